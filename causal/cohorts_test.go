@@ -10,25 +10,26 @@ import (
 
 	"causalmed/causal/planted"
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
-// records builds small cohorts in which every patient is a training patient. A
+// sample builds small cohorts in which every patient is a training patient. A
 // code's first letter gives its kind: d, p or m.
-type records struct {
-	events   []data.Event
+type sample struct {
+	events   []records.Event
 	patients int
 	random   *rand.Rand
 }
 
-func newRecords() *records { return &records{random: rand.New(rand.NewPCG(1, 2))} }
+func newRecords() *sample { return &sample{random: rand.New(rand.NewPCG(1, 2))} }
 
 func kindOf(code string) data.Kind { return data.Kind(strings.IndexByte("dpm", code[0])) }
 
 // chance is true with a probability.
-func (r *records) chance(probability float64) bool { return r.random.Float64() < probability }
+func (r *sample) chance(probability float64) bool { return r.random.Float64() < probability }
 
 // given is true with one probability when a cause is present, else with another.
-func (r *records) given(cause bool, with, without float64) bool {
+func (r *sample) given(cause bool, with, without float64) bool {
 	if cause {
 		return r.chance(with)
 	}
@@ -39,10 +40,10 @@ func (r *records) given(cause bool, with, without float64) bool {
 type codes map[string]bool
 
 // patient adds a patient with these visits. Each also has the constant code "d-all".
-func (r *records) patient(stratum string, visits ...codes) {
+func (r *sample) patient(stratum string, visits ...codes) {
 	r.patients++
 	for i, visit := range visits {
-		event := data.Event{Patient: strconv.Itoa(r.patients), Visit: strconv.Itoa(i), Time: strconv.Itoa(i), Stratum: stratum}
+		event := records.Event{Patient: strconv.Itoa(r.patients), Visit: strconv.Itoa(i), Time: strconv.Itoa(i), Stratum: stratum}
 		visit["d-all"] = true
 		for code, present := range visit {
 			if present {
@@ -55,9 +56,9 @@ func (r *records) patient(stratum string, visits ...codes) {
 
 type testCohort struct{ *data.Cohort }
 
-func (r *records) build(tb testing.TB) testCohort {
+func (r *sample) build(tb testing.TB) testCohort {
 	tb.Helper()
-	builder := data.NewBuilder()
+	builder := records.NewBuilder()
 	for _, event := range r.events {
 		require.NoError(tb, builder.Add(event))
 	}

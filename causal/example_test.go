@@ -8,18 +8,19 @@ import (
 
 	"causalmed/causal"
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
 // Anaemia travels with bleeding, and so with the antacid that bleeding calls for.
 // Adjustment tells the indication from its companion.
 func Example() {
-	builder := data.NewBuilder()
+	builder := records.NewBuilder()
 	for i := range 1000 {
 		add := func(kind data.Kind, code string, present bool) {
 			if !present {
 				return
 			}
-			if err := builder.Add(data.Event{Patient: strconv.Itoa(i), Visit: "1", Time: "1", Kind: kind, Code: code}); err != nil {
+			if err := builder.Add(records.Event{Patient: strconv.Itoa(i), Visit: "1", Time: "1", Kind: kind, Code: code}); err != nil {
 				log.Fatal(err)
 			}
 		}

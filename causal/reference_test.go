@@ -10,12 +10,13 @@ import (
 
 	"causalmed/causal"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 )
 
 func referenceCohort(tb testing.TB, name string) *data.Cohort {
 	tb.Helper()
-	cohort, _, err := data.Read(reference.Path(tb, "data/cohorts/"+name))
+	cohort, _, err := records.Read(reference.Path(tb, "data/cohorts/"+name))
 	require.NoError(tb, err)
 	cohort, err = cohort.Partition(0)
 	require.NoError(tb, err)

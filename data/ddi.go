@@ -45,8 +45,8 @@ func NewDDITable(pairs []Interaction, covered []bool) *DDITable {
 	return table
 }
 
-// translate returns the table over another vocabulary, less the drugs that it lacks.
-func (t *DDITable) translate(from, to *Vocabulary) *DDITable {
+// Translate returns the table over another vocabulary, less the drugs that it lacks.
+func (t *DDITable) Translate(from, to *Vocabulary) *DDITable {
 	covered := make([]bool, len(to.Codes))
 	for drug, isCovered := range t.Covered {
 		if index, found := to.Find(from.Codes[drug]); found {

@@ -14,4 +14,5 @@ const (
 	MaxLabelBytes = 1_000
 )
 
-var maxCodes = [NumKinds]int{MaxVocabulary, MaxVocabulary, MaxMedications}
+// MaxCodes bounds the distinct codes of each kind.
+var MaxCodes = [NumKinds]int{MaxVocabulary, MaxVocabulary, MaxMedications}

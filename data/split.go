@@ -83,15 +83,15 @@ func (c *Cohort) Partition(shuffleSeed uint64) (*Cohort, error) {
 	if len(known[Medication]) == 0 {
 		return nil, fmt.Errorf("none of the %d training patients has a medication row, so there is nothing to learn", training)
 	}
-	return c.renumber(known, splits), nil
+	return c.Renumber(known, splits), nil
 }
 
-// renumber copies the cohort onto vocabularies that start with the known codes.
-func (c *Cohort) renumber(known [NumKinds][]string, splits []Split) *Cohort {
+// Renumber copies the cohort onto vocabularies that start with the known codes.
+func (c *Cohort) Renumber(known [NumKinds][]string, splits []Split) *Cohort {
 	out := &Cohort{About: c.About, Patients: slices.Clone(c.Patients)}
 	var moved [NumKinds][]int32
 	for _, kind := range Kinds {
-		out.Vocab[kind], moved[kind] = c.Vocab[kind].startingWith(known[kind])
+		out.Vocab[kind], moved[kind] = c.Vocab[kind].StartingWith(known[kind])
 	}
 	for i := range out.Patients {
 		patient := &out.Patients[i]
@@ -108,7 +108,7 @@ func (c *Cohort) renumber(known [NumKinds][]string, splits []Split) *Cohort {
 		}
 	}
 	if c.DDI != nil {
-		out.DDI = c.DDI.translate(&c.Vocab[Medication], &out.Vocab[Medication])
+		out.DDI = c.DDI.Translate(&c.Vocab[Medication], &out.Vocab[Medication])
 	}
 	for _, edge := range c.Truth {
 		edge.Source.Index = moved[edge.Source.Kind][edge.Source.Index]
@@ -118,9 +118,9 @@ func (c *Cohort) renumber(known [NumKinds][]string, splits []Split) *Cohort {
 	return out
 }
 
-// startingWith returns a vocabulary of the sorted known codes followed by v's
+// StartingWith returns a vocabulary of the sorted known codes followed by v's
 // others, and where each of v's positions went.
-func (v *Vocabulary) startingWith(known []string) (Vocabulary, []int32) {
+func (v *Vocabulary) StartingWith(known []string) (Vocabulary, []int32) {
 	out := Vocabulary{Codes: slices.Clone(known), Known: len(known)}
 	for _, code := range v.Codes {
 		if _, isKnown := slices.BinarySearch(known, code); !isKnown {

@@ -9,20 +9,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
 // ownDrugs builds patients who each take "shared" and a drug named by counting
 // down from 99, so that held-out patients have the codes that sort first.
 func ownDrugs(t *testing.T, patients int) *data.Cohort {
-	b := data.NewBuilder()
+	b := records.NewBuilder()
 	for i := range patients {
 		own := strconv.Itoa(99 - i)
 		for _, code := range []string{"shared", own} {
-			require.NoError(t, b.Add(data.Event{Patient: own, Visit: "1", Kind: data.Medication, Code: code}))
+			require.NoError(t, b.Add(records.Event{Patient: own, Visit: "1", Kind: data.Medication, Code: code}))
 		}
 		b.Name(data.Medication, own, "drug "+own)
 		b.Interact(own, "shared", own)
-		b.Cause(data.Term{Kind: data.Medication, Code: own}, data.Term{Kind: data.Medication, Code: "shared"}, float64(99-i))
+		b.Cause(records.Term{Kind: data.Medication, Code: own}, records.Term{Kind: data.Medication, Code: "shared"}, float64(99-i))
 	}
 	cohort, err := b.Build()
 	require.NoError(t, err)
@@ -79,9 +80,9 @@ func TestPartitionPutsTrainingCodesFirstAndKeepsTheirMeaning(t *testing.T) {
 	assert.False(t, found)
 }
 
-func TestAlignWithNumbersNewPatientsAsTheModelDoes(t *testing.T) {
+func TestAlignNumbersNewPatientsAsTheModelDoes(t *testing.T) {
 	trained, _ := partition(t, ownDrugs(t, 4), 0)
-	aligned := ownDrugs(t, 1).AlignWith(trained)
+	aligned := records.Align(ownDrugs(t, 1), trained)
 	assert.Equal(t, data.New, aligned.Patients[0].Split)
 	assert.Equal(t, []int32{1, 2}, aligned.Known(&aligned.Patients[0].Visits[0], data.Medication))
 	assert.Len(t, aligned.DDI.Covered, len(aligned.Vocab[data.Medication].Codes))

@@ -1,59 +1,65 @@
 package train
 
+import (
+	"errors"
+
+	"causalmed/data/valid"
+)
+
 // Settings choose a model and how it is trained.
 type Settings struct {
-	Model  string `mapstructure:"model" json:"model" validate:"required"`
-	Seed   uint64 `mapstructure:"seed" json:"seed" validate:"min=0"`
-	Epochs int    `mapstructure:"epochs" json:"epochs" validate:"min=1,max=10000"`
+	Model  string `json:"model"`
+	Seed   uint64 `json:"seed"`
+	Epochs int    `json:"epochs"`
 	// Threshold is the least score of a recommended drug, delta in eq. 15.
-	Threshold float64   `mapstructure:"threshold" json:"threshold" validate:"gt=0,lt=1"`
-	Network   Network   `mapstructure:"network" json:"network"`
-	Loss      Loss      `mapstructure:"loss" json:"loss"`
-	Optimizer Optimizer `mapstructure:"optimizer" json:"optimizer"`
+	Threshold float64   `json:"threshold"`
+	Network   Network   `json:"network"`
+	Loss      Loss      `json:"loss"`
+	Optimizer Optimizer `json:"optimizer"`
 }
 
 // Network sizes the network.
 type Network struct {
 	// Dimensions is the width of embeddings and hidden states.
-	Dimensions int `mapstructure:"dimensions" json:"dimensions" validate:"min=1,max=512"`
+	Dimensions int `json:"dimensions"`
 	// Layers is the depth of the RGCN.
-	Layers int `mapstructure:"layers" json:"layers" validate:"min=1,max=8"`
+	Layers int `json:"layers"`
 	// EdgeTypes counts the RGCN's relations, "no positive link" included.
-	EdgeTypes int `mapstructure:"edge_types" json:"edge_types" validate:"min=2,max=16"`
+	EdgeTypes int `json:"edge_types"`
 	// Dropout is the share of embedding entries zeroed in training.
-	Dropout float64 `mapstructure:"dropout" json:"dropout" validate:"gte=0,lt=1"`
+	Dropout float64 `json:"dropout"`
 }
 
 // Loss shapes eq. 16-20. The defaults are what the paper's authors ran; the
 // paper prints cross_entropy "sum", ddi_scale 1 and controller "linear".
 type Loss struct {
 	// CrossEntropy says whether eq. 16 is a mean or a sum over drugs.
-	CrossEntropy string `mapstructure:"cross_entropy" json:"cross_entropy" validate:"oneof=mean sum"`
+	CrossEntropy string `json:"cross_entropy"`
 	// Beta is the share of cross-entropy against the margin loss (eq. 19).
-	Beta float64 `mapstructure:"beta" json:"beta" validate:"gte=0,lte=1"`
+	Beta float64 `json:"beta"`
 	// DDIScale multiplies eq. 18.
-	DDIScale float64 `mapstructure:"ddi_scale" json:"ddi_scale" validate:"gte=0,lte=1000"`
+	DDIScale float64 `json:"ddi_scale"`
 	// DDITarget is the accepted DDI rate, gamma in eq. 20.
-	DDITarget float64 `mapstructure:"ddi_target" json:"ddi_target" validate:"gt=0,lte=1"`
+	DDITarget float64 `json:"ddi_target"`
 	// Controller says how alpha falls as a visit's DDI rate passes the target:
 	// exp(2.5 * (1 - rate/target)), or linearly as in eq. 20.
-	Controller string `mapstructure:"controller" json:"controller" validate:"oneof=exponential linear"`
+	Controller string `json:"controller"`
 	// KP is the excess rate at which the linear controller reaches zero.
-	KP float64 `mapstructure:"kp" json:"kp" validate:"gt=0,lte=1"`
+	KP float64 `json:"kp"`
 }
 
 // Optimizer sets up Adam and the batches.
 type Optimizer struct {
-	LearningRate float64 `mapstructure:"learning_rate" json:"learning_rate" validate:"gt=0,lte=1e30"`
+	LearningRate float64 `json:"learning_rate"`
 	// L2 adds this multiple of each weight to its gradient. The paper prints 0.005.
-	L2 float64 `mapstructure:"l2" json:"l2" validate:"gte=0,lte=1"`
+	L2 float64 `json:"l2"`
 	// WeightDecay shrinks each weight, at every step, by this times the learning rate.
-	WeightDecay float64 `mapstructure:"weight_decay" json:"weight_decay" validate:"gte=0,lte=100"`
+	WeightDecay float64 `json:"weight_decay"`
 	// BatchSize counts the patients of one step.
-	BatchSize int `mapstructure:"batch_size" json:"batch_size" validate:"min=1,max=4096"`
+	BatchSize int `json:"batch_size"`
 	// Shards is the number of parts that a batch is cut into, and so the most
 	// threads that a step can use. Unlike the thread count, it changes the bits.
-	Shards int `mapstructure:"shards" json:"shards" validate:"min=1,max=64"`
+	Shards int `json:"shards"`
 }
 
 // DefaultSettings returns the paper's model.
@@ -67,4 +73,28 @@ func DefaultSettings() Settings {
 		Loss:      Loss{CrossEntropy: "mean", Beta: 0.95, DDIScale: 0.0005, DDITarget: 0.06, Controller: "exponential", KP: 0.05},
 		Optimizer: Optimizer{LearningRate: 0.002, BatchSize: 16, Shards: 4},
 	}
+}
+
+// Check names each setting that is out of range. The model's name is package models' business.
+func (s Settings) Check() error {
+	n, l, o := s.Network, s.Loss, s.Optimizer
+	return errors.Join(
+		valid.Between("epochs", s.Epochs, 1, 10_000),
+		valid.That(s.Threshold > 0 && s.Threshold < 1, "threshold", s.Threshold, "above 0 and below 1"),
+		valid.Between("network.dimensions", n.Dimensions, 1, 512),
+		valid.Between("network.layers", n.Layers, 1, 8),
+		valid.Between("network.edge_types", n.EdgeTypes, 2, 16),
+		valid.That(n.Dropout >= 0 && n.Dropout < 1, "network.dropout", n.Dropout, "at least 0 and below 1"),
+		valid.OneOf("loss.cross_entropy", l.CrossEntropy, "mean", "sum"),
+		valid.Between("loss.beta", l.Beta, 0, 1),
+		valid.Between("loss.ddi_scale", l.DDIScale, 0, 1000),
+		valid.That(l.DDITarget > 0 && l.DDITarget <= 1, "loss.ddi_target", l.DDITarget, "above 0 and at most 1"),
+		valid.OneOf("loss.controller", l.Controller, "exponential", "linear"),
+		valid.That(l.KP > 0 && l.KP <= 1, "loss.kp", l.KP, "above 0 and at most 1"),
+		valid.That(o.LearningRate > 0 && o.LearningRate <= 1e30, "optimizer.learning_rate", o.LearningRate, "above 0 and at most 1e30"),
+		valid.Between("optimizer.l2", o.L2, 0, 1),
+		valid.Between("optimizer.weight_decay", o.WeightDecay, 0, 100),
+		valid.Between("optimizer.batch_size", o.BatchSize, 1, 4096),
+		valid.Between("optimizer.shards", o.Shards, 1, 64),
+	)
 }

@@ -9,7 +9,7 @@ import (
 	"causalmed/core/run"
 	"causalmed/core/run/runtest"
 	"causalmed/core/settings"
-	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 )
 
@@ -22,7 +22,7 @@ func benchmarkKeys(b *testing.B, d *driver, keys ...string) {
 
 // BenchmarkPlanted works at 160 x 48, on the held-out visit with the most diagnoses.
 func BenchmarkPlanted(b *testing.B) {
-	cohort, _, err := data.Read(reference.Path(b, "data/cohorts/planted-6k"))
+	cohort, _, err := records.Read(reference.Path(b, "data/cohorts/planted-6k"))
 	require.NoError(b, err)
 	s := settings.Default()
 	s.Epochs = 2

@@ -19,6 +19,7 @@ import (
 	"causalmed/core/run"
 	"causalmed/core/run/runtest"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -40,7 +41,7 @@ var awkwardNames = []string{
 func awkwardCohort(t *testing.T, withDDI bool) *data.Cohort {
 	const patients, awkward = 90, 60
 	random := rand.New(rand.NewPCG(1, 1))
-	b := data.NewBuilder()
+	b := records.NewBuilder()
 	b.About = data.About{Title: awkwardNames[0] + awkwardNames[1], Synthetic: true}
 	add := func(patient, visit int, kind data.Kind, code int) {
 		text := fmt.Sprintf("%c%d", kind.String()[0], code)
@@ -48,7 +49,7 @@ func awkwardCohort(t *testing.T, withDDI bool) *data.Cohort {
 		require.NoError(
 			t,
 			b.Add(
-				data.Event{Patient: "患者" + strconv.Itoa(patient), Visit: strconv.Itoa(visit), Time: strconv.Itoa(visit), Kind: kind, Code: text},
+				records.Event{Patient: "患者" + strconv.Itoa(patient), Visit: strconv.Itoa(visit), Time: strconv.Itoa(visit), Kind: kind, Code: text},
 			),
 		)
 	}
@@ -77,8 +78,8 @@ func awkwardCohort(t *testing.T, withDDI bool) *data.Cohort {
 		if withDDI {
 			b.Interact(fmt.Sprint("m", i), fmt.Sprint("m", (i*3+1)%11), awkwardNames[i])
 		}
-		b.Cause(data.Term{Kind: data.Diagnosis, Code: fmt.Sprint("d", 3*i)}, data.Term{Kind: data.Diagnosis, Code: fmt.Sprint("d", 5*i+1)}, 0.5)
-		b.Cause(data.Term{Kind: data.Diagnosis, Code: fmt.Sprint("d", 5*i)}, data.Term{Kind: data.Medication, Code: fmt.Sprint("m", i)}, 0.5)
+		b.Cause(records.Term{Kind: data.Diagnosis, Code: fmt.Sprint("d", 3*i)}, records.Term{Kind: data.Diagnosis, Code: fmt.Sprint("d", 5*i+1)}, 0.5)
+		b.Cause(records.Term{Kind: data.Diagnosis, Code: fmt.Sprint("d", 5*i)}, records.Term{Kind: data.Medication, Code: fmt.Sprint("m", i)}, 0.5)
 	}
 	cohort, err := b.Build()
 	require.NoError(t, err)

@@ -18,6 +18,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
 // Shape says what to generate. The graph depends on the seed and the vocabulary
@@ -79,7 +80,7 @@ const (
 type generator struct {
 	shape      Shape
 	random     *rand.Rand
-	builder    *data.Builder
+	builder    *records.Builder
 	texts      [data.NumKinds][]string
 	cumulative [data.NumKinds][]float64
 	effects    map[data.Code][]data.TrueEdge
@@ -89,7 +90,7 @@ type generator struct {
 func Generate(shape Shape) (*data.Cohort, error) {
 	g := &generator{
 		shape: shape, random: rand.New(rand.NewPCG(shape.Seed, 0)),
-		builder: data.NewBuilder(), effects: map[data.Code][]data.TrueEdge{},
+		builder: records.NewBuilder(), effects: map[data.Code][]data.TrueEdge{},
 	}
 	g.builder.About = data.About{Title: "planted cohort", Synthetic: true, Source: "planted"}
 	g.makeVocabularies()
@@ -126,8 +127,8 @@ func (g *generator) draw(kind data.Kind, byFrequency float64) data.Code {
 	return data.Code{Kind: kind, Index: int32(index)}
 }
 
-func (g *generator) term(code data.Code) data.Term {
-	return data.Term{Kind: code.Kind, Code: g.texts[code.Kind][code.Index]}
+func (g *generator) term(code data.Code) records.Term {
+	return records.Term{Kind: code.Kind, Code: g.texts[code.Kind][code.Index]}
 }
 
 // plantEdges draws the graph. Every edge runs from an earlier code to a later one,
@@ -164,7 +165,7 @@ func (g *generator) plantInteractions() {
 }
 
 func (g *generator) addPatient(number int) error {
-	event := data.Event{Patient: strconv.Itoa(number)}
+	event := records.Event{Patient: strconv.Itoa(number)}
 	if g.shape.Sites > 1 {
 		event.Stratum = "site " + strconv.Itoa(number%g.shape.Sites)
 	}

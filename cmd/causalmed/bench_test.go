@@ -20,6 +20,7 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/run"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 )
 
@@ -123,7 +124,7 @@ func BenchmarkScale(b *testing.B) {
 			cohort, err := planted.Generate(shape)
 			require.NoError(b, err)
 			dir := filepath.Join(b.TempDir(), "cohort")
-			require.NoError(b, data.Write(dir, cohort))
+			require.NoError(b, records.Write(dir, cohort))
 			for b.Loop() {
 				j := timeJob(b, "--data", dir, "--epochs", "3")
 				j.report(b)

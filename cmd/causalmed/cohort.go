@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/safetext"
 	"causalmed/data/teaching"
 )
@@ -19,7 +20,7 @@ func loadCohort(dir string) (*data.Cohort, error) {
 	if dir == "" {
 		return teaching.Generate(teaching.DefaultPatients, teaching.DefaultSeed)
 	}
-	cohort, notices, err := data.Read(dir)
+	cohort, notices, err := records.Read(dir)
 	if err != nil {
 		return nil, suggestImport(dir, err)
 	}
@@ -39,7 +40,7 @@ func newSimulateCommand() *cobra.Command {
 		if err != nil {
 			return wrongCall{err}
 		}
-		if err := data.Write(*out, cohort); err != nil {
+		if err := records.Write(*out, cohort); err != nil {
 			return err
 		}
 		say(os.Stderr, fmt.Sprintf("wrote %d synthetic patients with %d visits to %s", len(cohort.Patients), cohort.Visits(), *out))

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"causalmed/data"
 	"causalmed/data/fetch"
 	"causalmed/data/importer"
+	"causalmed/data/records"
 	"causalmed/data/safetext"
 	"causalmed/data/table"
 )
@@ -48,7 +48,7 @@ func newImportCommand() *cobra.Command {
 		if _, err := os.Stat(*drugs); err != nil && *drugs != "" {
 			return fmt.Errorf("--drugs %s: %w: name a folder of drug tables", *drugs, errors.Unwrap(err))
 		}
-		if err := data.CheckVacant(*out); err != nil {
+		if err := records.CheckVacant(*out); err != nil {
 			return err
 		}
 		cohort, err := importer.Import(command.Context(), request)
@@ -56,7 +56,7 @@ func newImportCommand() *cobra.Command {
 			return err
 		}
 		bar.println("writing the cohort")
-		if err := data.WriteContext(command.Context(), *out, cohort); err != nil {
+		if err := records.WriteContext(command.Context(), *out, cohort); err != nil {
 			return err
 		}
 		_, err = fmt.Printf("\n%s\nExplore it with: causalmed --data %s\n", importer.Report(cohort), safetext.Terminal(safetext.ShellWord(*out)))
@@ -78,7 +78,7 @@ func fileProgress(bar *progress, verb string) func(file string, read, size int64
 
 // suggestImport answers a path that holds a source's raw records with the command that imports them.
 func suggestImport(path string, err error) error {
-	if !errors.Is(err, data.ErrNoCohort) && !errors.Is(err, table.ErrNoHeader) {
+	if !errors.Is(err, records.ErrNoCohort) && !errors.Is(err, table.ErrNoHeader) {
 		return err
 	}
 	found, isSource := importer.Detect(path)

@@ -12,12 +12,13 @@ import (
 	"causalmed/core/run/runtest"
 	"causalmed/core/settings"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 )
 
 // BenchmarkTopReason trains on planted-6k, and reports how often a drug's first reason is a true cause.
 func BenchmarkTopReason(b *testing.B) {
-	cohort, _, err := data.Read(reference.Path(b, "data/cohorts/planted-6k"))
+	cohort, _, err := records.Read(reference.Path(b, "data/cohorts/planted-6k"))
 	require.NoError(b, err)
 	s := settings.Default()
 	for _, s.Model = range []string{"causalmed", "causalmed-plus"} {

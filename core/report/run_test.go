@@ -11,6 +11,7 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/run/runtest"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 	"causalmed/data/teaching"
 )
@@ -51,7 +52,7 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 
 func TestRealVisitsFitTheirPages(t *testing.T) {
 	for _, name := range []string{"eicu-demo", "mimic-iv-demo"} {
-		cohort, _, err := data.Read(reference.Path(t, "data/cohorts/"+name))
+		cohort, _, err := records.Read(reference.Path(t, "data/cohorts/"+name))
 		require.NoError(t, err)
 		r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
 		for _, row := range filter(explain.Rows(r), func(row explain.Row) bool { return row.Split == data.Test }) {

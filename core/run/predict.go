@@ -8,6 +8,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/train"
 )
 
@@ -49,7 +50,7 @@ func (r *Run) WithNewPatients(ctx context.Context, cohort *data.Cohort) (*Run, e
 		return nil, err
 	}
 	next := *r
-	next.trained, next.Cohort = r, cohort.AlignWith(r.Cohort)
+	next.trained, next.Cohort = r, records.Align(cohort, r.Cohort)
 	next.Graphs = make([][]causal.Graph, len(cohort.Patients))
 	var group errgroup.Group
 	group.SetLimit(Threads(0))

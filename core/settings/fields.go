@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -33,7 +34,7 @@ func fieldsOf(prefix string, group reflect.Value) []Field {
 	for member, value := range group.Fields() {
 		key := prefix
 		if !member.Anonymous {
-			key += "." + member.Tag.Get("mapstructure")
+			key += "." + cmp.Or(member.Tag.Get("mapstructure"), member.Tag.Get("json"))
 		}
 		if value.Kind() == reflect.Struct {
 			fields = append(fields, fieldsOf(key, value)...)
@@ -97,7 +98,7 @@ func (c Config) Check() error {
 	if !slices.Contains(models.Names(), c.Model) {
 		return fmt.Errorf("setting %s.model is %q, but must be one of: %s", Root, c.Model, strings.Join(models.Names(), ", "))
 	}
-	var problems []error
+	problems := []error{c.Training.Check()}
 	for _, field := range c.Fields() {
 		problems = append(problems, field.check())
 	}

@@ -12,6 +12,7 @@ import (
 
 	"causalmed/data"
 	"causalmed/data/pickle"
+	"causalmed/data/records"
 	"causalmed/data/table"
 )
 
@@ -116,7 +117,7 @@ func (t *Tables) readNDCs(path string) error {
 func (t *Tables) readInteractions(path string) error {
 	t.Interactions, t.Covered = nil, nil
 	t.Files = slices.DeleteFunc(t.Files, func(file string) bool { return file == pickle.MatrixFile })
-	return data.ScanInteractions(path, func(a, b, description string) {
+	return records.ScanInteractions(path, func(a, b, description string) {
 		t.Interactions = append(t.Interactions, Interaction{a, b, description})
 		t.Covered = append(t.Covered, a, b)
 	})

@@ -14,9 +14,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/stretchr/testify/require"
 
-	"causalmed/data"
 	"causalmed/data/importer"
 	"causalmed/data/internal/fixture"
+	"causalmed/data/records"
 )
 
 // The sizes of MIMIC-IV 3.1.
@@ -37,7 +37,7 @@ func BenchmarkImportFullMIMICIV(b *testing.B) {
 		cohort, err := importer.Import(b.Context(), request)
 		require.NoError(b, err)
 		require.Equal(b, prescriptions, cohort.About.Funnel.Prescriptions)
-		require.NoError(b, data.Write(b.TempDir(), cohort))
+		require.NoError(b, records.Write(b.TempDir(), cohort))
 	}
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)

@@ -14,6 +14,7 @@ import (
 	"causalmed/data"
 	"causalmed/data/importer"
 	"causalmed/data/pickle"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 	"causalmed/data/table"
 )
@@ -63,7 +64,7 @@ func TestDemosByDefault(t *testing.T) {
 }
 
 func TestEICUHasTheReferenceCohortsInputs(t *testing.T) {
-	want, _, err := data.Read(reference.Path(t, "data/cohorts/eicu-demo"))
+	want, _, err := records.Read(reference.Path(t, "data/cohorts/eicu-demo"))
 	require.NoError(t, err)
 	got := runReference(t, "eicu", "data/eicu-demo", "")
 	// Drugs differ a little: the reference does not try the HICL number of an order whose name is unknown.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
 // The cohort that the program uses when it is given no data.
@@ -43,7 +44,7 @@ func Generate(patients int, seed uint64) (*data.Cohort, error) {
 		return nil, err
 	}
 	scripted := 2*patients/3 + 1
-	builder := data.NewBuilder()
+	builder := records.NewBuilder()
 	builder.About = data.About{
 		Title:     "teaching cohort",
 		Synthetic: true,
@@ -64,12 +65,12 @@ func Generate(patients int, seed uint64) (*data.Cohort, error) {
 	return builder.Build()
 }
 
-func (w *world) record(builder *data.Builder, patient string, visits [][]int) error {
+func (w *world) record(builder *records.Builder, patient string, visits [][]int) error {
 	for i, visit := range visits {
 		rank := strconv.Itoa(i + 1)
 		for _, position := range visit {
 			code := &w.codes[position]
-			if err := builder.Add(data.Event{Patient: patient, Visit: rank, Time: rank, Kind: code.Kind, Code: code.Code}); err != nil {
+			if err := builder.Add(records.Event{Patient: patient, Visit: rank, Time: rank, Kind: code.Kind, Code: code.Code}); err != nil {
 				return err
 			}
 		}
@@ -78,7 +79,7 @@ func (w *world) record(builder *data.Builder, patient string, visits [][]int) er
 }
 
 // describe adds the names, the true graph and the interaction table.
-func (w *world) describe(builder *data.Builder) {
+func (w *world) describe(builder *records.Builder) {
 	for _, code := range w.codes {
 		builder.Name(code.Kind, code.Code, code.name)
 		if code.Kind == data.Medication {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 	"causalmed/data/table"
 )
@@ -163,7 +164,7 @@ func TestMistakesInTheTablesAreNamed(t *testing.T) {
 }
 
 func TestCodesAreReal(t *testing.T) {
-	known := map[data.Term]bool{}
+	known := map[records.Term]bool{}
 	for _, dictionary := range []struct {
 		kind         data.Kind
 		path, column string
@@ -173,14 +174,14 @@ func TestCodesAreReal(t *testing.T) {
 		{data.Medication, "data/drugs/atc-names.csv", "code"},
 	} {
 		require.NoError(t, table.Scan(reference.Path(t, dictionary.path), table.Required(dictionary.column), func(row []string) error {
-			known[data.Term{Kind: dictionary.kind, Code: strings.Clone(row[0])}] = true
+			known[records.Term{Kind: dictionary.kind, Code: strings.Clone(row[0])}] = true
 			return nil
 		}))
 	}
 	w, err := loadWorld(tables)
 	require.NoError(t, err)
 	for _, code := range w.codes {
-		assert.True(t, known[data.Term{Kind: code.Kind, Code: strings.ReplaceAll(code.Code, ".", "")}], code.Term)
+		assert.True(t, known[records.Term{Kind: code.Kind, Code: strings.ReplaceAll(code.Code, ".", "")}], code.Term)
 	}
 }
 

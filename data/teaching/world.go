@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
 // world is the content of the tables. Codes refer to each other by position.
@@ -23,7 +24,7 @@ type world struct {
 }
 
 type code struct {
-	data.Term
+	records.Term
 	name string
 	// rate is its chance when no cause is present, and lasts the chance that a
 	// patient's susceptibility to it carries over to the next visit.
@@ -94,7 +95,7 @@ func (w *world) addCode(row []string) error {
 		return fmt.Errorf("two codes are named %q", name)
 	}
 	w.named[name] = len(w.codes)
-	w.codes = append(w.codes, code{Term: data.Term{Kind: kind, Code: row[1]}, name: name, rate: rate, lasts: lasts})
+	w.codes = append(w.codes, code{Term: records.Term{Kind: kind, Code: row[1]}, name: name, rate: rate, lasts: lasts})
 	return nil
 }
 

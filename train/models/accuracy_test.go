@@ -6,14 +6,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 	"causalmed/train"
 	"causalmed/train/metrics"
 )
 
 func TestAccuracyOnRealRecords(t *testing.T) {
-	cohort, _, err := data.Read(reference.Path(t, "data/cohorts/eicu-demo"))
+	cohort, _, err := records.Read(reference.Path(t, "data/cohorts/eicu-demo"))
 	require.NoError(t, err)
 	eicu := newExperiment(t, cohort, true)
 	meanJaccard := func(name string) (mean float64) {

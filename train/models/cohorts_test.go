@@ -8,6 +8,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 	"causalmed/data/teaching"
 	"causalmed/train"
@@ -50,7 +51,7 @@ func newExperiment(tb testing.TB, cohort *data.Cohort, mine bool) experiment {
 }
 
 func planted(tb testing.TB) experiment {
-	cohort, _, err := data.Read(reference.Path(tb, "data/cohorts/planted-6k"))
+	cohort, _, err := records.Read(reference.Path(tb, "data/cohorts/planted-6k"))
 	require.NoError(tb, err)
 	return newExperiment(tb, cohort, false)
 }

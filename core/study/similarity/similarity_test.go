@@ -13,6 +13,7 @@ import (
 	"causalmed/causal/planted"
 	"causalmed/core/study/similarity"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/teaching"
 	"causalmed/train/metrics"
 )
@@ -72,11 +73,11 @@ func TestItEqualsTheDefinitionAtAnyThreadCount(t *testing.T) {
 }
 
 func TestTheLargestVisitsFit(t *testing.T) {
-	b := data.NewBuilder()
+	b := records.NewBuilder()
 	for visit := range 2 {
 		for i := range data.MaxCodesPerVisit {
 			for kind, code := range []int{i, i, i + visit*data.MaxCodesPerVisit} {
-				require.NoError(t, b.Add(data.Event{Patient: "p", Visit: fmt.Sprint(visit), Time: fmt.Sprint(visit), Kind: data.Kind(kind), Code: fmt.Sprint(code)}))
+				require.NoError(t, b.Add(records.Event{Patient: "p", Visit: fmt.Sprint(visit), Time: fmt.Sprint(visit), Kind: data.Kind(kind), Code: fmt.Sprint(code)}))
 			}
 		}
 	}

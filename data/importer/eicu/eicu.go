@@ -10,6 +10,7 @@ import (
 
 	"causalmed/data"
 	"causalmed/data/importer/intake"
+	"causalmed/data/records"
 	"causalmed/data/table"
 )
 
@@ -35,7 +36,7 @@ func Import(in *intake.Intake) error {
 	in.Step("Map orders to drug classes")
 	in.KeepTreated()
 	in.Rank(func(x, y *intake.Visit) int {
-		return cmp.Or(stays[x.ID].compare(stays[y.ID]), data.CompareIDs(x.ID, y.ID))
+		return cmp.Or(stays[x.ID].compare(stays[y.ID]), records.CompareIDs(x.ID, y.ID))
 	})
 	in.Note("eICU has no dates: a patient's hospital stays in one year are put in order of their ids, which may not be the true order")
 	in.Scatter()
@@ -53,8 +54,8 @@ type stay struct {
 }
 
 func (s stay) compare(other stay) int {
-	return cmp.Or(cmp.Compare(s.year, other.year), data.CompareIDs(s.hospitalStay, other.hospitalStay),
-		cmp.Compare(s.minutes, other.minutes), data.CompareIDs(s.number, other.number))
+	return cmp.Or(cmp.Compare(s.year, other.year), records.CompareIDs(s.hospitalStay, other.hospitalStay),
+		cmp.Compare(s.minutes, other.minutes), records.CompareIDs(s.number, other.number))
 }
 
 func readStays(in *intake.Intake) (map[string]stay, error) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
 // Rank sorts the visits, and gives each its rank within its patient as its time.
@@ -37,7 +38,7 @@ func (in *Intake) Build() (*data.Cohort, error) {
 	if len(in.visits) == 0 {
 		return nil, in.nothingLeft()
 	}
-	b := data.NewBuilder()
+	b := records.NewBuilder()
 	in.name(b, data.Diagnosis)
 	in.name(b, data.Procedure)
 	in.addInteractions(b, in.name(b, data.Medication))
@@ -47,7 +48,7 @@ func (in *Intake) Build() (*data.Cohort, error) {
 		}
 		for _, kind := range data.Kinds {
 			for label := range in.Labels(v, kind) {
-				event := data.Event{Patient: v.Patient, Visit: v.ID, Time: v.Time, Stratum: v.Stratum, Kind: kind, Code: label.Code}
+				event := records.Event{Patient: v.Patient, Visit: v.ID, Time: v.Time, Stratum: v.Stratum, Kind: kind, Code: label.Code}
 				if err := b.Add(event); err != nil {
 					return nil, fmt.Errorf("%s, visit %q: %w", in.dir, v.ID, err)
 				}
@@ -68,7 +69,7 @@ func (in *Intake) Build() (*data.Cohort, error) {
 }
 
 // addInteractions passes on the part of the DDI table that is about the cohort's drugs.
-func (in *Intake) addInteractions(b *data.Builder, classes []string) {
+func (in *Intake) addInteractions(b *records.Builder, classes []string) {
 	inCohort := map[string]bool{}
 	for _, class := range classes {
 		inCohort[strings.ToUpper(class)] = true

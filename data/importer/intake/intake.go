@@ -12,6 +12,7 @@ import (
 
 	"causalmed/data"
 	"causalmed/data/drugs"
+	"causalmed/data/records"
 )
 
 // Progress is told how many bytes of a file have been read.
@@ -82,7 +83,7 @@ func (in *Intake) Admit(patient, visit, time string) error {
 	if patient == "" || visit == "" {
 		return errors.New("the patient or the visit is blank: fill it in, or remove the row")
 	}
-	if err := cmp.Or(data.CheckIntact("patient", patient), data.CheckIntact("visit", visit), data.CheckTime(time)); err != nil {
+	if err := cmp.Or(records.CheckIntact("patient", patient), records.CheckIntact("visit", visit), records.CheckTime(time)); err != nil {
 		return err
 	}
 	admitted := &Visit{Patient: strings.Clone(patient), ID: strings.Clone(visit), Time: strings.Clone(time)}

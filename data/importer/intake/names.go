@@ -7,10 +7,11 @@ import (
 	"unicode"
 
 	"causalmed/data"
+	"causalmed/data/records"
 )
 
 // name gives each code the name that most of its rows have for it, and returns the codes.
-func (in *Intake) name(b *data.Builder, kind data.Kind) (codes []string) {
+func (in *Intake) name(b *records.Builder, kind data.Kind) (codes []string) {
 	names := Votes{}
 	for label, rows := range in.Rows(kind) {
 		names.Add(label.Code, label.Name, rows)

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/safetext"
 	"causalmed/data/table"
 )
@@ -29,7 +29,7 @@ func (in *Intake) Scan(name string, columns []table.Column, each func(row []stri
 	}}
 	return scanner.Scan(path, columns, func(row []string) error {
 		for i, cell := range row {
-			if data.IsMissing(cell) {
+			if records.IsMissing(cell) {
 				row[i] = ""
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"causalmed/data"
 	"causalmed/data/drugs"
 	"causalmed/data/importer/intake"
+	"causalmed/data/records"
 	"causalmed/data/table"
 )
 
@@ -62,7 +63,7 @@ func (r Release) ImportAsPaper(in *intake.Intake) error {
 	})
 	in.Step("Keep visits with all three kinds")
 	in.Rank(func(x, y *intake.Visit) int {
-		return cmp.Or(data.CompareIDs(x.Patient, y.Patient), data.CompareIDs(x.ID, y.ID))
+		return cmp.Or(records.CompareIDs(x.Patient, y.Patient), records.CompareIDs(x.ID, y.ID))
 	})
 	in.Note("fault: visits are in order of hadm_id, which is not the order of time")
 	return nil

@@ -1,4 +1,4 @@
-package data
+package records
 
 import (
 	"bufio"
@@ -15,17 +15,21 @@ import (
 	"slices"
 	"strconv"
 
+	"causalmed/data"
 	"causalmed/data/safetext"
 )
 
 const eventsFile = "events.csv"
 
+// written is a cohort on its way to the disk.
+type written struct{ *data.Cohort }
+
 // Write saves a cohort as a folder that only its owner can read. The cohort
 // appears whole or not at all, in a folder that is new or empty.
-func Write(dir string, c *Cohort) error { return WriteContext(context.Background(), dir, c) }
+func Write(dir string, c *data.Cohort) error { return WriteContext(context.Background(), dir, c) }
 
 // WriteContext is Write for a large cohort: if ctx ends first, it stops and leaves nothing.
-func WriteContext(ctx context.Context, dir string, c *Cohort) error {
+func WriteContext(ctx context.Context, dir string, c *data.Cohort) error {
 	dir = filepath.Clean(dir)
 	if err := CheckVacant(dir); err != nil {
 		return err
@@ -41,7 +45,7 @@ func WriteContext(ctx context.Context, dir string, c *Cohort) error {
 	draft, err := os.MkdirTemp(home, ".partial-cohort-")
 	if err == nil {
 		defer os.RemoveAll(draft)
-		if err = c.writeFiles(ctx, draft); err == nil {
+		if err = (written{c}).writeFiles(ctx, draft); err == nil {
 			err = publish(draft, dir)
 		}
 	}
@@ -84,7 +88,7 @@ func CheckVacant(dir string) error {
 	return nil
 }
 
-func (c *Cohort) writeFiles(ctx context.Context, dir string) error {
+func (c written) writeFiles(ctx context.Context, dir string) error {
 	err := cmp.Or(
 		writeFile(dir, manifestFile, c.writeManifest),
 		writeTable(ctx, dir, eventsFile, c.eventRows),
@@ -129,9 +133,9 @@ func writeTable(ctx context.Context, dir, name string, rows func(emit func(...st
 	})
 }
 
-func (c *Cohort) writeManifest(w io.Writer) error {
+func (c written) writeManifest(w io.Writer) error {
 	m := manifest{Format: Format, About: c.About}
-	for drug, code := range c.Vocab[Medication].Codes {
+	for drug, code := range c.Vocab[data.Medication].Codes {
 		if c.DDI != nil && c.DDI.Covered[drug] && len(c.DDI.Partners(int32(drug))) == 0 {
 			m.Covered = append(m.Covered, code)
 		}
@@ -141,17 +145,17 @@ func (c *Cohort) writeManifest(w io.Writer) error {
 	return encoder.Encode(m)
 }
 
-func (c *Cohort) eventRows(emit func(...string) bool) {
+func (c written) eventRows(emit func(...string) bool) {
 	row := []string{"patient", "visit", "time", "kind", "code"}
-	if slices.ContainsFunc(c.Patients, func(p Patient) bool {
-		return slices.ContainsFunc(p.Visits, func(v Visit) bool { return v.Stratum != "" })
+	if slices.ContainsFunc(c.Patients, func(p data.Patient) bool {
+		return slices.ContainsFunc(p.Visits, func(v data.Visit) bool { return v.Stratum != "" })
 	}) {
 		row = append(row, "stratum")
 	}
 	emit(row...)
 	for _, patient := range c.Patients {
 		for _, visit := range patient.Visits {
-			for _, kind := range Kinds {
+			for _, kind := range data.Kinds {
 				for _, index := range visit.Codes[kind] {
 					copy(row, []string{patient.ID, visit.ID, visit.Time, kind.String(), c.Vocab[kind].Codes[index], visit.Stratum})
 					if !emit(row...) {
@@ -163,9 +167,9 @@ func (c *Cohort) eventRows(emit func(...string) bool) {
 	}
 }
 
-func (c *Cohort) nameRows(emit func(...string) bool) {
+func (c written) nameRows(emit func(...string) bool) {
 	emit("kind", "code", "name")
-	for _, kind := range Kinds {
+	for _, kind := range data.Kinds {
 		for index, name := range c.Vocab[kind].Names {
 			if name != "" {
 				emit(kind.String(), c.Vocab[kind].Codes[index], name)
@@ -174,15 +178,15 @@ func (c *Cohort) nameRows(emit func(...string) bool) {
 	}
 }
 
-func (c *Cohort) interactionRows(emit func(...string) bool) {
+func (c written) interactionRows(emit func(...string) bool) {
 	emit("drug_a", "drug_b", "description")
-	drugs := c.Vocab[Medication].Codes
+	drugs := c.Vocab[data.Medication].Codes
 	for _, pair := range c.DDI.Pairs {
 		emit(drugs[pair.A], drugs[pair.B], pair.Description)
 	}
 }
 
-func (c *Cohort) truthRows(emit func(...string) bool) {
+func (c written) truthRows(emit func(...string) bool) {
 	emit("source_kind", "source", "target_kind", "target", "strength")
 	for _, edge := range c.Truth {
 		emit(edge.Source.Kind.String(), c.Text(edge.Source), edge.Target.Kind.String(), c.Text(edge.Target),

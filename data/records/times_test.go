@@ -1,20 +1,20 @@
-package data_test
+package records_test
 
 import (
 	"strconv"
 	"testing"
 
+	"causalmed/data/records"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"causalmed/data"
 )
 
 // timeline builds one patient's visits at these times, and returns their times in order.
 func timeline(times ...string) ([]string, error) {
-	b := data.NewBuilder()
+	b := records.NewBuilder()
 	for i, time := range times {
-		if err := b.Add(data.Event{Patient: "a", Visit: strconv.Itoa(i), Time: time, Code: "x"}); err != nil {
+		if err := b.Add(records.Event{Patient: "a", Visit: strconv.Itoa(i), Time: time, Code: "x"}); err != nil {
 			return nil, err
 		}
 	}

@@ -1,4 +1,4 @@
-package data
+package records
 
 import (
 	"errors"
@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"causalmed/data"
 )
 
 // Event is one code of one visit: a row of events.csv.
@@ -14,13 +16,13 @@ type Event struct {
 	// Time is a date, a timestamp or a rank. A visit takes its events' earliest.
 	Time    string
 	Stratum string
-	Kind    Kind
+	Kind    data.Kind
 	Code    string
 }
 
 // Term is a code as the files spell it.
 type Term struct {
-	Kind Kind
+	Kind data.Kind
 	Code string
 }
 
@@ -28,17 +30,17 @@ type Term struct {
 // Only the order in which patients first appear matters. Names, interactions
 // and true edges are dropped when no event has their codes.
 type Builder struct {
-	About About
+	About data.About
 
 	patients  []patientDraft
 	patientAt map[string]int32
 	visitAt   map[visitKey]*visitDraft
 	// Events mostly come visit by visit, so the last visit is remembered.
-	lastID VisitID
+	lastID data.VisitID
 	last   *visitDraft
 	clock  clock
-	codes  [NumKinds][]string
-	codeAt [NumKinds]map[string]int32
+	codes  [data.NumKinds][]string
+	codeAt [data.NumKinds]map[string]int32
 
 	names        map[Term]string
 	interactions map[[2]string]string
@@ -53,7 +55,7 @@ type patientDraft struct {
 }
 
 type visitDraft struct {
-	Visit
+	data.Visit
 	earliest moments
 }
 
@@ -75,7 +77,7 @@ func NewBuilder() *Builder {
 		last:         &visitDraft{},
 		patientAt:    map[string]int32{},
 		visitAt:      map[visitKey]*visitDraft{},
-		codeAt:       [NumKinds]map[string]int32{{}, {}, {}},
+		codeAt:       [data.NumKinds]map[string]int32{{}, {}, {}},
 		names:        map[Term]string{},
 		interactions: map[[2]string]string{},
 		covered:      map[string]bool{},
@@ -88,7 +90,7 @@ func (b *Builder) Add(event Event) error {
 	if err := event.check(); err != nil {
 		return err
 	}
-	visit, err := b.visit(VisitID{event.Patient, event.Visit})
+	visit, err := b.visit(data.VisitID{Patient: event.Patient, Visit: event.Visit})
 	if err != nil {
 		return err
 	}
@@ -110,9 +112,9 @@ func (b *Builder) Add(event Event) error {
 	if slices.Contains(*codes, index) {
 		return nil
 	}
-	if len(*codes) == MaxCodesPerVisit {
+	if len(*codes) == data.MaxCodesPerVisit {
 		return fmt.Errorf("visit %q of patient %q has more than %d %s codes, which is the limit: check that each stay has its own visit id",
-			event.Visit, event.Patient, MaxCodesPerVisit, event.Kind)
+			event.Visit, event.Patient, data.MaxCodesPerVisit, event.Kind)
 	}
 	*codes = append(*codes, index)
 	return nil
@@ -126,15 +128,15 @@ func (e *Event) check() error {
 		return errors.New("the visit is blank: fill it in on every row")
 	case e.Code == "":
 		return errors.New("the code is blank: fill it in, or remove the row")
-	case max(len(e.Patient), len(e.Visit), len(e.Time), len(e.Stratum), len(e.Code)) > MaxLabelBytes:
-		return fmt.Errorf("an id, time, stratum or code is longer than %d bytes, which is the limit: look for a stray quote", MaxLabelBytes)
+	case max(len(e.Patient), len(e.Visit), len(e.Time), len(e.Stratum), len(e.Code)) > data.MaxLabelBytes:
+		return fmt.Errorf("an id, time, stratum or code is longer than %d bytes, which is the limit: look for a stray quote", data.MaxLabelBytes)
 	}
 	return nil
 }
 
 // visit finds or starts a visit. Strings are cloned, here and wherever they are
 // kept, so that they do not hold on to the rows that they were cut from.
-func (b *Builder) visit(id VisitID) (*visitDraft, error) {
+func (b *Builder) visit(id data.VisitID) (*visitDraft, error) {
 	if id == b.lastID {
 		return b.last, nil
 	}
@@ -153,12 +155,12 @@ func (b *Builder) visit(id VisitID) (*visitDraft, error) {
 		if err := CheckIntact("visit", id.Visit); err != nil {
 			return nil, err
 		}
-		if len(patient.visits) == MaxVisitsPerPatient {
+		if len(patient.visits) == data.MaxVisitsPerPatient {
 			return nil, fmt.Errorf("patient %q has more than %d visits, which is the limit: check that the patient and visit columns are not swapped",
-				id.Patient, MaxVisitsPerPatient)
+				id.Patient, data.MaxVisitsPerPatient)
 		}
 		b.last.trim()
-		visit = &visitDraft{Visit: Visit{ID: strings.Clone(id.Visit)}}
+		visit = &visitDraft{Visit: data.Visit{ID: strings.Clone(id.Visit)}}
 		patient.visits = append(patient.visits, visit)
 		b.visitAt[visitKey{p, visit.ID}] = visit
 	}
@@ -187,14 +189,14 @@ func CheckIntact(column, value string) error {
 }
 
 // code numbers codes by first appearance; Build sorts them.
-func (b *Builder) code(kind Kind, text string) (int32, error) {
+func (b *Builder) code(kind data.Kind, text string) (int32, error) {
 	index, seen := b.codeAt[kind][text]
 	if !seen {
 		if err := CheckIntact("code", text); err != nil {
 			return 0, err
 		}
-		if len(b.codes[kind]) == maxCodes[kind] {
-			return 0, fmt.Errorf("more than %d distinct %s codes, which is the limit: group them into classes", maxCodes[kind], kind)
+		if len(b.codes[kind]) == data.MaxCodes[kind] {
+			return 0, fmt.Errorf("more than %d distinct %s codes, which is the limit: group them into classes", data.MaxCodes[kind], kind)
 		}
 		index, text = int32(len(b.codes[kind])), strings.Clone(text)
 		b.codes[kind] = append(b.codes[kind], text)
@@ -205,7 +207,7 @@ func (b *Builder) code(kind Kind, text string) (int32, error) {
 
 // Name names a code. Of two names, the later in the alphabet stays, so that
 // the order of rows does not matter and a blank never wins.
-func (b *Builder) Name(kind Kind, code, name string) {
+func (b *Builder) Name(kind data.Kind, code, name string) {
 	term := Term{kind, code}
 	b.names[term] = max(b.names[term], name)
 }
@@ -225,7 +227,7 @@ func (b *Builder) Cause(source, target Term, strength float64) {
 }
 
 // Build returns the cohort, not yet split. The builder must not be added to afterwards.
-func (b *Builder) Build() (*Cohort, error) {
+func (b *Builder) Build() (*data.Cohort, error) {
 	if len(b.patients) == 0 {
 		return nil, errors.New("there are no events: a cohort needs a row for each code of each visit")
 	}
@@ -236,8 +238,8 @@ func (b *Builder) Build() (*Cohort, error) {
 	if err != nil {
 		return nil, err
 	}
-	cohort := &Cohort{Patients: patients, About: b.About}
-	for _, kind := range Kinds {
+	cohort := &data.Cohort{Patients: patients, About: b.About}
+	for _, kind := range data.Kinds {
 		b.noticeLists(kind)
 		b.mergeCaseTwins(kind)
 		cohort.Vocab[kind] = sortCodes(patients, kind, b.codes[kind])
@@ -254,9 +256,9 @@ func (b *Builder) notice(format string, args ...any) {
 }
 
 // sortCodes renumbers the visits' codes of one kind in sorted order. Texts may repeat.
-func sortCodes(patients []Patient, kind Kind, texts []string) Vocabulary {
-	unsorted := Vocabulary{Codes: texts, Names: make([]string, len(texts))}
-	vocab, moved := unsorted.startingWith(slices.Compact(slices.Sorted(slices.Values(texts))))
+func sortCodes(patients []data.Patient, kind data.Kind, texts []string) data.Vocabulary {
+	unsorted := data.Vocabulary{Codes: texts, Names: make([]string, len(texts))}
+	vocab, moved := unsorted.StartingWith(slices.Compact(slices.Sorted(slices.Values(texts))))
 	for _, patient := range patients {
 		for v, visit := range patient.Visits {
 			codes := visit.Codes[kind]

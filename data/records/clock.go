@@ -1,4 +1,4 @@
-package data
+package records
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"causalmed/data"
 )
 
 // clock gathers what a whole file says about its times.
@@ -76,18 +78,18 @@ func (c *clock) possible() []dateOrder {
 }
 
 // orderVisits puts each patient's visits in time order, and those at one time in order of id.
-func (b *Builder) orderVisits() ([]Patient, error) {
+func (b *Builder) orderVisits() ([]data.Patient, error) {
 	if c := b.clock; c.aPackedDate != "" && !c.aPlainNumber {
 		return nil, fmt.Errorf("times such as %q look like dates with the year last, which do not sort as numbers: write them like 2024-01-31", c.aPackedDate)
 	}
 	orders, tied := b.clock.possible(), 0
-	patients := make([]Patient, len(b.patients))
+	patients := make([]data.Patient, len(b.patients))
 	for i, draft := range b.patients {
 		slices.SortFunc(draft.visits, inOrder(orders[0]))
 		if err := draft.checkOrder(orders, b.clock.aDate != ""); err != nil {
 			return nil, err
 		}
-		patients[i] = Patient{ID: draft.id, Visits: make([]Visit, len(draft.visits))}
+		patients[i] = data.Patient{ID: draft.id, Visits: make([]data.Visit, len(draft.visits))}
 		for j, visit := range draft.visits {
 			visit.Time = visit.earliest.shown(orders)
 			patients[i].Visits[j] = visit.Visit

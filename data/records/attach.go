@@ -1,4 +1,4 @@
-package data
+package records
 
 import (
 	"cmp"
@@ -6,18 +6,20 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"causalmed/data"
 )
 
 // codeFinder matches the codes of side tables to those of the events.
 type codeFinder struct {
-	vocab *[NumKinds]Vocabulary
+	vocab *[data.NumKinds]data.Vocabulary
 	// folded lists codes by their upper case.
 	folded map[Term][]int32
 }
 
-func newCodeFinder(cohort *Cohort) codeFinder {
+func newCodeFinder(cohort *data.Cohort) codeFinder {
 	finder := codeFinder{&cohort.Vocab, map[Term][]int32{}}
-	for _, kind := range Kinds {
+	for _, kind := range data.Kinds {
 		for index, code := range cohort.Vocab[kind].Codes {
 			key := Term{kind, strings.ToUpper(code)}
 			finder.folded[key] = append(finder.folded[key], int32(index))
@@ -27,24 +29,24 @@ func newCodeFinder(cohort *Cohort) codeFinder {
 }
 
 // find takes the exact spelling, or else the only one that differs in letter case.
-func (f codeFinder) find(term Term) (Code, bool) {
+func (f codeFinder) find(term Term) (data.Code, bool) {
 	if index, found := f.vocab[term.Kind].Find(term.Code); found {
-		return Code{term.Kind, index}, true
+		return data.Code{Kind: term.Kind, Index: index}, true
 	}
 	if matches := f.folded[Term{term.Kind, strings.ToUpper(term.Code)}]; len(matches) == 1 {
-		return Code{term.Kind, matches[0]}, true
+		return data.Code{Kind: term.Kind, Index: matches[0]}, true
 	}
-	return Code{}, false
+	return data.Code{}, false
 }
 
-func (b *Builder) attachTables(cohort *Cohort) {
+func (b *Builder) attachTables(cohort *data.Cohort) {
 	finder := newCodeFinder(cohort)
 	b.attachNames(cohort, finder)
 	b.attachInteractions(cohort, finder)
 	b.attachTruth(cohort, finder)
 }
 
-func (b *Builder) attachNames(cohort *Cohort, finder codeFinder) {
+func (b *Builder) attachNames(cohort *data.Cohort, finder codeFinder) {
 	matched := false
 	for term, name := range b.names {
 		code, found := finder.find(term)
@@ -61,14 +63,14 @@ func (b *Builder) attachNames(cohort *Cohort, finder codeFinder) {
 	}
 }
 
-func (b *Builder) attachInteractions(cohort *Cohort, finder codeFinder) {
+func (b *Builder) attachInteractions(cohort *data.Cohort, finder codeFinder) {
 	if len(b.interactions) == 0 {
 		return
 	}
-	covered := make([]bool, len(cohort.Vocab[Medication].Codes))
+	covered := make([]bool, len(cohort.Vocab[data.Medication].Codes))
 	strangers := map[string]bool{}
 	cover := func(drug string) (int32, bool) {
-		code, found := finder.find(Term{Medication, drug})
+		code, found := finder.find(Term{data.Medication, drug})
 		if found {
 			covered[code.Index] = true
 		}
@@ -77,7 +79,7 @@ func (b *Builder) attachInteractions(cohort *Cohort, finder codeFinder) {
 	for drug := range b.covered {
 		cover(drug)
 	}
-	var pairs []Interaction
+	var pairs []data.Interaction
 	for drugs, description := range b.interactions {
 		var at [2]int32
 		var found [2]bool
@@ -87,29 +89,29 @@ func (b *Builder) attachInteractions(cohort *Cohort, finder codeFinder) {
 			}
 		}
 		if found[0] && found[1] {
-			pairs = append(pairs, Interaction{at[0], at[1], description})
+			pairs = append(pairs, data.Interaction{A: at[0], B: at[1], Description: description})
 		}
 	}
 	if len(strangers) > 0 {
 		b.notice("drugs in the DDI table that match no medication of the cohort, and whose pairs are ignored: %s",
 			someOf(slices.Collect(maps.Keys(strangers))))
 	}
-	if table := NewDDITable(pairs, covered); len(table.Pairs) > 0 {
+	if table := data.NewDDITable(pairs, covered); len(table.Pairs) > 0 {
 		cohort.DDI = table
 	} else {
 		b.notice(`no pair of the DDI table matches two medications of the cohort, so DDI figures read "no table": use the same drug codes in both`)
 	}
 }
 
-func (b *Builder) attachTruth(cohort *Cohort, finder codeFinder) {
+func (b *Builder) attachTruth(cohort *data.Cohort, finder codeFinder) {
 	for terms, strength := range b.truth {
 		source, hasSource := finder.find(terms[0])
 		target, hasTarget := finder.find(terms[1])
 		if hasSource && hasTarget {
-			cohort.Truth = append(cohort.Truth, TrueEdge{source, target, strength})
+			cohort.Truth = append(cohort.Truth, data.TrueEdge{Source: source, Target: target, Strength: strength})
 		}
 	}
-	slices.SortFunc(cohort.Truth, func(x, y TrueEdge) int {
+	slices.SortFunc(cohort.Truth, func(x, y data.TrueEdge) int {
 		return cmp.Or(x.Source.Compare(y.Source), x.Target.Compare(y.Target), cmp.Compare(x.Strength, y.Strength))
 	})
 	cohort.About.Synthetic = cohort.About.Synthetic || len(b.truth) > 0

@@ -1,4 +1,4 @@
-package data_test
+package records_test
 
 import (
 	"bufio"
@@ -15,6 +15,7 @@ import (
 
 	"causalmed/data"
 	"causalmed/data/internal/fixture"
+	"causalmed/data/records"
 )
 
 const (
@@ -31,7 +32,7 @@ a,1,2024-02-01,MEDICATION,B01A
 
 func read(t *testing.T, files fixture.Files) (*data.Cohort, []string) {
 	t.Helper()
-	cohort, notices, err := data.Read(files.Write(t))
+	cohort, notices, err := records.Read(files.Write(t))
 	require.NoError(t, err)
 	return cohort, notices
 }
@@ -69,7 +70,7 @@ func TestReadWholeCohort(t *testing.T) {
 
 func TestReadTakesAnEventsFileWithNoDrugs(t *testing.T) {
 	dir := fixture.Files{"ward/new patients.tsv": header + "a,1,,diagnosis,311\n", "ward/names.csv": "kind,code,name\ndiagnosis,311,Depression\n"}.Write(t)
-	cohort, _, err := data.Read(filepath.Join(dir, "ward", "new patients.tsv"))
+	cohort, _, err := records.Read(filepath.Join(dir, "ward", "new patients.tsv"))
 	require.NoError(t, err)
 	assert.Equal(t, "ward", cohort.About.Title)
 	assert.Equal(t, "Depression", cohort.Name(data.Code{Kind: data.Diagnosis}))
@@ -142,7 +143,7 @@ func TestReadErrors(t *testing.T) {
 		"cohort.json is damaged":                          {"events.csv": events, "cohort.json": `{"format"`},
 	} {
 		t.Run(want, func(t *testing.T) {
-			_, _, err := data.Read(files.Write(t))
+			_, _, err := records.Read(files.Write(t))
 			assert.ErrorContains(t, err, want)
 		})
 	}
@@ -152,7 +153,7 @@ func FuzzReadThenWrite(f *testing.F) {
 	f.Add(events)
 	f.Add("patient;visit;time;kind;code;stratum\n'=a;-1;1/2/24;diagnosis;\"@x\"\" \ny\";+\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		cohort, _, err := data.Read(fixture.Files{"events.csv": text}.Write(t))
+		cohort, _, err := records.Read(fixture.Files{"events.csv": text}.Write(t))
 		if err != nil {
 			return
 		}
@@ -184,7 +185,7 @@ func BenchmarkRead(b *testing.B) {
 	require.NoError(b, file.Close())
 	b.ReportAllocs()
 	for b.Loop() {
-		_, _, err := data.Read(dir)
+		_, _, err := records.Read(dir)
 		require.NoError(b, err)
 	}
 }

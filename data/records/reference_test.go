@@ -1,4 +1,4 @@
-package data_test
+package records_test
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/data/reference"
 )
 
@@ -18,7 +18,7 @@ func TestReferenceCohortsHaveTheirPublishedSizes(t *testing.T) {
 		"planted-6k":     {6350, 14948, 1958, 1429, 131, 448},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cohort, notices, err := data.Read(reference.Path(t, "data/cohorts/"+name))
+			cohort, notices, err := records.Read(reference.Path(t, "data/cohorts/"+name))
 			require.NoError(t, err)
 			assert.Empty(t, notices)
 			s := cohort.Stats()

@@ -1,4 +1,4 @@
-package data_test
+package records_test
 
 import (
 	"context"
@@ -14,11 +14,12 @@ import (
 
 	"causalmed/data"
 	"causalmed/data/internal/fixture"
+	"causalmed/data/records"
 )
 
 func ExampleBuilder() {
-	b := data.NewBuilder()
-	for _, event := range []data.Event{
+	b := records.NewBuilder()
+	for _, event := range []records.Event{
 		{Patient: "7", Visit: "b", Time: "2024-03-01", Kind: data.Medication, Code: "A02B"},
 		{Patient: "7", Visit: "a", Time: "31 Jan 2024", Kind: data.Diagnosis, Code: "5789"},
 	} {
@@ -39,22 +40,22 @@ func ExampleBuilder() {
 func writeAndRead(t *testing.T, cohort *data.Cohort) *data.Cohort {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "new", "cohort")
-	require.NoError(t, data.Write(dir, cohort))
-	again, _, err := data.Read(dir)
+	require.NoError(t, records.Write(dir, cohort))
+	again, _, err := records.Read(dir)
 	require.NoError(t, err)
 	return again
 }
 
 func awkwardCohort(t *testing.T) *data.Cohort {
-	b := data.NewBuilder()
+	b := records.NewBuilder()
 	b.About = data.About{Title: "Awkward", Source: "test", Featured: &data.VisitID{Patient: "=1+1", Visit: "-1"}, Funnel: &data.Funnel{Notes: []string{"x"}}}
 	for _, code := range []string{"@a", "'@a", `say "b", twice`, "alone"} {
-		require.NoError(t, b.Add(data.Event{Patient: "=1+1", Visit: "-1", Time: "-3", Stratum: "+site", Kind: data.Medication, Code: code}))
+		require.NoError(t, b.Add(records.Event{Patient: "=1+1", Visit: "-1", Time: "-3", Stratum: "+site", Kind: data.Medication, Code: code}))
 	}
 	b.Name(data.Medication, "@a", "=HYPERLINK(\"x\")\nsecond line")
 	b.Interact("@a", "'@a", "-bad")
 	b.Cover("alone")
-	b.Cause(data.Term{Kind: data.Medication, Code: "@a"}, data.Term{Kind: data.Medication, Code: "alone"}, -0.25)
+	b.Cause(records.Term{Kind: data.Medication, Code: "@a"}, records.Term{Kind: data.Medication, Code: "alone"}, -0.25)
 	cohort, err := b.Build()
 	require.NoError(t, err)
 	return cohort
@@ -68,7 +69,7 @@ func TestWriteThenReadGivesTheSameCohort(t *testing.T) {
 
 func TestWrittenFilesArePrivateAndHoldNoFormula(t *testing.T) {
 	dir := t.TempDir() // An empty folder may be taken.
-	require.NoError(t, data.Write(dir, awkwardCohort(t)))
+	require.NoError(t, records.Write(dir, awkwardCohort(t)))
 	require.NoError(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 		require.NoError(t, err)
 		if runtime.GOOS != "windows" {
@@ -85,8 +86,8 @@ func TestWrittenFilesArePrivateAndHoldNoFormula(t *testing.T) {
 
 func TestWriteNeverOverwrites(t *testing.T) {
 	root := fixture.Files{"full/events.csv": "mine", "file": "mine"}.Write(t)
-	assert.ErrorContains(t, data.Write(filepath.Join(root, "full"), awkwardCohort(t)), "not empty")
-	assert.ErrorContains(t, data.Write(filepath.Join(root, "file"), awkwardCohort(t)), "name a new folder")
+	assert.ErrorContains(t, records.Write(filepath.Join(root, "full"), awkwardCohort(t)), "not empty")
+	assert.ErrorContains(t, records.Write(filepath.Join(root, "file"), awkwardCohort(t)), "name a new folder")
 	for _, name := range []string{"full/events.csv", "file"} {
 		text, err := os.ReadFile(filepath.Join(root, name))
 		require.NoError(t, err)
@@ -102,7 +103,7 @@ func TestAnInterruptedWriteLeavesNothing(t *testing.T) {
 	cancel()
 	root := t.TempDir()
 	for _, dir := range []string{root, filepath.Join(root, "new")} {
-		assert.ErrorIs(t, data.WriteContext(ctx, dir, awkwardCohort(t)), context.Canceled)
+		assert.ErrorIs(t, records.WriteContext(ctx, dir, awkwardCohort(t)), context.Canceled)
 		entries, err := os.ReadDir(root)
 		require.NoError(t, err)
 		assert.Empty(t, entries)

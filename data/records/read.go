@@ -1,4 +1,4 @@
-package data
+package records
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"causalmed/data"
 	"causalmed/data/safetext"
 	"causalmed/data/table"
 )
@@ -23,7 +24,7 @@ const manifestFile = "cohort.json"
 // manifest is cohort.json: what the tables cannot say.
 type manifest struct {
 	Format int `json:"format"`
-	About
+	data.About
 	// Covered lists the drugs that the DDI table knows and has no pair for.
 	Covered []string `json:"ddi_covered_without_pairs,omitempty"`
 }
@@ -33,7 +34,7 @@ var ErrNoCohort = errors.New("not a cohort")
 
 // Read loads a cohort folder, not yet split. The notices are for the user.
 // The path may also be an events file under any name, with the other tables beside it.
-func Read(path string) (cohort *Cohort, notices []string, err error) {
+func Read(path string) (cohort *data.Cohort, notices []string, err error) {
 	dir, events, err := locate(path)
 	if err != nil {
 		return nil, nil, err
@@ -129,7 +130,7 @@ func scan(path string, columns []table.Column, each func(row []string) error) er
 func (b *Builder) readEvents(path string) error {
 	columns := append(table.Required("patient", "visit", "time", "kind", "code"), table.Optional("stratum"))
 	return scan(path, columns, func(row []string) error {
-		kind, err := ParseKind(row[3])
+		kind, err := data.ParseKind(row[3])
 		if err != nil {
 			return err
 		}
@@ -145,7 +146,7 @@ func (b *Builder) readEvents(path string) error {
 
 func (b *Builder) readNames(path string) error {
 	return scan(path, table.Required("kind", "code", "name"), func(row []string) error {
-		kind, err := ParseKind(row[0])
+		kind, err := data.ParseKind(row[0])
 		if err != nil {
 			return err
 		}
@@ -196,11 +197,11 @@ func (b *Builder) readTruth(path string) error {
 // term reads a code of truth.csv. Without a kind, it takes the kind that the events give it.
 func (b *Builder) term(kindText, code string) (Term, error) {
 	if kindText != "" {
-		kind, err := ParseKind(kindText)
+		kind, err := data.ParseKind(kindText)
 		return Term{kind, code}, err
 	}
 	term, matches := Term{Code: code}, 0
-	for _, kind := range Kinds {
+	for _, kind := range data.Kinds {
 		if _, found := b.codeAt[kind][code]; found {
 			term.Kind = kind
 			matches++

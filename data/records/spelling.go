@@ -1,15 +1,17 @@
-package data
+package records
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"causalmed/data"
 )
 
 // mergeCaseTwins gives codes that differ only in letter case one spelling, the
 // first in sorted order. Some coding systems, such as Read v2, do tell case
 // apart, so twins stay apart if the table of names gives them different names.
-func (b *Builder) mergeCaseTwins(kind Kind) {
+func (b *Builder) mergeCaseTwins(kind data.Kind) {
 	twins := map[string][]string{}
 	for _, code := range b.codes[kind] {
 		twins[strings.ToUpper(code)] = append(twins[strings.ToUpper(code)], code)
@@ -29,7 +31,7 @@ func (b *Builder) mergeCaseTwins(kind Kind) {
 	}
 }
 
-func (b *Builder) namedApart(kind Kind, spellings []string) bool {
+func (b *Builder) namedApart(kind data.Kind, spellings []string) bool {
 	names := map[string]bool{}
 	for _, code := range spellings {
 		if name := b.names[Term{kind, code}]; name != "" {
@@ -40,7 +42,7 @@ func (b *Builder) namedApart(kind Kind, spellings []string) bool {
 }
 
 // noticeLists reports cells that seem to hold several codes.
-func (b *Builder) noticeLists(kind Kind) {
+func (b *Builder) noticeLists(kind data.Kind) {
 	var lists []string
 	for _, code := range b.codes[kind] {
 		parts := strings.FieldsFunc(code, func(r rune) bool { return r == ',' || r == ';' })
@@ -99,5 +101,5 @@ func (b *Builder) checkIDs() error {
 }
 
 func shareAKind(a, b *visitDraft) bool {
-	return slices.ContainsFunc(Kinds[:], func(kind Kind) bool { return len(a.Codes[kind]) > 0 && len(b.Codes[kind]) > 0 })
+	return slices.ContainsFunc(data.Kinds[:], func(kind data.Kind) bool { return len(a.Codes[kind]) > 0 && len(b.Codes[kind]) > 0 })
 }

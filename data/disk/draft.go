@@ -1,0 +1,80 @@
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Drafts matches the hidden folders in which files grow. Each holds a lock for
+// as long as its writer lives, which tells a draft in use from an abandoned one.
+const Drafts = ".causalmed-draft-*"
+
+const draftLock = "lock"
+
+// open holds the paths of this process's drafts.
+var open sync.Map
+
+// DiscardDrafts is for a process that is about to exit without waiting for its writers.
+func DiscardDrafts() {
+	for path := range open.Range {
+		_ = os.RemoveAll(path.(string))
+	}
+}
+
+// publish lends write a path in a new draft in home, and leaves no draft behind.
+func publish(target, home string, write func(draft string) error) error {
+	sweep(home)
+	dir, release, err := newDraft(home)
+	if err == nil {
+		open.Store(dir, true)
+		err = write(filepath.Join(dir, "content"))
+		release()
+		_ = os.RemoveAll(dir) // if it stays, the next sweep takes it
+		open.Delete(dir)
+	}
+	// The draft's name would only puzzle.
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && strings.Contains(failed.Path, strings.TrimSuffix(Drafts, "*")) {
+		return Explain(fmt.Errorf("cannot write %s: %w", target, failed.Err))
+	}
+	return Explain(err)
+}
+
+func newDraft(home string) (dir string, release func(), err error) {
+	for {
+		if dir, err = os.MkdirTemp(home, Drafts); err != nil {
+			return "", nil, err
+		}
+		held := newLock(filepath.Join(dir, draftLock))
+		// Where locks do not work the draft goes unguarded, and no sweep can take it either.
+		locked, lockErr := held.TryLock()
+		if _, err := os.Stat(held.Path()); !errors.Is(err, fs.ErrNotExist) && (locked || lockErr != nil) {
+			return dir, func() { _ = held.Close() }, nil
+		}
+		_ = held.Close()
+		if _ = os.RemoveAll(dir); lockErr != nil && !errors.Is(lockErr, fs.ErrNotExist) {
+			return "", nil, lockErr
+		}
+		// Another process swept it before it was locked.
+	}
+}
+
+// sweep removes the drafts whose writers were killed.
+func sweep(home string) {
+	entries, _ := os.ReadDir(home)
+	for _, entry := range entries {
+		if isDraft, _ := filepath.Match(Drafts, entry.Name()); !isDraft || !entry.IsDir() {
+			continue
+		}
+		dir := filepath.Join(home, entry.Name())
+		held := newLock(filepath.Join(dir, draftLock))
+		if abandoned, _ := held.TryLock(); abandoned {
+			_ = os.RemoveAll(dir)
+		}
+		_ = held.Close()
+	}
+}
