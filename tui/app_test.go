@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"causalmed/core/explain"
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/query"
 	"causalmed/tui/session"
 )
 
@@ -26,7 +26,7 @@ func explore(dirs ...string) (*driver, *fakeStore) {
 func advance(store *fakeStore, epochs int) {
 	l := store.find(liveRun)
 	revision := l.Status.Revision
-	*l = listing(liveRun, "causalmed", run.Running, epochs)
+	*l = listing(liveRun, "causalmed", folder.Running, epochs)
 	l.Status.Revision = revision + 1
 }
 
@@ -121,7 +121,7 @@ func TestAVisitOpensWhenTheFirstEpochEnds(t *testing.T) {
 	d, store := explore(miningRun)
 	assert.Contains(t, d.play("enter j j j enter 4").text(), "as soon as the first epoch ends")
 	l := store.find(miningRun)
-	*l = listing(miningRun, "causalmed", run.Running, 1)
+	*l = listing(miningRun, "causalmed", folder.Running, 1)
 	l.Status.Revision = 2
 	d.beats(1)
 	assert.Contains(t, d.text(), "Patient 1413")
@@ -157,7 +157,7 @@ func TestKeysTypedAheadOfTheAnswersLoseNothing(t *testing.T) {
 
 	d.hurry("wanaem enter 4")
 	d.settle()
-	assert.Equal(t, []explain.Edit{{Code: anaemia.ID, Remove: true}}, d.session.Case.E.Query.Edits)
+	assert.Equal(t, []query.Edit{{Code: anaemia.ID, Remove: true}}, d.session.Case.E.Query.Edits)
 }
 
 func TestWhatIfIsUndoneAndReset(t *testing.T) {
@@ -265,6 +265,6 @@ func TestTheTourComesBackToItsVisit(t *testing.T) {
 	d := newDriver(newFakeStore(), Options{Runs: []string{finishedRun}, Tour: true}, small)
 	d.play("space p j j j enter x space")
 	assert.Equal(t, session.Compare, d.session.Screen)
-	assert.Equal(t, explain.Query{Visit: 1}, d.session.Case.E.Query)
+	assert.Equal(t, query.Question{Visit: 1}, d.session.Case.E.Query)
 	assert.Equal(t, anaemia.ID, d.session.Case.Code)
 }

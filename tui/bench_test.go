@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"causalmed/core/run"
-	"causalmed/core/run/runtest"
+	"causalmed/core/folder"
+	"causalmed/core/runtest"
 	"causalmed/core/settings"
 	"causalmed/data/records"
 	"causalmed/data/reference"
@@ -72,7 +72,7 @@ func BenchmarkHundredRuns(b *testing.B) {
 	var dirs []string
 	for i := range 100 {
 		dirs = append(dirs, fmt.Sprintf("/study/%0*d", 2+i%9, i))
-		store.listings = append(store.listings, listing(dirs[i], "causalmed", run.Finished, 50))
+		store.listings = append(store.listings, listing(dirs[i], "causalmed", folder.Finished, 50))
 	}
 	benchmarkKeys(b, newDriver(store, opening(dirs...), large), "down")
 }

@@ -9,17 +9,18 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
-var allTerms []explain.Term
+var allTerms []query.Term
 
-func newTerm(kind data.Kind, code, name string) explain.Term {
-	allTerms = append(allTerms, explain.Term{ID: data.Code{Kind: kind, Index: int32(len(allTerms))}, Code: code, Name: name})
+func newTerm(kind data.Kind, code, name string) query.Term {
+	allTerms = append(allTerms, query.Term{ID: data.Code{Kind: kind, Index: int32(len(allTerms))}, Code: code, Name: name})
 	return allTerms[len(allTerms)-1]
 }
 
-func termOf(code data.Code) explain.Term { return allTerms[code.Index] }
+func termOf(code data.Code) query.Term { return allTerms[code.Index] }
 
 var (
 	enteritis    = newTerm(data.Diagnosis, "555.9", "Regional enteritis")
@@ -42,7 +43,7 @@ var (
 	nsaids     = newTerm(data.Medication, "M01A", "NSAIDs")
 )
 
-func pairOf(cause, drug explain.Term) explain.Pair {
+func pairOf(cause, drug query.Term) explain.Pair {
 	return explain.Pair{Cause: cause.ID, Drug: drug.ID}
 }
 
@@ -53,14 +54,14 @@ var (
 		pairOf(lowVolume, fluids): 0.31, pairOf(enteritis, acid): 0.12, pairOf(bleeding, nsaids): -0.27,
 		pairOf(bleeding, opioids): -0.11,
 	}
-	backdoors = map[explain.Pair]explain.Term{
+	backdoors = map[explain.Pair]query.Term{
 		pairOf(anaemia, acid):        bleeding,
 		pairOf(bleeding, iron):       anaemia,
 		pairOf(hypertension, fluids): lowVolume,
 	}
 )
 
-func evidenceOf(cause, drug explain.Term) explain.Evidence {
+func evidenceOf(cause, drug query.Term) explain.Evidence {
 	e := explain.Evidence{Cause: cause, Drug: drug, Visits: 3, Together: 1}
 	if cause == rare || cause == unseen {
 		return e
@@ -71,7 +72,7 @@ func evidenceOf(cause, drug explain.Term) explain.Evidence {
 		e.Linked, e.Effect, e.Crude, e.Together, e.Verdict = true, effect, effect+0.04, int(300*max(effect, 0))+21, explain.True
 	}
 	if by, removed := backdoors[pair]; removed {
-		e.Removed, e.Backdoor, e.Crude, e.Together, e.AdjustedFor = true, &by, 0.45, 228, []explain.Term{by}
+		e.Removed, e.Backdoor, e.Crude, e.Together, e.AdjustedFor = true, &by, 0.45, 228, []query.Term{by}
 	}
 	switch pair {
 	case pairOf(enteritis, acid):
@@ -83,8 +84,8 @@ func evidenceOf(cause, drug explain.Term) explain.Evidence {
 	return e
 }
 
-func (r *fakeRun) Visit(q explain.Query) (*explain.Explanation, error) {
-	if slices.Contains(q.Edits, explain.Edit{Code: refused.ID}) {
+func (r *fakeRun) Visit(q query.Question) (*explain.Explanation, error) {
+	if slices.Contains(q.Edits, query.Edit{Code: refused.ID}) {
 		return nil, errors.New("the model refuses gout")
 	}
 	e := &explain.Explanation{
@@ -121,8 +122,8 @@ func (r *fakeRun) Visit(q explain.Query) (*explain.Explanation, error) {
 }
 
 func addGraph(e *explain.Explanation) {
-	add := func(term explain.Term, role causal.Role) {
-		if slices.Contains(e.Query.Edits, explain.Edit{Code: term.ID, Remove: true}) || term.ID.Kind == data.Medication && e.Query.Visit == 0 {
+	add := func(term query.Term, role causal.Role) {
+		if slices.Contains(e.Query.Edits, query.Edit{Code: term.ID, Remove: true}) || term.ID.Kind == data.Medication && e.Query.Visit == 0 {
 			return
 		}
 		node := explain.Node{Term: term, Role: role, Visits: 300, TooRare: term == rare, Unseen: term == unseen}
@@ -149,7 +150,7 @@ func addGraph(e *explain.Explanation) {
 	add(acid, causal.Effect)
 	add(bowel, causal.Independent)
 
-	join := func(from, to explain.Term, directed, negative bool, verdict explain.Verdict) {
+	join := func(from, to query.Term, directed, negative bool, verdict explain.Verdict) {
 		edge := explain.Edge{Edge: causal.Edge{From: from.ID, To: to.ID, Directed: directed, Negative: negative}, Verdict: verdict}
 		switch {
 		case e.Node(from.ID) == nil || e.Node(to.ID) == nil:
@@ -169,13 +170,13 @@ func addGraph(e *explain.Explanation) {
 }
 
 func addDrugs(e *explain.Explanation) {
-	for i, term := range []explain.Term{acid, bowel, iron, sedatives, fluids, opioids, antiemetic, nsaids} {
+	for i, term := range []query.Term{acid, bowel, iron, sedatives, fluids, opioids, antiemetic, nsaids} {
 		drug := explain.Drug{
 			Term: term, Score: []float64{0.97, 0.93, 0.86, 0.78, 0.66, 0.57, 0.21, 0.04}[i],
 			Prescribed: term != opioids && term != nsaids, Continued: e.Node(term.ID) != nil, Covered: term != fluids,
 			BaseRate: float64(40-4*i) / 100,
 		}
-		for _, cause := range []explain.Term{bleeding, enteritis, anaemia, lowVolume, endoscopy} {
+		for _, cause := range []query.Term{bleeding, enteritis, anaemia, lowVolume, endoscopy} {
 			if effect := links[pairOf(cause, term)]; effect > 0 && e.Node(cause.ID) != nil {
 				drug.For = append(drug.For, cause)
 			} else if effect > 0 {
@@ -264,7 +265,7 @@ func (r *fakeRun) Atlas(code data.Code) (*explain.Entry, error) {
 		}
 	}
 	entry.Causes = []explain.Neighbour{{Term: enteritis, Visits: 81, Share: 0.27, Verdict: explain.True}}
-	for i, term := range []explain.Term{anaemia, endoscopy, lowVolume, hypertension} {
+	for i, term := range []query.Term{anaemia, endoscopy, lowVolume, hypertension} {
 		entry.Effects = append(
 			entry.Effects,
 			explain.Neighbour{Term: term, Visits: 180 - 54*i, Share: float64(60-18*i) / 100, Negative: term == hypertension},

@@ -5,7 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/tui/atlas"
 	"causalmed/tui/compare"
 	"causalmed/tui/patients"
@@ -88,7 +88,7 @@ func (a *app) explainAction() ui.Action {
 
 // turnTo changes the screen. The Atlas opens at whatever was selected.
 func (a *app) turnTo(screen session.Screen) {
-	if from, selects := a.screen().(interface{ Selected() (explain.Term, bool) }); selects && screen == session.Atlas {
+	if from, selects := a.screen().(interface{ Selected() (query.Term, bool) }); selects && screen == session.Atlas {
 		if term, found := from.Selected(); found {
 			a.atlas.Start(term)
 		}

@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/data/safetext"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -22,7 +22,7 @@ var (
 // quit asks first if the explored run is training, and there is room to ask.
 func (a *app) quit() tea.Cmd {
 	s, w := a.session, a.session.Explored
-	if w == nil || w.Status.State != run.Running || a.tooSmall() {
+	if w == nil || w.Status.State != folder.Running || a.tooSmall() {
 		return tea.Quit
 	}
 	s.Ask("Quit", "The run "+session.Name(w.Listing)+" is still training.",
@@ -34,10 +34,10 @@ func (a *app) stopAndQuit(w *session.Watched) tea.Cmd {
 	s := a.session
 	s.Tell("Stopping…")
 	store, dir := s.Store, w.Dir
-	return ui.Start(&ui.Job{}, func(context.Context) (run.Listing, error) {
+	return ui.Start(&ui.Job{}, func(context.Context) (folder.Listing, error) {
 		err := store.Stop(dir)
 		return store.Follow(dir)(), err
-	}, func(stopped run.Listing, err error) tea.Cmd {
+	}, func(stopped folder.Listing, err error) tea.Cmd {
 		if err != nil {
 			s.Fail(err)
 			return nil
@@ -53,9 +53,9 @@ func (a *app) farewell() string {
 	for _, w := range a.session.Open {
 		command := "causalmed explore " + safetext.Terminal(safetext.ShellWord(w.Dir))
 		switch state := w.Status.State; {
-		case state == run.Running:
+		case state == folder.Running:
 			fmt.Fprintf(&text, "Training goes on. To come back:\n  %s\n", command)
-		case w == a.session.Explored && state != run.Finished && state != "":
+		case w == a.session.Explored && state != folder.Finished && state != "":
 			fmt.Fprintf(&text, "The run is %s. To resume it, press R in:\n  %s\n", state, command)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/explain"
+	"causalmed/core/folder"
 	"causalmed/core/report"
-	"causalmed/core/run"
-	"causalmed/core/run/runtest"
+	"causalmed/core/runtest"
 	"causalmed/data"
 	"causalmed/data/records"
 	"causalmed/tui/session"
@@ -27,8 +27,8 @@ import (
 // sandbox reads real runs, but lists no others, starts no trainer and saves no file.
 type sandbox struct{ session.Disk }
 
-func (sandbox) List() ([]run.Listing, error) { return nil, nil }
-func (sandbox) Resume(string) error          { return nil }
+func (sandbox) List() ([]folder.Listing, error) { return nil, nil }
+func (sandbox) Resume(string) error             { return nil }
 
 func (sandbox) Save(*explain.Explanation, report.Format) (string, error) { return "nowhere", nil }
 

@@ -18,7 +18,8 @@ import (
 
 	"causalmed/causal/planted"
 	"causalmed/core/explain"
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/data/records"
 	"causalmed/data/reference"
@@ -48,16 +49,16 @@ func timeJob(b *testing.B, args ...string) job {
 	for line := range bytes.Lines(log) {
 		var e struct {
 			Time     time.Time
-			Progress struct{ Stage run.Stage }
-			Step     *run.Step
-			Epoch    *run.Epoch
-			End      struct{ Test run.Evaluation }
+			Progress struct{ Stage folder.Stage }
+			Step     *folder.Step
+			Epoch    *folder.Epoch
+			End      struct{ Test folder.Evaluation }
 		}
 		require.NoError(b, json.Unmarshal(line, &e))
 		switch {
 		case started.IsZero():
 			started = e.Time
-		case e.Progress.Stage == run.Training && j.mining == 0:
+		case e.Progress.Stage == folder.Training && j.mining == 0:
 			j.mining = e.Time.Sub(started)
 		case e.Step != nil && j.firstPoint == 0:
 			j.firstPoint = e.Time.Sub(began)
@@ -84,9 +85,9 @@ func (j job) report(b *testing.B) {
 // reportExplorer times what the explorer does before its first table and first visit, and a search.
 func (j job) reportExplorer(b *testing.B) {
 	began := time.Now()
-	r, err := run.Open(j.dir)
+	r, err := query.Open(j.dir)
 	require.NoError(b, err)
-	rows, index := explain.Rows(r), explain.NewIndex(r.Cohort)
+	rows, index := query.Rows(r), query.NewIndex(r.Cohort)
 	b.ReportMetric(time.Since(began).Seconds(), "open-s")
 
 	began = time.Now()

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/core/report"
-	"causalmed/core/run"
 )
 
 type explainFlags struct {
@@ -59,16 +59,16 @@ func newExplainCommand() *cobra.Command {
 	return command
 }
 
-func (f *explainFlags) explain(ctx context.Context, r *run.Run) (*explain.Explanation, error) {
-	query, err := explain.Locate(r, f.patient, f.visit)
+func (f *explainFlags) explain(ctx context.Context, r *query.Run) (*explain.Explanation, error) {
+	q, err := query.Locate(r, f.patient, f.visit)
 	if err != nil {
 		return nil, err
 	}
-	query.Budget = f.budget.rate
-	if query, err = query.WithEdits(r, f.add, f.remove); err != nil {
+	q.Budget = f.budget.rate
+	if q, err = explain.WithEdits(r, q, f.add, f.remove); err != nil {
 		return nil, err
 	}
-	e, err := explain.Visit(r, query)
+	e, err := explain.Visit(r, q)
 	if err == nil && f.stability {
 		e, err = explain.WithStability(ctx, r, e)
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/pipeline"
 	"causalmed/core/settings"
 	"causalmed/data/safetext"
 	"causalmed/tui"
@@ -38,17 +39,17 @@ func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 		if !*detach && !hasTerminal() {
 			return needsTerminal(*cohortDir)
 		}
-		folder, err := prepareRun(*cohortDir, *dir, config.Settings)
+		runDir, err := prepareRun(*cohortDir, *dir, config.Settings)
 		if err != nil {
 			return err
 		}
 		if *detach {
-			return (&trainerFlags{detach: true}).train(command.Context(), folder, config.Threads)
+			return (&trainerFlags{detach: true}).train(command.Context(), runDir, config.Threads)
 		}
-		if err := run.Launch(folder, config.Threads); err != nil && !errors.Is(err, run.ErrBusy) {
+		if err := pipeline.Launch(runDir, config.Threads); err != nil && !errors.Is(err, folder.ErrBusy) {
 			return err
 		}
-		options := explorerOptions(config, []string{folder})
+		options := explorerOptions(config, []string{runDir})
 		options.Tour = tour
 		return tui.Run(command.Context(), options)
 	}
@@ -73,7 +74,7 @@ func newExploreCommand() *cobra.Command {
 		}
 		var dirs []string
 		for _, path := range paths {
-			found, err := run.Expand(path)
+			found, err := folder.Expand(path)
 			if err != nil {
 				return err
 			}
@@ -109,7 +110,7 @@ func needsTerminal(cohortDir string) error {
 
 // listRuns is the list of runs for a script or a log.
 func listRuns(w io.Writer) error {
-	listings, err := run.List()
+	listings, err := folder.List()
 	if err != nil {
 		return err
 	}

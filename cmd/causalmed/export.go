@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"causalmed/core/export"
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/query"
 )
 
 func newExportCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func newExportCommand() *cobra.Command {
 	}
 	addExport(command, "effects", "The effect of each diagnosis and procedure on each drug",
 		func(ctx context.Context, w io.Writer, dir string) error {
-			r, err := run.Open(dir)
+			r, err := query.Open(dir)
 			if err != nil {
 				return err
 			}
@@ -33,7 +34,7 @@ func newExportCommand() *cobra.Command {
 	var budget *budgetValue
 	graphSplit = splitFlag(addExport(command, "graphs", "The edges among each visit's diagnoses and procedures",
 		func(ctx context.Context, w io.Writer, dir string) error {
-			r, err := run.Open(dir)
+			r, err := query.Open(dir)
 			if err != nil {
 				return err
 			}
@@ -64,11 +65,11 @@ func addExport(parent *cobra.Command, name, short string, write func(ctx context
 }
 
 func exportCurves(_ context.Context, w io.Writer, dir string) error {
-	manifest, err := run.ReadManifest(dir)
+	manifest, err := folder.ReadManifest(dir)
 	if err != nil {
 		return err
 	}
-	status, err := run.NewMonitor(dir).Poll()
+	status, err := folder.NewMonitor(dir).Poll()
 	if err != nil {
 		return err
 	}

@@ -13,32 +13,32 @@ import (
 	"testing"
 	"time"
 
+	"causalmed/core/folder"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"causalmed/core/run"
 )
 
 const patience = 40 * time.Second
 
-func (u user) status(dir string) run.Status {
-	status, err := run.NewMonitor(filepath.Join(u.home, dir)).Poll()
+func (u user) status(dir string) folder.Status {
+	status, err := folder.NewMonitor(filepath.Join(u.home, dir)).Poll()
 	assert.NoError(u, err)
 	return status
 }
 
 // await waits for the endless run to meet a condition.
-func (u user) await(condition func(run.Status) bool) {
+func (u user) await(condition func(folder.Status) bool) {
 	u.Helper()
 	require.Eventually(u, func() bool { return condition(u.status("run")) }, patience, 10*time.Millisecond)
 }
 
-func hasEpochs(status run.Status) bool { return len(status.Epochs) >= 2 }
+func hasEpochs(status folder.Status) bool { return len(status.Epochs) >= 2 }
 
 // files returns the hash of each file of a run.
 func (u user) files(dir string) map[string]string {
 	u.Helper()
-	manifest, err := run.ReadManifest(filepath.Join(u.home, dir))
+	manifest, err := folder.ReadManifest(filepath.Join(u.home, dir))
 	require.NoError(u, err)
 	return manifest.Files
 }
@@ -62,7 +62,7 @@ func TestKilledAtAnyMomentItEndsWithTheSameBits(t *testing.T) {
 
 	// Each life lasts a random number of lines of progress, and a random moment more.
 	random, kills := rand.New(rand.NewPCG(1, 2)), 0
-	for u.status("killed").State != run.Finished {
+	for u.status("killed").State != folder.Finished {
 		trainer := u.command(append(train, "killed")...)
 		stderr, err := trainer.StderrPipe()
 		require.NoError(t, err)
@@ -87,7 +87,7 @@ var endless = []string{"train", "--run", "run", "--epochs", "10000", "--threads"
 
 func TestSignals(t *testing.T) {
 	t.Parallel()
-	for signal, want := range map[syscall.Signal]run.State{syscall.SIGINT: run.Stopped, syscall.SIGTERM: run.Stopped, syscall.SIGKILL: run.Dead} {
+	for signal, want := range map[syscall.Signal]folder.State{syscall.SIGINT: folder.Stopped, syscall.SIGTERM: folder.Stopped, syscall.SIGKILL: folder.Dead} {
 		u := newUser(t)
 		trainer := u.command(endless...)
 		require.NoError(t, trainer.Start())
@@ -96,7 +96,7 @@ func TestSignals(t *testing.T) {
 
 		require.NoError(t, trainer.Process.Signal(syscall.SIGHUP))
 		before := len(u.status("run").Epochs)
-		u.await(func(status run.Status) bool { return len(status.Epochs) > before+1 })
+		u.await(func(status folder.Status) bool { return len(status.Epochs) > before+1 })
 
 		require.NoError(t, trainer.Process.Signal(signal))
 		require.Error(t, trainer.Wait())
@@ -111,7 +111,7 @@ func TestDetachStopAndResume(t *testing.T) {
 	u := newUser(t)
 	t.Cleanup(func() { u.output("stop", "--run", "run") })
 	u.output(append(endless, "--detach")...)
-	assert.Equal(t, run.Running, u.status("run").State)
+	assert.Equal(t, folder.Running, u.status("run").State)
 
 	for _, second := range [][]string{endless, append(endless, "--detach")} {
 		refusal, err := u.command(second...).CombinedOutput()
@@ -122,9 +122,9 @@ func TestDetachStopAndResume(t *testing.T) {
 	u.await(hasEpochs)
 	u.output("stop", "--run", "run")
 	stopped := u.status("run")
-	assert.Equal(t, run.Stopped, stopped.State)
+	assert.Equal(t, folder.Stopped, stopped.State)
 	u.output("resume", "--run", "run", "--detach", "--threads", "1")
-	u.await(func(status run.Status) bool { return len(status.Epochs) > len(stopped.Epochs) })
+	u.await(func(status folder.Status) bool { return len(status.Epochs) > len(stopped.Epochs) })
 }
 
 func TestAFullDiskSpoilsNothing(t *testing.T) {
@@ -140,7 +140,7 @@ func TestAFullDiskSpoilsNothing(t *testing.T) {
 	message, err := cramped.CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(message), "The disk is full")
-	assert.Equal(t, run.Failed, u.status("cramped").State)
+	assert.Equal(t, folder.Failed, u.status("cramped").State)
 	u.output("export", "effects", "--run", "cramped")
 
 	u.output(append(train, "cramped")...)

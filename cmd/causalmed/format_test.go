@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"causalmed/core/folder"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"causalmed/core/run"
 )
 
 // The files in testdata/format1 stand for what users have stored: never make them again.
@@ -29,7 +29,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	// The cohort is still the one that the run was made from, and the stopped run still resumes.
 	u.output("train", "--data", "cohort", "--run", "finished", "--config", "settings.yaml")
 	u.output("resume", "--run", "stopped")
-	manifest, err := run.ReadManifest(filepath.Join(u.home, "stopped"))
+	manifest, err := folder.ReadManifest(filepath.Join(u.home, "stopped"))
 	require.NoError(t, err)
 	assert.NotNil(t, manifest.Test)
 }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/data/records"
 )
 
@@ -29,7 +29,7 @@ func writeOut(path string, write func(io.Writer) error, inputs ...string) error 
 		return errors.Join(writeBuffered(file, write), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
-		if path = target; records.Owns(path) || run.Owns(path) || slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
+		if path = target; records.Owns(path) || folder.Owns(path) || slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
 			return wrongCallf("--out %s would replace a file of a cohort or a run: choose another name", path)
 		}
 	}

@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"causalmed/core/export"
-	"causalmed/core/run"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
 // openModel opens a run for a command that needs its model.
-func openModel(dir string) (*run.Run, error) {
-	r, err := run.Open(dir)
+func openModel(dir string) (*query.Run, error) {
+	r, err := query.Open(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func openModel(dir string) (*run.Run, error) {
 }
 
 // withNewPatients puts another cohort's patients before a run's model, and reports their unseen codes.
-func withNewPatients(ctx context.Context, r *run.Run, cohortDir string) (*run.Run, error) {
+func withNewPatients(ctx context.Context, r *query.Run, cohortDir string) (*query.Run, error) {
 	cohort, err := loadCohort(cohortDir)
 	if err != nil {
 		return nil, err

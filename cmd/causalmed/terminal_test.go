@@ -14,12 +14,12 @@ import (
 	"testing"
 	"time"
 
+	"causalmed/core/folder"
+
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"causalmed/core/run"
 )
 
 // terminal is the program on a real pseudo-terminal of 80 by 24 that answers no query.
@@ -101,12 +101,12 @@ func TestFromStartToTheDrugsPane(t *testing.T) {
 	screen.press("2", `(?s)Diagnoses.*causal.*Procedures`)
 	screen.press("3", `Edge type`)
 	screen.press("4", `(?s)DDI rate.*real prescription.*Acid suppressants`)
-	require.Equal(t, run.Running, u.status("run").State, "all this while it trains")
+	require.Equal(t, folder.Running, u.status("run").State, "all this while it trains")
 
 	screen.press("q", `leave it running`)
 	screen.press("s", `The run is stopped`)
 	screen.exitsCleanly()
-	assert.Equal(t, run.Stopped, u.status("run").State)
+	assert.Equal(t, folder.Stopped, u.status("run").State)
 }
 
 func TestAHangUpLosesNothing(t *testing.T) {
@@ -118,7 +118,7 @@ func TestAHangUpLosesNothing(t *testing.T) {
 	first.shows(`running`)
 	first.hangUp()
 	before := len(u.status("run").Epochs)
-	u.await(func(status run.Status) bool { return len(status.Epochs) > before+2 })
+	u.await(func(status folder.Status) bool { return len(status.Epochs) > before+2 })
 
 	second := u.open("explore")
 	second.shows(`› .*running`)
@@ -130,7 +130,7 @@ func TestAHangUpLosesNothing(t *testing.T) {
 	second.press("\r", `causalmed explore`)
 	second.exitsCleanly()
 
-	require.Equal(t, run.Running, u.status("run").State)
+	require.Equal(t, folder.Running, u.status("run").State)
 	assert.Equal(t, 1, strings.Count(u.log("run"), `"start"`), "one trainer saw it through")
 	for i, epoch := range u.status("run").Epochs {
 		require.Equal(t, i+1, epoch.Number)

@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"causalmed/core/export"
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/pipeline"
 	"causalmed/core/settings"
 	"causalmed/data/safetext"
 )
@@ -56,10 +57,10 @@ func newStopCommand() *cobra.Command {
 	command := &cobra.Command{Use: "stop --run DIR", Short: "Stop a run's trainer; its finished epochs are kept"}
 	dir := runFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		if err := run.Stop(*dir); err != nil {
+		if err := folder.Stop(*dir); err != nil {
 			return err
 		}
-		status, err := run.NewMonitor(*dir).Poll()
+		status, err := folder.NewMonitor(*dir).Poll()
 		if err == nil {
 			say(os.Stderr, fmt.Sprintf("%s is %s, with %d epochs saved", *dir, status.State, len(status.Epochs)))
 		}
@@ -75,7 +76,7 @@ func prepareRun(cohortDir, dir string, s settings.Settings) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	plan, err := run.NewPlan(cohort, s)
+	plan, err := pipeline.NewPlan(cohort, s)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", cohortDir, err)
 	}
@@ -86,7 +87,7 @@ func prepareRun(cohortDir, dir string, s settings.Settings) (string, error) {
 		return "", err
 	}
 	// The list of runs is a convenience, and a batch node's home may be read-only.
-	_ = run.Bookmark(dir)
+	_ = folder.Bookmark(dir)
 	return dir, nil
 }
 
@@ -102,7 +103,7 @@ func addTrainerFlags(command *cobra.Command) *trainerFlags {
 }
 
 func (how *trainerFlags) train(ctx context.Context, dir string, threads int) error {
-	finished, err := run.IsFinished(dir)
+	finished, err := folder.IsFinished(dir)
 	switch {
 	case err != nil:
 		return err
@@ -115,7 +116,7 @@ func (how *trainerFlags) train(ctx context.Context, dir string, threads int) err
 			return err
 		}
 	}
-	manifest, err := run.ReadManifest(dir)
+	manifest, err := folder.ReadManifest(dir)
 	if err != nil || how.quiet {
 		return err
 	}
@@ -129,7 +130,7 @@ func (how *trainerFlags) say(message string) {
 }
 
 func (how *trainerFlags) launch(dir string, threads int) error {
-	if err := run.Launch(dir, threads); err != nil {
+	if err := pipeline.Launch(dir, threads); err != nil {
 		return err
 	}
 	how.say(fmt.Sprintf("training in the background.\nWatch: causalmed explore %[1]s\nStop:  causalmed stop --run %[1]s", safetext.ShellWord(dir)))
@@ -140,14 +141,14 @@ func (how *trainerFlags) launch(dir string, threads int) error {
 func outliveTerminal() { signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE) }
 
 func (how *trainerFlags) trainHere(ctx context.Context, dir string, threads int) error {
-	var watch func(run.Status)
+	var watch func(folder.Status)
 	if !how.quiet {
 		reporter := &trainingReporter{progress: newProgress(), epochs: -1}
 		defer reporter.clear()
 		watch = reporter.show
 	}
-	err := run.Train(ctx, dir, threads, watch)
-	if errors.Is(err, run.ErrStopped) {
+	err := pipeline.Train(ctx, dir, threads, watch)
+	if errors.Is(err, folder.ErrStopped) {
 		return fmt.Errorf("%w, with every finished epoch saved. To go on: causalmed resume --run %s", err, safetext.ShellWord(dir))
 	}
 	return err
@@ -160,7 +161,7 @@ type trainingReporter struct {
 	epochs int
 }
 
-func (r *trainingReporter) show(status run.Status) {
+func (r *trainingReporter) show(status folder.Status) {
 	if r.epochs < 0 {
 		for _, notice := range status.Notices {
 			r.println(notice)
@@ -174,7 +175,7 @@ func (r *trainingReporter) show(status run.Status) {
 			e.Number, status.PlannedEpochs, e.Loss, e.TrainJaccard, e.Validation.Jaccard, e.Seconds))
 	}
 	r.epochs = len(status.Epochs)
-	if status.State == run.Running && status.Stage != run.Testing {
+	if status.State == folder.Running && status.Stage != folder.Testing {
 		r.update(status.Stage.String(), float64(status.Done)/float64(max(status.Total, 1)), timeLeft(status.Remaining))
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"causalmed/causal"
-	"causalmed/core/run"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
 // Entry is what the training patients say about one code.
 type Entry struct {
-	Term
+	query.Term
 	Visits, Patients int
 	Unseen, TooRare  bool
 	// Links are the linked drugs of a diagnosis or procedure, or a drug's linked
@@ -28,7 +28,7 @@ type Entry struct {
 
 // Neighbour is a code that graphs join to an entry's.
 type Neighbour struct {
-	Term
+	query.Term
 	// Visits counts the graphs with the edge, and Share is their part of the entry's graphs.
 	Visits   int
 	Share    float64
@@ -37,11 +37,11 @@ type Neighbour struct {
 }
 
 // Atlas sums up a code across the training patients.
-func Atlas(r *run.Run, code data.Code) (*Entry, error) {
+func Atlas(r *query.Run, code data.Code) (*Entry, error) {
 	if err := r.CheckMined(); err != nil {
 		return nil, err
 	}
-	entry := &Entry{Term: TermOf(r.Cohort, code), Unseen: isUnseen(r.Cohort, code)}
+	entry := &Entry{Term: query.TermOf(r.Cohort, code), Unseen: query.IsUnseen(r.Cohort, code)}
 	if entry.Unseen {
 		return entry, nil
 	}
@@ -82,7 +82,7 @@ func (e *Entry) addLinks(j judge) {
 }
 
 // tally counts the code's visits, patients and roles, and returns how many graphs have each of its edges.
-func (e *Entry) tally(r *run.Run) map[causal.Edge]int {
+func (e *Entry) tally(r *query.Run) map[causal.Edge]int {
 	edges := map[causal.Edge]int{}
 	for _, patient := range r.Patients(data.Train) {
 		visits, before := r.Cohort.Patients[patient].Visits, e.Visits
@@ -123,7 +123,7 @@ func (e *Entry) addNeighbours(cohort *data.Cohort, edges map[causal.Edge]int, kn
 		case edge.To == e.ID:
 			list, other = &e.Causes, edge.From
 		}
-		*list = append(*list, Neighbour{TermOf(cohort, other), count, float64(count) / float64(graphs), edge.Negative, known.edge(edge)})
+		*list = append(*list, Neighbour{query.TermOf(cohort, other), count, float64(count) / float64(graphs), edge.Negative, known.edge(edge)})
 	}
 	for _, list := range [][]Neighbour{e.Causes, e.Effects, e.Undetermined} {
 		slices.SortFunc(list, func(a, b Neighbour) int {

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/explain"
-	"causalmed/core/run"
-	"causalmed/core/run/runtest"
+	"causalmed/core/query"
+	"causalmed/core/runtest"
 	"causalmed/core/settings"
 	"causalmed/data"
 	"causalmed/data/records"
@@ -34,7 +34,7 @@ func BenchmarkTopReason(b *testing.B) {
 }
 
 // topReasonIsTrue judges the test patients' correctly recommended drugs that have a true cause in their visit.
-func topReasonIsTrue(b *testing.B, r *run.Run) float64 {
+func topReasonIsTrue(b *testing.B, r *query.Run) float64 {
 	causes := map[data.Code][]data.Code{}
 	for _, edge := range r.Cohort.Truth {
 		if edge.Source.Kind != data.Medication {
@@ -42,7 +42,7 @@ func topReasonIsTrue(b *testing.B, r *run.Run) float64 {
 		}
 	}
 	var judged, right float64
-	for _, row := range explain.Rows(r) {
+	for _, row := range query.Rows(r) {
 		if row.Split != data.Test {
 			continue
 		}

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"causalmed/causal"
+	"causalmed/core/query"
 )
 
 // Changes is what a what-if did to a visit.
 type Changes struct {
 	// Added and Removed are inputs.
-	Added, Removed []Term
+	Added, Removed []query.Term
 	// Gained and Lost are drugs of the recommended set, as they are now.
 	Gained, Lost        []Drug
 	NewEdges, LostEdges []Edge
@@ -18,7 +19,7 @@ type Changes struct {
 
 // RoleChange is an input whose role a what-if changed.
 type RoleChange struct {
-	Term
+	query.Term
 	From, To causal.Role
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"causalmed/causal"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/train"
 	"causalmed/train/metrics"
@@ -21,7 +22,7 @@ func (e *Explanation) addDrugs(rec record, scores []float32, policy train.Policy
 	describe := func(index int32) Drug {
 		code := drugCode(index)
 		return Drug{
-			Term: TermOf(cohort, code), Unseen: isUnseen(cohort, code),
+			Term: query.TermOf(cohort, code), Unseen: query.IsUnseen(cohort, code),
 			Recommended: slices.Contains(recommended, index), Prescribed: rec.visit.Has(code), Continued: rec.previous.Has(code),
 			Covered: cohort.DDI != nil && cohort.DDI.Covered[index],
 		}
@@ -39,7 +40,7 @@ func (e *Explanation) addDrugs(rec record, scores []float32, policy train.Policy
 		e.Drugs[drop.Drug].DroppedFor = new(e.Drugs[drop.Partner].Term)
 	}
 	for _, link := range linksOf(rec) {
-		if drug, cause := &e.Drugs[link.Drug], TermOf(cohort, link.Cause); link.Indicates() {
+		if drug, cause := &e.Drugs[link.Drug], query.TermOf(cohort, link.Cause); link.Indicates() {
 			drug.For = append(drug.For, cause)
 		} else {
 			drug.Against = append(drug.Against, cause)
@@ -67,7 +68,7 @@ func drugSetOf(cohort *data.Cohort, drugs []int32) DrugSet {
 	if cohort.DDI != nil {
 		for _, pair := range cohort.DDI.Among(drugs) {
 			set.Interactions = append(set.Interactions,
-				Interaction{TermOf(cohort, drugCode(pair.A)), TermOf(cohort, drugCode(pair.B)), pair.Description})
+				Interaction{query.TermOf(cohort, drugCode(pair.A)), query.TermOf(cohort, drugCode(pair.B)), pair.Description})
 		}
 	}
 	return set

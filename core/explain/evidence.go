@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"causalmed/causal"
-	"causalmed/core/run"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -40,19 +40,19 @@ func (e *Explanation) addEvidence(rec record, judge judge) {
 
 // judge weighs pairs against a run's training visits.
 type judge struct {
-	*run.Run
+	*query.Run
 	known  truth
 	visits float64
 }
 
-func newJudge(r *run.Run, known truth) judge {
+func newJudge(r *query.Run, known truth) judge {
 	return judge{r, known, float64(r.Counts().TrainingVisits())}
 }
 
 func (j judge) evidence(cause, drug data.Code) Evidence {
 	estimate, enough := j.Effects.Find(cause, drug.Index)
 	evidence := Evidence{
-		Cause: TermOf(j.Cohort, cause), Drug: TermOf(j.Cohort, drug), Enough: enough,
+		Cause: query.TermOf(j.Cohort, cause), Drug: query.TermOf(j.Cohort, drug), Enough: enough,
 		Visits: int(estimate.Visits), Together: int(estimate.Together), Verdict: j.known.link(cause, drug, estimate),
 	}
 	if !enough {
@@ -64,7 +64,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
 	evidence.Stratified = j.Effects.Stratified
 	for _, parent := range j.Effects.AdjustedFor(cause, drug.Index) {
-		evidence.AdjustedFor = append(evidence.AdjustedFor, TermOf(j.Cohort, parent))
+		evidence.AdjustedFor = append(evidence.AdjustedFor, query.TermOf(j.Cohort, parent))
 	}
 	if evidence.Removed = j.isRemoved(estimate); evidence.Removed {
 		evidence.Backdoor = j.backdoor(estimate)
@@ -85,8 +85,8 @@ func (j judge) isRemoved(estimate causal.Estimate) bool {
 // backdoor returns the indication that accounts for at least half of what
 // adjustment removed. By the formula for omitted-variable bias, each accounts
 // for its own effect times how much commoner it is with the cause than without.
-func (j judge) backdoor(removed causal.Estimate) *Term {
-	var found *Term
+func (j judge) backdoor(removed causal.Estimate) *query.Term {
+	var found *query.Term
 	most, with := (removed.Crude-removed.Effect)/2, float64(removed.Visits)
 	for _, parent := range j.Effects.Parents[removed.Drug] {
 		link, _ := j.Effects.Find(parent, removed.Drug)
@@ -95,7 +95,7 @@ func (j judge) backdoor(removed causal.Estimate) *Term {
 		}
 		both := float64(j.Counts().Together(removed.Cause, parent))
 		if bias := link.Effect * (both/with - (float64(link.Visits)-both)/(j.visits-with)); bias >= most {
-			most, found = bias, new(TermOf(j.Cohort, parent))
+			most, found = bias, new(query.TermOf(j.Cohort, parent))
 		}
 	}
 	return found

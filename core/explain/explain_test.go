@@ -8,31 +8,31 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/explain"
-	"causalmed/core/run"
-	"causalmed/core/run/runtest"
+	"causalmed/core/query"
+	"causalmed/core/runtest"
 	"causalmed/data"
 	"causalmed/data/teaching"
 	"causalmed/train/models"
 )
 
 // bleedingCase trains on the teaching cohort and finds its featured visit.
-func bleedingCase(t *testing.T, model string, patients int) (*run.Run, explain.Query) {
+func bleedingCase(t *testing.T, model string, patients int) (*query.Run, query.Question) {
 	t.Helper()
 	r := runtest.Trained(t, runtest.Cohort(t, patients), runtest.Settings(model))
-	first := explain.Rows(r)[0]
+	first := query.Rows(r)[0]
 	require.True(t, first.Featured)
 	require.Equal(t, data.Test, first.Split)
 	return r, first.Query
 }
 
-func visit(t *testing.T, r *run.Run, q explain.Query) *explain.Explanation {
+func visit(t *testing.T, r *query.Run, q query.Question) *explain.Explanation {
 	t.Helper()
 	e, err := explain.Visit(r, q)
 	require.NoError(t, err)
 	return e
 }
 
-func code(t *testing.T, r *run.Run, kind data.Kind, text string) data.Code {
+func code(t *testing.T, r *query.Run, kind data.Kind, text string) data.Code {
 	t.Helper()
 	index, found := r.Cohort.Vocab[kind].Find(text)
 	require.True(t, found, text)
@@ -43,8 +43,8 @@ func TestEveryModelsExplanationIsItsPrediction(t *testing.T) {
 	for _, model := range models.Names() {
 		t.Run(model, func(t *testing.T) {
 			r, _ := bleedingCase(t, model, 90)
-			require.NoError(t, r.Predict(t.Context(), r.Patients(data.Test), r.Policy(), func(p run.Prediction) error {
-				e := visit(t, r, explain.Query{Patient: p.Patient, Visit: p.Visit})
+			require.NoError(t, r.Predict(t.Context(), r.Patients(data.Test), r.Policy(), func(p query.Prediction) error {
+				e := visit(t, r, query.Question{Patient: p.Patient, Visit: p.Visit})
 				for drug, score := range p.Scores {
 					explained := e.Drug(data.Code{Kind: data.Medication, Index: int32(drug)})
 					require.Equal(t, float64(score), explained.Score)
@@ -123,17 +123,17 @@ func TestTheBleedingCase(t *testing.T) {
 		require.Len(t, drug.Reasons, len(slices.Concat(e.Nodes[:]...)))
 		for _, reason := range drug.Reasons {
 			edited := q
-			edited.Edits = []explain.Edit{{Code: reason.ID, Remove: true}}
+			edited.Edits = []query.Edit{{Code: reason.ID, Remove: true}}
 			without := visit(t, r, edited)
 			assert.Equal(t, drug.Score-without.Drug(drug.ID).Score, reason.Shift)
-			assert.Equal(t, []explain.Term{reason.Term}, without.Changes().Removed)
+			assert.Equal(t, []query.Term{reason.Term}, without.Changes().Removed)
 		}
 	})
 
 	t.Run("a what-if and its undoing change nothing", func(t *testing.T) {
 		edited := q
 		previous := e.Nodes[data.Medication][0].ID
-		edited.Edits = []explain.Edit{{Code: enteritis, Remove: true}, {Code: previous, Remove: true}, {Code: enteritis}, {Code: previous}}
+		edited.Edits = []query.Edit{{Code: enteritis, Remove: true}, {Code: previous, Remove: true}, {Code: enteritis}, {Code: previous}}
 		undone := visit(t, r, edited)
 		assert.Equal(t, e.Drugs, undone.Drugs)
 		assert.Equal(t, e.Edges, undone.Edges)
@@ -141,16 +141,16 @@ func TestTheBleedingCase(t *testing.T) {
 	})
 
 	t.Run("without the enteritis its drugs go", func(t *testing.T) {
-		edited, err := q.WithEdits(r, nil, []string{"Regional Enteritis"})
+		edited, err := explain.WithEdits(r, q, nil, []string{"Regional Enteritis"})
 		require.NoError(t, err)
 		changes := visit(t, r, edited).Changes()
 		require.NotEmpty(t, changes.Lost)
 		assert.NotEmpty(t, changes.LostEdges)
-		var treated []explain.Term
+		var treated []query.Term
 		for _, lost := range changes.Lost {
 			treated = append(treated, e.Drug(lost.ID).For...)
 		}
-		assert.Contains(t, treated, explain.TermOf(r.Cohort, enteritis))
+		assert.Contains(t, treated, query.TermOf(r.Cohort, enteritis))
 	})
 
 	t.Run("a dropped drug names a kept one that it interacts with", func(t *testing.T) {
@@ -173,7 +173,7 @@ func TestAFirstVisitCanBeGivenAPreviousDrug(t *testing.T) {
 	r, q := bleedingCase(t, "causalmed", 90)
 	q.Visit = 0
 	assert.Empty(t, visit(t, r, q).Relations.Cells)
-	q.Edits = []explain.Edit{{Code: data.Code{Kind: data.Medication}}}
+	q.Edits = []query.Edit{{Code: data.Code{Kind: data.Medication}}}
 	e := visit(t, r, q)
 	assert.Len(t, e.Relations.Cells, len(e.Order))
 	assert.NotEqual(t, e.Before.Drugs[0].Score, e.Drugs[0].Score)
@@ -181,11 +181,11 @@ func TestAFirstVisitCanBeGivenAPreviousDrug(t *testing.T) {
 
 func TestEditsByName(t *testing.T) {
 	r, q := bleedingCase(t, "causalmed", 90)
-	edited, err := q.WithEdits(r, nil, []string{"diagnosis:5789"})
+	edited, err := explain.WithEdits(r, q, nil, []string{"diagnosis:5789"})
 	require.NoError(t, err)
-	assert.Equal(t, []explain.Edit{{Code: code(t, r, data.Diagnosis, "578.9"), Remove: true}}, edited.Edits)
+	assert.Equal(t, []query.Edit{{Code: code(t, r, data.Diagnosis, "578.9"), Remove: true}}, edited.Edits)
 	for text, want := range map[string]string{"578.9": "already has it", "no such thing": "matches no code", "a": "name one"} {
-		_, err := q.WithEdits(r, []string{text}, nil)
+		_, err := explain.WithEdits(r, q, []string{text}, nil)
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"causalmed/causal"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -10,7 +11,7 @@ import (
 // files as they are, so each renderer must keep them inert.
 type Explanation struct {
 	Source  Source
-	Query   Query
+	Query   query.Question
 	Patient string
 	Split   data.Split
 	// Timeline holds all the patient's visits; Query.Visit is the explained one.
@@ -66,35 +67,6 @@ type Source struct {
 // Disclaimer belongs on the first screen and on every export.
 const Disclaimer = "For research and teaching, not for clinical use"
 
-// Query picks a visit, by position in the cohort, and may change its record.
-type Query struct {
-	Patient, Visit int
-	Edits          []Edit
-	// Budget is the DDI rate to hold on validation patients, or nil for none.
-	Budget *float64
-}
-
-// Edit adds or removes a diagnosis, a procedure or a previous drug.
-type Edit struct {
-	Code   data.Code
-	Remove bool
-}
-
-// Term is a code with its spelling and name. Name may be empty.
-type Term struct {
-	ID   data.Code
-	Code string
-	Name string
-}
-
-// Label is the name, or the code where there is none.
-func (t Term) Label() string {
-	if t.Name == "" {
-		return t.Code
-	}
-	return t.Name
-}
-
 // Stay is one visit on the patient's timeline.
 type Stay struct {
 	ID, Time string
@@ -104,7 +76,7 @@ type Stay struct {
 
 // Node is one input of the model.
 type Node struct {
-	Term
+	query.Term
 	Role causal.Role
 	// Weight is the DSA weight of its role, and 0 if it is unseen or there is no DSA.
 	Weight float64
@@ -156,7 +128,7 @@ type Pair struct{ Cause, Drug data.Code }
 
 // Evidence is what the training visits say about a pair.
 type Evidence struct {
-	Cause, Drug Term
+	Cause, Drug query.Term
 	// Enough is false for a pair with too few visits. It then has only Visits,
 	// Together and Verdict, and must never read as an effect of 0.
 	Enough           bool
@@ -168,11 +140,11 @@ type Evidence struct {
 	// Removed marks a clear crude association that adjustment took away.
 	Removed bool
 	// AdjustedFor is the adjustment set, and Stratified adds the stratum to it.
-	AdjustedFor []Term
+	AdjustedFor []query.Term
 	Stratified  bool
 	// Backdoor is, for a removed association, the drug's indication that
 	// travels with the cause and accounts for most of it. It may be nil.
-	Backdoor *Term
+	Backdoor *query.Term
 	Verdict  Verdict
 }
 
@@ -201,7 +173,7 @@ type Relation struct {
 
 // Drug is the model's answer for one drug.
 type Drug struct {
-	Term
+	query.Term
 	Score                   float64
 	Recommended, Prescribed bool
 	// Continued says that the previous visit had it.
@@ -214,9 +186,9 @@ type Drug struct {
 	BaseRate float64
 	// For and Against list the visit's codes with a positive and a negative link
 	// to it, strongest first. An empty For means "no cause found".
-	For, Against []Term
+	For, Against []query.Term
 	// DroppedFor is the kept drug whose pair cost it its place under the budget, or nil.
-	DroppedFor *Term
+	DroppedFor *query.Term
 	// Reasons has an entry per seen input, largest shift first. See Explanation.HasReasons.
 	Reasons []Reason
 }
@@ -250,7 +222,7 @@ func (d Drug) Outcome() Outcome {
 // Reason is how far one input moved a drug's score: the score, less the score
 // that the model gives when the input is removed and the graph searched again.
 type Reason struct {
-	Term
+	query.Term
 	Shift float64
 }
 
@@ -264,7 +236,7 @@ type DrugSet struct {
 
 // Interaction is a pair from the DDI table.
 type Interaction struct {
-	A, B        Term
+	A, B        query.Term
 	Description string
 }
 

@@ -8,22 +8,23 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"causalmed/core/run"
+	"causalmed/core/query"
+	"causalmed/core/settings"
 	"causalmed/data"
 	"causalmed/train"
 )
 
 // WithReasons returns a copy of e in which every drug has its reasons. Each is
 // exactly the what-if of removing one input, so the explorer can check it.
-func WithReasons(ctx context.Context, r *run.Run, e *Explanation) (*Explanation, error) {
+func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanation, error) {
 	inputs := slices.DeleteFunc(slices.Concat(e.Nodes[:]...), func(node Node) bool { return node.Unseen })
 	rec, without := recordOf(r, e.Query), make([][]float32, len(inputs))
 	var group errgroup.Group
-	group.SetLimit(run.Threads(0))
+	group.SetLimit(settings.Threads(0))
 	for i, input := range inputs {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				history := rec.edited(Edit{input.ID, true}).history()
+				history := rec.edited(query.Edit{Code: input.ID, Remove: true}).history()
 				without[i] = r.Model.Score([]train.History{history})[len(history)-1]
 			}
 			return ctx.Err()
@@ -54,7 +55,7 @@ const StabilityRounds = 100
 
 // WithStability returns a copy of e in which every edge says how often it is
 // found again among resampled training patients.
-func WithStability(ctx context.Context, r *run.Run, e *Explanation) (*Explanation, error) {
+func WithStability(ctx context.Context, r *query.Run, e *Explanation) (*Explanation, error) {
 	next, rec := *e, recordOf(r, e.Query)
 	next.Edges, next.HasStability = slices.Clone(e.Edges), true
 	for amongDrugs, visit := range map[bool]*data.Visit{false: rec.withoutDrugs(), true: &rec.previous} {

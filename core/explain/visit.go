@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"causalmed/causal"
-	"causalmed/core/run"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/train"
 )
 
 // Visit explains one prediction. WithReasons and WithStability add the slower parts.
-func Visit(r *run.Run, q Query) (*Explanation, error) {
+func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	policy, err := r.PolicyFor(q.Budget)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func trace(model train.Model, history train.History) train.Trace {
 	return train.Trace{Scores: model.Score([]train.History{history})[len(history)-1]}
 }
 
-func sourceOf(r *run.Run) Source {
+func sourceOf(r *query.Run) Source {
 	return Source{
 		Cohort: r.Cohort.About.Title, Synthetic: r.Cohort.About.Synthetic,
 		Model: r.Manifest.Settings.Model, Epoch: r.Epoch, Final: r.Final,
@@ -53,23 +53,16 @@ func sourceOf(r *run.Run) Source {
 func timelineOf(patient *data.Patient) []Stay {
 	timeline := make([]Stay, len(patient.Visits))
 	for i, visit := range patient.Visits {
-		timeline[i] = Stay{visit.ID, visit.Time, sizesOf(&visit)}
+		timeline[i] = Stay{visit.ID, visit.Time, query.SizesOf(&visit)}
 	}
 	return timeline
-}
-
-func sizesOf(visit *data.Visit) (sizes [data.NumKinds]int) {
-	for kind, codes := range visit.Codes {
-		sizes[kind] = len(codes)
-	}
-	return sizes
 }
 
 func (e *Explanation) addGraph(rec record, seen train.Visit, known truth) {
 	cohort, counts, graph := rec.run.Cohort, rec.run.Counts(), rec.edges()
 	for _, kind := range data.Kinds {
 		for _, code := range graph.Order(rec.inputs(kind)) {
-			node := Node{Term: TermOf(cohort, code), Role: causal.Independent, Unseen: true}
+			node := Node{Term: query.TermOf(cohort, code), Role: causal.Independent, Unseen: true}
 			if role, isInput := roleIn(seen, code); isInput {
 				node = Node{Term: node.Term, Role: role, Visits: counts.Visits(code), TooRare: counts.TooRare(code)}
 			}
@@ -92,7 +85,7 @@ func roleIn(visit train.Visit, code data.Code) (role causal.Role, isInput bool) 
 }
 
 // addWeights fills each node's DSA weight, here and at the patient's other visits.
-func (e *Explanation) addWeights(r *run.Run, seen train.Visit, pass train.Trace) {
+func (e *Explanation) addWeights(r *query.Run, seen train.Visit, pass train.Trace) {
 	if pass.RoleWeights != nil {
 		e.RoleWeights = new([data.NumKinds][causal.NumRoles]float64)
 		for kind, weights := range pass.RoleWeights {

@@ -4,11 +4,11 @@ import (
 	"io"
 	"strconv"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 )
 
 // Curves writes a row for each finished epoch. DDI rates are empty for a cohort with no table.
-func Curves(w io.Writer, cohort run.CohortInfo, epochs []run.Epoch) error {
+func Curves(w io.Writer, cohort folder.CohortInfo, epochs []folder.Epoch) error {
 	s := newSheet(w, cohort, "epoch", "seconds", "loss", "train_jaccard", "val_jaccard", "val_ddi_rate",
 		"val_f1", "val_prauc", "val_avg_meds", "bce_loss", "margin_loss", "ddi_loss", "alpha", "threshold")
 	for _, e := range epochs {

@@ -7,20 +7,21 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/query"
 	"causalmed/data/safetext"
 	"causalmed/train/metrics"
 )
 
 // Scorecard is an evaluation with what is needed to read it.
 type Scorecard struct {
-	Manifest run.Manifest
+	Manifest folder.Manifest
 	// Split is as the user named it.
 	Split      string
 	Budget     *float64
-	Evaluation *run.Evaluation
+	Evaluation *folder.Evaluation
 	// TradeOff may be nil.
-	TradeOff *run.TradeOff
+	TradeOff *query.TradeOff
 }
 
 // summaryJSON writes the DDI rates of a cohort with no table as null, never as 0.
@@ -58,7 +59,7 @@ func (s Scorecard) WriteJSON(w io.Writer) error {
 		Price       float64             `json:"ddi_price"`
 		Bootstrap   bootstrapJSON       `json:"bootstrap"`
 		Calibration metrics.Calibration `json:"calibration"`
-		TradeOff    *run.TradeOff       `json:"trade_off,omitempty"`
+		TradeOff    *query.TradeOff     `json:"trade_off,omitempty"`
 		Synthetic   bool                `json:"synthetic"`
 		Notice      string              `json:"notice"`
 	}{
@@ -132,7 +133,7 @@ func (s Scorecard) tradeOff(w io.Writer) {
 		return
 	}
 	fmt.Fprint(w, "\nDDI budget\tDDI rate\tJaccard\tDrugs per visit\n")
-	row := func(label string, point run.TradeOffPoint) {
+	row := func(label string, point query.TradeOffPoint) {
 		fmt.Fprintf(w, "%s\t%.4f\t%.4f\t%.1f\n", label, point.DDIRate, point.Jaccard, point.AvgMeds)
 	}
 	for _, point := range s.TradeOff.Points {

@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"causalmed/core/explain"
-	"causalmed/core/run"
+	"causalmed/core/folder"
 )
 
 // Notice is what every export has to say about itself.
-func Notice(cohort run.CohortInfo) string {
+func Notice(cohort folder.CohortInfo) string {
 	if cohort.Synthetic {
 		return "Synthetic data. " + explain.Disclaimer
 	}
@@ -25,7 +25,7 @@ type sheet struct {
 	notice string
 }
 
-func newSheet(w io.Writer, cohort run.CohortInfo, columns ...string) *sheet {
+func newSheet(w io.Writer, cohort folder.CohortInfo, columns ...string) *sheet {
 	s := &sheet{out: csv.NewWriter(w), notice: "notice"}
 	s.row(columns...)
 	s.notice = Notice(cohort)

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/export"
-	"causalmed/core/run/runtest"
+	"causalmed/core/runtest"
 	"causalmed/data"
 )
 

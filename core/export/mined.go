@@ -6,14 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"causalmed/core/run"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/data/safetext"
 )
 
 // Effects writes a row for each estimated pair. adjusted_for lists "kind:code"
 // items between semicolons, after "stratum" if the cohort has strata.
-func Effects(ctx context.Context, w io.Writer, r *run.Run) error {
+func Effects(ctx context.Context, w io.Writer, r *query.Run) error {
 	if err := r.CheckMined(); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func Effects(ctx context.Context, w io.Writer, r *run.Run) error {
 }
 
 // Graphs writes a row for each edge among a visit's diagnoses and procedures.
-func Graphs(ctx context.Context, w io.Writer, r *run.Run, splits []data.Split) error {
+func Graphs(ctx context.Context, w io.Writer, r *query.Run, splits []data.Split) error {
 	if err := r.CheckMined(); err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"causalmed/core/run"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/data/safetext"
 )
@@ -14,7 +14,7 @@ import (
 // Predictions writes a row for each visit and each drug that training saw. A
 // prescribed drug that it never saw gets a row too, with a score of 0, so that
 // every metric can be recomputed from the file.
-func Predictions(ctx context.Context, w io.Writer, r *run.Run, splits []data.Split, budget *float64) error {
+func Predictions(ctx context.Context, w io.Writer, r *query.Run, splits []data.Split, budget *float64) error {
 	policy, err := r.PolicyFor(budget)
 	if err != nil {
 		return err
@@ -24,7 +24,7 @@ func Predictions(ctx context.Context, w io.Writer, r *run.Run, splits []data.Spl
 		drugs, names = append(drugs, safetext.Cell(drug)), append(names, safetext.Cell(r.Cohort.Vocab[data.Medication].Names[i]))
 	}
 	s := newSheet(w, r.Manifest.Cohort, "patient", "visit", "split", "drug", "score", "recommended", "prescribed", "name")
-	err = r.Predict(ctx, r.Patients(splits...), policy, func(p run.Prediction) error {
+	err = r.Predict(ctx, r.Patients(splits...), policy, func(p query.Prediction) error {
 		patient := &r.Cohort.Patients[p.Patient]
 		visit := &patient.Visits[p.Visit]
 		patientID, visitID, prescribed := safetext.Cell(patient.ID), safetext.Cell(visit.ID), visit.Codes[data.Medication]

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -12,7 +12,7 @@ import (
 func Unseen(aligned *data.Cohort) []string {
 	const shown = 20
 	var lines []string
-	index := explain.NewIndex(aligned)
+	index := query.NewIndex(aligned)
 	for _, kind := range data.Kinds {
 		vocab := aligned.Vocab[kind]
 		unseen := vocab.Codes[vocab.Known:]

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -85,7 +86,7 @@ func (g *dotGraph) DOTAttributers() (graph, node, edge encoding.Attributer) {
 		attributes("fontname", font, "fontsize", "10", "arrowsize", "0.7")
 }
 
-func (g *dotGraph) add(term explain.Term, detail string, keysAndValues ...string) {
+func (g *dotGraph) add(term query.Term, detail string, keysAndValues ...string) {
 	const nameLines = 4
 	lines := clip(plain(term.Label()), dotLabelWidth, nameLines, columns)
 	if term.Name != "" {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -184,7 +185,7 @@ func (f *figure) listInteractions() {
 	}
 	for _, drug := range f.e.Drugs {
 		own := filter(pairs, func(pair explain.Interaction) bool { return pair.A.ID == drug.ID })
-		partners := each(own, func(pair explain.Interaction) explain.Term { return pair.B })
+		partners := each(own, func(pair explain.Interaction) query.Term { return pair.B })
 		f.note(when(len(own) > 0, plain("• "+drug.Label()+" × "+labels(partners))))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/graph/topo"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -179,7 +180,7 @@ func nodeStyle(node *explain.Node) box {
 	return style
 }
 
-func tip(term explain.Term) string {
+func tip(term query.Term) string {
 	return plain(when(term.Name != "", term.Name+" · ") + term.Code)
 }
 

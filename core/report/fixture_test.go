@@ -8,6 +8,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -45,7 +46,7 @@ type shape struct {
 func madeUp(seed uint64, s shape) *explain.Explanation {
 	m := maker{rand.New(rand.NewPCG(seed, 0)), s, &explain.Explanation{
 		Source:    explain.Source{Cohort: s.names[0], Synthetic: true, Model: "causalmed", Epoch: 3, HasDDI: true, HasTruth: true, MinTogether: 5},
-		Query:     explain.Query{Visit: 1},
+		Query:     query.Question{Visit: 1},
 		Patient:   "p" + s.names[int(seed)%len(s.names)],
 		Split:     data.Test,
 		Timeline:  []explain.Stay{{ID: "v1"}, {ID: "v2"}, {ID: "v3"}, {ID: "v4"}},
@@ -68,12 +69,12 @@ type maker struct {
 
 func (m maker) chance(p float64) bool { return m.Float64() < p }
 
-func (m maker) term(kind data.Kind, index int) explain.Term {
+func (m maker) term(kind data.Kind, index int) query.Term {
 	code := fmt.Sprintf("%c%d", "DPM"[kind], index)
 	if index%7 == 6 {
 		code += m.names[index/7%len(m.names)]
 	}
-	return explain.Term{ID: data.Code{Kind: kind, Index: int32(index)}, Code: code, Name: m.names[(index+int(kind))%len(m.names)]}
+	return query.Term{ID: data.Code{Kind: kind, Index: int32(index)}, Code: code, Name: m.names[(index+int(kind))%len(m.names)]}
 }
 
 func (m maker) addGraph() {
@@ -139,7 +140,7 @@ func (m maker) addEvidence() {
 			x := explain.Evidence{Cause: cause.Term, Drug: drug.Term, Visits: 50, Together: 2, Enough: !cause.TooRare}
 			if x.Enough {
 				x.Effect, x.Crude, x.Cooccurrence = m.Float64()-0.1, m.Float64(), m.Float64()
-				x.Low, x.High, x.AdjustedFor = x.Effect-0.1, x.Effect+0.1, []explain.Term{cause.Term}
+				x.Low, x.High, x.AdjustedFor = x.Effect-0.1, x.Effect+0.1, []query.Term{cause.Term}
 				x.Linked = m.chance(m.density)
 				if !x.Linked && m.chance(m.density) {
 					x.Removed, x.Backdoor = true, &cause.Term

@@ -7,6 +7,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -226,7 +227,7 @@ func toJSON(e *explain.Explanation) jsonVisit {
 	return visit
 }
 
-func termToJSON(t explain.Term) jsonTerm { return jsonTerm{t.ID.Kind, t.Code, t.Name} }
+func termToJSON(t query.Term) jsonTerm { return jsonTerm{t.ID.Kind, t.Code, t.Name} }
 
 func pairToJSON(p explain.Interaction) jsonPair { return jsonPair{p.A.Code, p.B.Code, p.Description} }
 
@@ -283,7 +284,7 @@ func relationsToJSON(e *explain.Explanation) *jsonRelations {
 	if e.Relations.Cooccurrence {
 		relations.Basis = "cooccurrence"
 	}
-	eachRelation(e, func(cause, drug explain.Term, r explain.Relation) {
+	eachRelation(e, func(cause, drug query.Term, r explain.Relation) {
 		relations.Edges = append(relations.Edges, jsonRelation{cause.ID.Kind, cause.Code, drug.Code, r.Type, r.ToCode, r.ToDrug, r.Similarity})
 	})
 	return relations

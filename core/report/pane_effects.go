@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -31,7 +32,7 @@ func relationsPane(e *explain.Explanation) *pane {
 	}
 	t := &table{Caption: "Typed edges, with the first layer's messages and the pair's cosine before and after the RGCN", Columns: []column{
 		{"Code", prose}, {"Previous drug", prose}, {"Type", number}, {measure, number}, {"To code", number}, {"To drug", number}, {"Cosine", number}}}
-	eachRelation(e, func(cause, drug explain.Term, r explain.Relation) {
+	eachRelation(e, func(cause, drug query.Term, r explain.Relation) {
 		if r.Type == 0 {
 			return
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -201,7 +202,7 @@ func TestPageIsSelfContainedAndKeepsNamesAsText(t *testing.T) {
 
 func TestPairWithTooFewVisitsHasNoNumber(t *testing.T) {
 	assert.Equal(t, heatCell{Unknown: true, Detail: "A and B: together in 1 of 3 visits, too few to judge."},
-		newHeatCell(explain.Evidence{Cause: explain.Term{Code: "A"}, Drug: explain.Term{Name: "B"}, Visits: 3, Together: 1}, 0))
+		newHeatCell(explain.Evidence{Cause: query.Term{Code: "A"}, Drug: query.Term{Name: "B"}, Visits: 3, Together: 1}, 0))
 	assert.Nil(t, evidenceToJSON(explain.Evidence{Visits: 3}).Estimate)
 }
 
@@ -229,7 +230,7 @@ func TestSaveMakesANewPrivateFile(t *testing.T) {
 func TestAWhatIfFigureHasItsOwnNameAndTheDrugsThatChanged(t *testing.T) {
 	e := madeUp(1, smallVisit)
 	e.Before = madeUp(1, smallVisit)
-	e.Before.Nodes[data.Procedure] = append(e.Before.Nodes[data.Procedure], explain.Node{Term: explain.Term{ID: data.Code{Kind: data.Procedure, Index: 99}}})
+	e.Before.Nodes[data.Procedure] = append(e.Before.Nodes[data.Procedure], explain.Node{Term: query.Term{ID: data.Code{Kind: data.Procedure, Index: 99}}})
 	last := &e.Before.Drugs[len(e.Drugs)-1]
 	last.Recommended = true
 	path, err := Save(t.TempDir(), e, SVG)
@@ -240,7 +241,7 @@ func TestAWhatIfFigureHasItsOwnNameAndTheDrugsThatChanged(t *testing.T) {
 
 func TestALinkAgainstADrugIsNamed(t *testing.T) {
 	e := madeUp(1, smallVisit)
-	e.Drugs[0].Against, e.Drugs[0].BaseRate = []explain.Term{{Code: "Ulcer"}}, 0.62
+	e.Drugs[0].Against, e.Drugs[0].BaseRate = []query.Term{{Code: "Ulcer"}}, 0.62
 	assert.Regexp(t, `62%.*against: Ulcer`, written(t, e, HTML))
 	assert.Regexp(t, `(?s)"against": \[[^\]]*Ulcer[^\]]*\],\s*"base_rate": 0.62`, written(t, e, JSON))
 }

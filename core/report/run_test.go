@@ -9,7 +9,8 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
-	"causalmed/core/run/runtest"
+	"causalmed/core/query"
+	"causalmed/core/runtest"
 	"causalmed/data"
 	"causalmed/data/records"
 	"causalmed/data/reference"
@@ -20,9 +21,9 @@ import (
 func TestReportOfTheBleedingCase(t *testing.T) {
 	cohort := runtest.Cohort(t, teaching.DefaultPatients)
 	r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
-	query, err := explain.Locate(r, cohort.About.Featured.Patient, cohort.About.Featured.Visit)
+	q, err := query.Locate(r, cohort.About.Featured.Patient, cohort.About.Featured.Visit)
 	require.NoError(t, err)
-	e, err := explain.Visit(r, query)
+	e, err := explain.Visit(r, q)
 	require.NoError(t, err)
 	requireNoOverlap(t, e)
 
@@ -39,8 +40,8 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 		written(t, e, HTML), "adjusting for the enteritis removes the association")
 
 	endoscopy := filter(causes(e), func(n *explain.Node) bool { return n.Code == "45.13" })[0]
-	query.Edits = []explain.Edit{{Code: endoscopy.ID, Remove: true}}
-	e, err = explain.Visit(r, query)
+	q.Edits = []query.Edit{{Code: endoscopy.ID, Remove: true}}
+	e, err = explain.Visit(r, q)
 	require.NoError(t, err)
 	for _, format := range []Format{Text, DOT, SVG, HTML} {
 		assert.Contains(t, written(t, e, format), "What-if: without Small-bowel endoscopy.")
@@ -55,7 +56,7 @@ func TestRealVisitsFitTheirPages(t *testing.T) {
 		cohort, _, err := records.Read(reference.Path(t, "data/cohorts/"+name))
 		require.NoError(t, err)
 		r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
-		for _, row := range filter(explain.Rows(r), func(row explain.Row) bool { return row.Split == data.Test }) {
+		for _, row := range filter(query.Rows(r), func(row query.Row) bool { return row.Split == data.Test }) {
 			e, err := explain.Visit(r, row.Query)
 			require.NoError(t, err)
 			requireNoOverlap(t, e)

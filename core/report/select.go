@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -60,7 +61,7 @@ func removed(evidence []explain.Evidence) []explain.Evidence {
 }
 
 // eachRelation visits the RGCN's edges, by cause and then by previous drug.
-func eachRelation(e *explain.Explanation, visit func(cause, drug explain.Term, relation explain.Relation)) {
+func eachRelation(e *explain.Explanation, visit func(cause, drug query.Term, relation explain.Relation)) {
 	for _, cause := range causes(e) {
 		for _, drug := range e.Nodes[data.Medication] {
 			if relation, ok := e.Relations.Cells[explain.Pair{Cause: cause.ID, Drug: drug.ID}]; ok {

@@ -3,6 +3,9 @@
 package settings
 
 import (
+	"cmp"
+	"runtime"
+
 	"causalmed/causal"
 	"causalmed/train"
 )
@@ -65,3 +68,6 @@ func (s Settings) Mining() causal.Options {
 
 // DDITarget is the DDI rate that the loss steers for (the paper's gamma).
 func (s Settings) DDITarget() float64 { return s.Loss.DDITarget }
+
+// Threads turns a setting of 0 into the number of cores.
+func Threads(setting int) int { return cmp.Or(setting, runtime.GOMAXPROCS(0)) }

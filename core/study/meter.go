@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 )
 
 // Watcher follows a study's work. It is called from one goroutine at a time.
@@ -31,7 +31,7 @@ func timeLeft(began time.Time, worked, toGo float64) time.Duration {
 	return time.Duration(float64(time.Since(began)) * toGo / worked)
 }
 
-func shareDone(status run.Status) float64 {
+func shareDone(status folder.Status) float64 {
 	return float64(status.Done) / float64(max(status.Total, 1))
 }
 
@@ -64,8 +64,8 @@ func (j job) effort() float64 {
 	return float64(j.training.Epochs) * (1 + width) * (1 + width) / 4
 }
 
-func (m *meter) advance(j job, status run.Status) {
-	if status.Stage != run.Training || status.Total == 0 {
+func (m *meter) advance(j job, status folder.Status) {
+	if status.Stage != folder.Training || status.Total == 0 {
 		return
 	}
 	m.mu.Lock()

@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/pipeline"
 	"causalmed/core/settings"
 	"causalmed/core/study/findings"
 	"causalmed/data"
@@ -25,7 +26,7 @@ type Plan struct {
 	dir string
 	// base has the default model and seed, which are no part of a folder's identity.
 	base  settings.Settings
-	mined *run.Plan
+	mined *pipeline.Plan
 	names []string
 	seeds findings.Seeds
 }
@@ -36,7 +37,7 @@ func NewPlan(dir string, cohort *data.Cohort, s settings.Settings, names []strin
 	p := &Plan{dir: dir, base: s, names: names, seeds: findings.Seeds{First: s.Seed, Count: seeds}}
 	p.base.Model, p.base.Seed = referenceModel, settings.Default().Seed
 	var err error
-	if p.mined, err = run.NewPlan(cohort, p.base); err != nil {
+	if p.mined, err = pipeline.NewPlan(cohort, p.base); err != nil {
 		return nil, err
 	}
 	_, err = p.existingIndex()
@@ -89,7 +90,7 @@ func (p *Plan) existingIndex() (index, error) {
 	if err != nil || x.ID == p.mined.ID() {
 		return x, err
 	}
-	manifest, err := run.ReadManifest(filepath.Join(p.dir, minedFolder))
+	manifest, err := folder.ReadManifest(filepath.Join(p.dir, minedFolder))
 	if err != nil {
 		return x, err
 	}

@@ -12,7 +12,8 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/sync/errgroup"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/query"
 	"causalmed/core/settings"
 	"causalmed/core/study/findings"
 	"causalmed/core/study/noise"
@@ -28,11 +29,11 @@ func Report(ctx context.Context, dir string, threads int, watcher Watcher) (*fin
 	if err != nil {
 		return nil, err
 	}
-	mined, err := run.ReadManifest(filepath.Join(dir, minedFolder))
+	mined, err := folder.ReadManifest(filepath.Join(dir, minedFolder))
 	if err != nil {
 		return nil, err
 	}
-	base, threads := mined.Settings.Training, run.Threads(threads)
+	base, threads := mined.Settings.Training, settings.Threads(threads)
 	outcomes, err := measureAll(ctx, dir, mined, x.Studies.jobs(base), threads, watcher)
 	if err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func (c comparison) gather(base settings.Training, seeds findings.Seeds, outcome
 }
 
 // measureAll returns each job's outcome by its name.
-func measureAll(ctx context.Context, dir string, mined run.Manifest, jobs []job, threads int, watcher Watcher) (map[string]findings.Run, error) {
+func measureAll(ctx context.Context, dir string, mined folder.Manifest, jobs []job, threads int, watcher Watcher) (map[string]findings.Run, error) {
 	outcomes, progress := map[string]findings.Run{}, watcher.stage("measuring")
 	var mu sync.Mutex
 	var group errgroup.Group
@@ -92,9 +93,9 @@ func measureAll(ctx context.Context, dir string, mined run.Manifest, jobs []job,
 }
 
 // measure scores the test patients of a finished run, after checking that it is the one that was planned.
-func measure(ctx context.Context, dir string, mined run.Manifest, training settings.Training) (outcome findings.Run, err error) {
-	manifest, err := run.ReadManifest(dir)
-	if errors.Is(err, run.ErrNotARun) {
+func measure(ctx context.Context, dir string, mined folder.Manifest, training settings.Training) (outcome findings.Run, err error) {
+	manifest, err := folder.ReadManifest(dir)
+	if errors.Is(err, folder.ErrNotARun) {
 		return outcome, errors.New("not started")
 	}
 	if err != nil {
@@ -105,7 +106,7 @@ func measure(ctx context.Context, dir string, mined run.Manifest, training setti
 	if manifest.Settings != planned || manifest.Cohort.Fingerprint != mined.Cohort.Fingerprint {
 		return outcome, errors.New("its folder holds a run of other records or settings: move that away")
 	}
-	status, err := run.NewMonitor(dir).Poll()
+	status, err := folder.NewMonitor(dir).Poll()
 	switch {
 	case err != nil:
 		return outcome, err
@@ -114,7 +115,7 @@ func measure(ctx context.Context, dir string, mined run.Manifest, training setti
 	case manifest.Test == nil:
 		return outcome, fmt.Errorf("%s, with %d epochs saved", status.State, len(status.Epochs))
 	}
-	r, err := run.Open(dir)
+	r, err := query.Open(dir)
 	if err != nil {
 		return outcome, err
 	}
@@ -132,7 +133,7 @@ func measureSimilarity(ctx context.Context, dir string, threads int, watcher Wat
 	if content, err := os.ReadFile(path); err == nil && json.Unmarshal(content, &result) == nil {
 		return &result, nil
 	}
-	mined, err := run.Open(filepath.Join(dir, minedFolder))
+	mined, err := query.Open(filepath.Join(dir, minedFolder))
 	if err != nil {
 		return nil, err
 	}

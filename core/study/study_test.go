@@ -15,8 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"causalmed/core/run"
-	"causalmed/core/run/runtest"
+	"causalmed/core/folder"
+	"causalmed/core/pipeline"
+	"causalmed/core/runtest"
 	"causalmed/core/study"
 	"causalmed/core/study/findings"
 )
@@ -75,7 +76,7 @@ func TestShardsAtTheSameTimeGiveTheReportOfOneProcess(t *testing.T) {
 
 	const miningBegins = `"stage":"discovery","done":0,`
 	assert.Equal(t, 1, strings.Count(readLog(t, dir, "mined"), miningBegins))
-	runs, err := run.Expand(dir)
+	runs, err := folder.Expand(dir)
 	require.NoError(t, err)
 	assert.Len(t, runs, 10)
 	for _, path := range runs {
@@ -97,7 +98,7 @@ func TestLaterCallsAddOnlyWhatIsNew(t *testing.T) {
 	assert.Equal(t, []int{2, 1}, []int{r.Comparisons[0].Seeds.Count, r.Comparisons[1].Seeds.Count})
 
 	second := r.Comparisons[0].Rows[1].Runs[1]
-	manifest, err := run.ReadManifest(filepath.Join(dir, "runs", "causalmed-no-t-seed-2"))
+	manifest, err := folder.ReadManifest(filepath.Join(dir, "runs", "causalmed-no-t-seed-2"))
 	require.NoError(t, err)
 	assert.Equal(t, manifest.Test.Summary, second.Test.Summary, "a study's figures are those of its runs")
 }
@@ -148,7 +149,7 @@ func TestAForeignRunFailsAloneAndIsNotReported(t *testing.T) {
 	require.NoError(t, runtest.CreateIn(foreign, runtest.Cohort(t, 60), runtest.Settings("frequent")))
 	require.ErrorContains(t, plan.Train(t.Context(), study.Shard{}, 1, quiet), "run causalmed-seed-1: ")
 
-	require.NoError(t, run.Train(t.Context(), foreign, 1, nil))
+	require.NoError(t, pipeline.Train(t.Context(), foreign, 1, nil))
 	err := report(t, dir).CheckComplete(study.Names())
 	require.ErrorContains(t, err, "causalmed-seed-1: its folder holds a run of other records or settings")
 	assert.Equal(t, 1, strings.Count(err.Error(), "\n"), "the other three finished")

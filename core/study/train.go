@@ -8,9 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"causalmed/core/folder"
+	"causalmed/core/pipeline"
+	"causalmed/core/settings"
 
-	"causalmed/core/run"
+	"golang.org/x/sync/errgroup"
 )
 
 // maxSideBySide bounds the runs that are in memory at once. Threads beyond it go into each run.
@@ -24,7 +26,7 @@ func (p *Plan) Train(ctx context.Context, shard Shard, threads int, watcher Watc
 	share := shard.of(p.jobs())
 	// Whatever is wrong with a run that cannot be read, training it will say.
 	pending := slices.DeleteFunc(slices.Clone(share), func(j job) bool {
-		finished, _ := run.IsFinished(runDir(p.dir, j))
+		finished, _ := folder.IsFinished(runDir(p.dir, j))
 		return finished
 	})
 	if len(share) > 0 {
@@ -41,8 +43,8 @@ func (p *Plan) Train(ctx context.Context, shard Shard, threads int, watcher Watc
 	var failures []error
 	for len(pending) > 0 && ctx.Err() == nil {
 		var busy []job
-		for i, err := range p.trainEach(ctx, pending, run.Threads(threads), meter) {
-			if errors.Is(err, run.ErrBusy) {
+		for i, err := range p.trainEach(ctx, pending, settings.Threads(threads), meter) {
+			if errors.Is(err, folder.ErrBusy) {
 				busy = append(busy, pending[i])
 			} else if err != nil {
 				failures = append(failures, fmt.Errorf("run %s: %w", pending[i].name, err))
@@ -67,8 +69,8 @@ func (p *Plan) mine(ctx context.Context, threads int, watcher Watcher) error {
 		return err
 	}
 	defer held.Close()
-	return run.Mine(ctx, filepath.Join(p.dir, minedFolder), threads, func(status run.Status) {
-		if status.State == run.Running && status.Stage < run.Training {
+	return pipeline.Mine(ctx, filepath.Join(p.dir, minedFolder), threads, func(status folder.Status) {
+		if status.State == folder.Running && status.Stage < folder.Training {
 			watcher.Progress(status.Stage.String(), shareDone(status), status.Remaining)
 		}
 	})
@@ -85,11 +87,11 @@ func (p *Plan) trainEach(ctx context.Context, jobs []job, threads int, meter *me
 				return ctx.Err()
 			}
 			dir := runDir(p.dir, j)
-			err := run.Derive(dir, filepath.Join(p.dir, minedFolder), j.training)
+			err := folder.Derive(dir, filepath.Join(p.dir, minedFolder), j.training)
 			if err == nil {
-				err = run.Train(ctx, dir, threads/sideBySide, func(status run.Status) { meter.advance(j, status) })
+				err = pipeline.Train(ctx, dir, threads/sideBySide, func(status folder.Status) { meter.advance(j, status) })
 			}
-			if outcomes[i] = err; ctx.Err() == nil && !errors.Is(err, run.ErrBusy) {
+			if outcomes[i] = err; ctx.Err() == nil && !errors.Is(err, folder.ErrBusy) {
 				meter.end(j, err)
 			}
 			return nil

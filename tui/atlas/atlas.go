@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/tui/evidence"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -35,11 +36,11 @@ type Model struct {
 	layout  ui.Panes
 	// entry is the page of the topic asked, from the snapshot of.
 	entry   *explain.Entry
-	asked   *explain.Term
+	asked   *query.Term
 	of      session.Run
 	err     error
 	cursors [2]int
-	trail   []*explain.Term
+	trail   []*query.Term
 	job     ui.Job
 }
 
@@ -49,7 +50,7 @@ func New(s *session.Session) *Model {
 }
 
 // Start turns to a code from another screen, with no page to go back to.
-func (m *Model) Start(term explain.Term) { m.session.Topic, m.trail = &term, nil }
+func (m *Model) Start(term query.Term) { m.session.Topic, m.trail = &term, nil }
 
 // Update loads the topic's page, or without a topic that of the commonest code.
 func (m *Model) Update() tea.Cmd {
@@ -79,7 +80,7 @@ func (m *Model) Update() tea.Cmd {
 	})
 }
 
-func (m *Model) follow(term explain.Term) {
+func (m *Model) follow(term query.Term) {
 	if m.session.Topic != nil {
 		m.trail = append(m.trail, m.session.Topic)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -60,7 +61,7 @@ func (p page) neighbours() []explain.Neighbour {
 }
 
 // other is the end of a pair that is not the page's code.
-func (p page) other(e explain.Evidence) explain.Term {
+func (p page) other(e explain.Evidence) query.Term {
 	if e.Drug.ID == p.ID {
 		return e.Cause
 	}
@@ -68,8 +69,8 @@ func (p page) other(e explain.Evidence) explain.Term {
 }
 
 // others lists the codes that a pane's cursor can be on.
-func (p page) others(pane int) []explain.Term {
-	var terms []explain.Term
+func (p page) others(pane int) []query.Term {
+	var terms []query.Term
 	if pane == neighbours {
 		for _, neighbour := range p.neighbours() {
 			terms = append(terms, neighbour.Term)
@@ -123,7 +124,7 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 	}
 	table := ui.NewTable(
 		size.Width-2,
-		ui.Flexible(title, 20, ui.Widest(p.others(links), explain.Term.Label)+2),
+		ui.Flexible(title, 20, ui.Widest(p.others(links), query.Term.Label)+2),
 		ui.Column{Width: 12, Grow: 30},
 		ui.Column{Title: "effect", Width: 6, Right: true},
 		ui.Column{Title: "95%", Width: 11, Right: true},
@@ -157,7 +158,7 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 }
 
 func (p page) viewNeighbours(cursor int, size ui.Size, focused bool) ui.Content {
-	table := ui.NewTable(size.Width-2, ui.Flexible("", 20, max(ui.Widest(p.others(neighbours), explain.Term.Label)+4, 20)),
+	table := ui.NewTable(size.Width-2, ui.Flexible("", 20, max(ui.Widest(p.others(neighbours), query.Term.Label)+4, 20)),
 		ui.Column{Width: 10}, ui.Column{Width: 10, Grow: 20}, ui.Column{Width: 4, Right: true}, ui.Column{Width: 13, Right: true})
 	counted := func(name, kind ui.Line, share float64, visits int, style ui.Style) ui.Line {
 		return table.Row(

@@ -6,7 +6,7 @@ package compare
 import (
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/tui/record"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -40,9 +40,9 @@ func New(s *session.Session) *Model {
 func (m *Model) ShowMaps() { m.layout.Focus = heatMaps }
 
 // Selected returns the code under the cursor, if there is one.
-func (m *Model) Selected() (explain.Term, bool) {
+func (m *Model) Selected() (query.Term, bool) {
 	if m.session.Case.E == nil {
-		return explain.Term{}, false
+		return query.Term{}, false
 	}
 	found, ok := m.maps.selected()
 	return found.Cause, ok

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
@@ -17,7 +18,7 @@ var removedKey = ui.NewKey("next ×", "Go to the next association that adjustmen
 type maps struct{ *session.Session }
 
 // axes returns the drugs, which are rows because there are more of them, and the codes.
-func (m maps) axes() (drugs, codes []explain.Term) {
+func (m maps) axes() (drugs, codes []query.Term) {
 	return m.Case.Drugs(func(d explain.Drug) bool { return d.Recommended || d.Prescribed }), m.Case.Terms()
 }
 

@@ -86,9 +86,9 @@ func (r *rival) update() tea.Cmd {
 
 func explainBoth(runs [2]session.Run, visit data.VisitID) (both [2]*explain.Explanation, err error) {
 	for i, r := range runs {
-		query, err := r.Locate(visit.Patient, visit.Visit)
+		q, err := r.Locate(visit.Patient, visit.Visit)
 		if err == nil {
-			both[i], err = r.Visit(query)
+			both[i], err = r.Visit(q)
 		}
 		if err != nil {
 			return [2]*explain.Explanation{}, err

@@ -9,6 +9,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/plot"
 	"causalmed/tui/ui"
@@ -37,7 +38,7 @@ func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 func TrainingVisits(n int) string { return ui.Count(n, "training visit", "training visits") }
 
 // Names lists terms, or says that there are none.
-func Names(terms []explain.Term, none string) ui.Line {
+func Names(terms []query.Term, none string) ui.Line {
 	if len(terms) == 0 {
 		return ui.Muted.Text(none)
 	}
@@ -49,10 +50,10 @@ func Names(terms []explain.Term, none string) ui.Line {
 }
 
 // Code is a term's code, unless that already serves as its name.
-func Code(term explain.Term) ui.Line { return ui.If(term.Name != "", ui.Muted.Text(term.Code)) }
+func Code(term query.Term) ui.Line { return ui.If(term.Name != "", ui.Muted.Text(term.Code)) }
 
 // Title is a term's name and then its code.
-func Title(term explain.Term) ui.Line {
+func Title(term query.Term) ui.Line {
 	return ui.Between(ui.Gap(1), ui.Bold.Text(term.Label()), Code(term))
 }
 
@@ -136,7 +137,7 @@ func EffectTile(e explain.Evidence) plot.Tile {
 }
 
 // Of returns a pair's evidence in an explanation. Where there is none, it reads as too few visits.
-func Of(e *explain.Explanation, cause, drug explain.Term) explain.Evidence {
+func Of(e *explain.Explanation, cause, drug query.Term) explain.Evidence {
 	found := e.Evidence[explain.Pair{Cause: cause.ID, Drug: drug.ID}]
 	found.Cause, found.Drug = cause, drug
 	return found
@@ -165,7 +166,7 @@ func Describe(e explain.Evidence, edges []explain.Edge, truth bool, width int) u
 }
 
 // share fits names into a width together. The longest give way first.
-func share(width int, terms ...explain.Term) []ui.Line {
+func share(width int, terms ...query.Term) []ui.Line {
 	names, columns := make([]ui.Line, len(terms)), make([]ui.Column, len(terms))
 	for i, term := range terms {
 		names[i] = ui.Text(term.Label())

@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -26,7 +26,7 @@ var (
 // view says which of the rows are shown, and in what order.
 type view struct {
 	text     string
-	having   *explain.Term
+	having   *query.Term
 	order    int
 	reversed bool
 }
@@ -41,7 +41,7 @@ type Model struct {
 	// all comes from the snapshot listed, at a turn of the session, and stale says that shown does not come from all yet.
 	turn       int
 	listed     session.Run
-	all, shown []explain.Row
+	all, shown []query.Row
 	stale      bool
 	cursor     int
 	// opening holds an enter that came before the rows.
@@ -73,14 +73,14 @@ func (m *Model) list() tea.Cmd {
 	if r == nil || m.listing.Busy() || m.listed == r {
 		return nil
 	}
-	work := func(context.Context) ([]explain.Row, error) { return r.Rows(), nil }
+	work := func(context.Context) ([]query.Row, error) { return r.Rows(), nil }
 	if m.all != nil {
 		if m.listed = r; !r.Ready() {
 			return nil
 		}
 		work = r.ScoredRows
 	}
-	return ui.Start(&m.listing, work, func(rows []explain.Row, err error) tea.Cmd {
+	return ui.Start(&m.listing, work, func(rows []query.Row, err error) tea.Cmd {
 		if err != nil {
 			m.session.Fail(err)
 		} else {
@@ -99,14 +99,14 @@ func (m *Model) arrange() tea.Cmd {
 	}
 	m.arranged, m.stale = m.want, false
 	r, all, v := m.session.Run, m.all, m.want
-	return ui.Start(&m.arranging, func(context.Context) ([]explain.Row, error) { return v.apply(r, all), nil }, m.show)
+	return ui.Start(&m.arranging, func(context.Context) ([]query.Row, error) { return v.apply(r, all), nil }, m.show)
 }
 
-func (m *Model) show(rows []explain.Row, _ error) tea.Cmd {
+func (m *Model) show(rows []query.Row, _ error) tea.Cmd {
 	cursor := 0
 	if m.cursor > 0 {
 		was := m.shown[m.cursor].Query
-		cursor = slices.IndexFunc(rows, func(row explain.Row) bool { return row.Query.Patient == was.Patient && row.Query.Visit == was.Visit })
+		cursor = slices.IndexFunc(rows, func(row query.Row) bool { return row.Query.Patient == was.Patient && row.Query.Visit == was.Visit })
 	}
 	m.shown, m.cursor = rows, max(cursor, 0)
 	if m.opening {

@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/session"
@@ -17,15 +17,15 @@ import (
 // column is a column that the rows can be sorted by. Numbers sort largest first.
 type column struct {
 	ui.Column
-	compare func(a, b *explain.Row) int
+	compare func(a, b *query.Row) int
 }
 
-func falling[T cmp.Ordered](value func(*explain.Row) T) func(a, b *explain.Row) int {
-	return func(a, b *explain.Row) int { return cmp.Compare(value(b), value(a)) }
+func falling[T cmp.Ordered](value func(*query.Row) T) func(a, b *query.Row) int {
+	return func(a, b *query.Row) int { return cmp.Compare(value(b), value(a)) }
 }
 
 func bySize(title string, kind data.Kind) column {
-	return column{ui.Column{Title: title, Width: len(title) + 1, Right: true}, falling(func(r *explain.Row) int { return r.Sizes[kind] })}
+	return column{ui.Column{Title: title, Width: len(title) + 1, Right: true}, falling(func(r *query.Row) int { return r.Sizes[kind] })}
 }
 
 // bySplit is the column of the default order: the cohort's own, with the featured visit first.
@@ -33,17 +33,17 @@ const bySplit = 0
 
 var columns = []column{
 	bySplit: {Column: ui.Column{Title: "split", Width: 10}},
-	{ui.Column{Title: "patient", Width: 8}, func(a, b *explain.Row) int {
+	{ui.Column{Title: "patient", Width: 8}, func(a, b *query.Row) int {
 		return cmp.Or(len(a.Patient)-len(b.Patient), strings.Compare(a.Patient, b.Patient)) // so that 9 comes before 10
 	}},
-	{ui.Column{Title: "visit", Width: 6, Right: true}, falling(func(r *explain.Row) int { return r.Of })},
+	{ui.Column{Title: "visit", Width: 6, Right: true}, falling(func(r *query.Row) int { return r.Of })},
 	bySize("diag", data.Diagnosis), bySize("proc", data.Procedure), bySize("drugs", data.Medication),
-	{ui.Column{Title: "Jaccard", Width: 8, Right: true}, falling(func(r *explain.Row) float64 { return r.Jaccard })},
-	{ui.Column{Title: "DDI", Width: 4, Right: true}, falling(func(r *explain.Row) int { return r.Interactions })},
+	{ui.Column{Title: "Jaccard", Width: 8, Right: true}, falling(func(r *query.Row) float64 { return r.Jaccard })},
+	{ui.Column{Title: "DDI", Width: 4, Right: true}, falling(func(r *query.Row) int { return r.Interactions })},
 }
 
 // apply filters and sorts the rows, which it leaves as they are.
-func (v view) apply(r session.Run, rows []explain.Row) []explain.Row {
+func (v view) apply(r session.Run, rows []query.Row) []query.Row {
 	if v.having != nil {
 		rows = r.Having(rows, v.having.ID)
 	}
@@ -68,14 +68,14 @@ func (v view) apply(r session.Run, rows []explain.Row) []explain.Row {
 		}
 		return cmp.Or(trained(&rows[i])-trained(&rows[j]), sign*columns[v.order].compare(&rows[i], &rows[j]), i-j)
 	})
-	sorted := make([]explain.Row, len(rows))
+	sorted := make([]query.Row, len(rows))
 	for i, from := range order {
 		sorted[i] = rows[from]
 	}
 	return sorted
 }
 
-func trained(row *explain.Row) int {
+func trained(row *query.Row) int {
 	if row.Split == data.Train {
 		return 1
 	}
@@ -125,7 +125,7 @@ func (m *Model) content(size ui.Size) ui.Content {
 	}
 }
 
-func (m *Model) matched(row explain.Row) []explain.Term {
+func (m *Model) matched(row query.Row) []query.Term {
 	if m.arranged.text == "" {
 		return nil
 	}
@@ -133,7 +133,7 @@ func (m *Model) matched(row explain.Row) []explain.Term {
 }
 
 // codes names what the search found in a visit, or else its diagnoses.
-func (m *Model) codes(row explain.Row, style ui.Style) ui.Line {
+func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
 	if found := m.matched(row); len(found) > 0 {
 		return evidence.Names(found, "").In(ui.Accent)
 	}
@@ -154,7 +154,7 @@ func (m *Model) searchLine(width int) ui.Line {
 	return ui.Spread(line, having, width)
 }
 
-func (m *Model) table(rows []explain.Row, width int) ui.Table {
+func (m *Model) table(rows []query.Row, width int) ui.Table {
 	layout := []ui.Column{{Width: 1}}
 	for i, column := range columns {
 		if arrow := "▼"; i == m.want.order {
@@ -165,15 +165,15 @@ func (m *Model) table(rows []explain.Row, width int) ui.Table {
 		}
 		layout = append(layout, column.Column)
 	}
-	layout[2].Width = min(max(layout[2].Width, ui.Widest(rows, func(r explain.Row) string { return r.Patient })), width/5)
+	layout[2].Width = min(max(layout[2].Width, ui.Widest(rows, func(r query.Row) string { return r.Patient })), width/5)
 	codes := ui.Column{Title: " diagnoses", Grow: width}
-	if slices.ContainsFunc(rows, func(row explain.Row) bool { return len(m.matched(row)) > 0 }) {
+	if slices.ContainsFunc(rows, func(row query.Row) bool { return len(m.matched(row)) > 0 }) {
 		codes.Title = " matched"
 	}
 	return ui.NewTable(width, append(layout, codes)...)
 }
 
-func (m *Model) row(table ui.Table, row explain.Row, selected bool) ui.Line {
+func (m *Model) row(table ui.Table, row query.Row, selected bool) ui.Line {
 	split := ui.Text(row.Split.String())
 	if row.Split == data.Train {
 		split = ui.Muted.Text("training")

@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/core/report"
 	"causalmed/data"
 	"causalmed/tui/session"
@@ -51,8 +52,8 @@ func Actions(s *session.Session, panes *ui.Panes, own []ui.Action) []ui.Action {
 	if len(c.Query.Edits) > 0 {
 		actions = append(actions,
 			changesKey.Sets(func() { e := c.E; s.Show("What changed", func(width int) ui.Block { return allChanges(e, width) }) }),
-			undoKey.Sets(func() { c.Ask(func(q *explain.Query) { q.Edits = q.Edits[:len(q.Edits)-1] }) }),
-			resetKey.Sets(func() { c.Ask(func(q *explain.Query) { q.Edits = nil }) }))
+			undoKey.Sets(func() { c.Ask(func(q *query.Question) { q.Edits = q.Edits[:len(q.Edits)-1] }) }),
+			resetKey.Sets(func() { c.Ask(func(q *query.Question) { q.Edits = nil }) }))
 	}
 	actions = append(append(actions, saveKey.Sets(func() { askFormat(s) })), own...)
 	if len(c.E.Timeline) > 1 {
@@ -64,7 +65,7 @@ func Actions(s *session.Session, panes *ui.Panes, own []ui.Action) []ui.Action {
 // goTo keeps the selection, so that one code can be followed from visit to visit.
 func goTo(c *session.Case, visit int) {
 	if visit >= 0 && visit < len(c.E.Timeline) && visit != c.Query.Visit {
-		c.Ask(func(q *explain.Query) { q.Visit, q.Edits = visit, nil })
+		c.Ask(func(q *query.Question) { q.Visit, q.Edits = visit, nil })
 	}
 }
 

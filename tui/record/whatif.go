@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -15,9 +16,9 @@ import (
 var InputKinds = [data.NumKinds]string{"diagnosis", "procedure", "previous drug"}
 
 // Edit changes the open record. A key pressed twice before the answer comes counts once.
-func Edit(c *session.Case, edit explain.Edit) {
+func Edit(c *session.Case, edit query.Edit) {
 	if n := len(c.Query.Edits); n == 0 || c.Query.Edits[n-1] != edit {
-		c.Ask(func(q *explain.Query) { q.Edits = append(q.Edits, edit) })
+		c.Ask(func(q *query.Question) { q.Edits = append(q.Edits, edit) })
 	}
 }
 
@@ -28,7 +29,7 @@ func pickEdit(s *session.Session) tea.Cmd {
 		var remove [data.NumKinds][]ui.Choice
 		var add []ui.Choice
 		for _, match := range r.Codes(text) {
-			edit := explain.Edit{Code: match.ID, Remove: e.Node(match.ID) != nil}
+			edit := query.Edit{Code: match.ID, Remove: e.Node(match.ID) != nil}
 			choice := ui.Choice{Note: InputKinds[match.ID.Kind] + " " + match.Code, Choose: func() tea.Cmd {
 				Edit(&s.Case, edit)
 				s.Case.Select(edit.Code)

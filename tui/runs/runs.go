@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -27,7 +27,7 @@ const listBeats = 8
 // Model is the Runs screen.
 type Model struct {
 	session *session.Session
-	listed  []run.Listing
+	listed  []folder.Listing
 	err     error
 	loaded  bool
 	// selected is a folder, not a position, so that a new run does not move the cursor.
@@ -53,16 +53,16 @@ func (m *Model) Update() tea.Cmd {
 	}
 	m.attempts = m.session.Attempts
 	store := m.session.Store
-	return ui.Start(&m.job, func(context.Context) ([]run.Listing, error) { return store.List() }, func(listed []run.Listing, err error) tea.Cmd {
+	return ui.Start(&m.job, func(context.Context) ([]folder.Listing, error) { return store.List() }, func(listed []folder.Listing, err error) tea.Cmd {
 		m.listed, m.err, m.loaded, m.due = listed, err, true, m.session.Beats+listBeats
 		return nil
 	})
 }
 
 // rows returns the open runs that the list lacks, such as a study's, and then the list.
-func (m *Model) rows() (rows []run.Listing, cursor int) {
+func (m *Model) rows() (rows []folder.Listing, cursor int) {
 	for _, w := range m.session.Open {
-		if !slices.ContainsFunc(m.listed, func(l run.Listing) bool { return l.Dir == w.Dir }) {
+		if !slices.ContainsFunc(m.listed, func(l folder.Listing) bool { return l.Dir == w.Dir }) {
 			rows = append(rows, w.Listing)
 		}
 	}
@@ -72,7 +72,7 @@ func (m *Model) rows() (rows []run.Listing, cursor int) {
 		}
 		rows = append(rows, l)
 	}
-	return rows, max(slices.IndexFunc(rows, func(l run.Listing) bool { return l.Dir == m.selected }), 0)
+	return rows, max(slices.IndexFunc(rows, func(l folder.Listing) bool { return l.Dir == m.selected }), 0)
 }
 
 // Actions lists the keys that work now.
@@ -129,14 +129,14 @@ func (m *Model) content(size ui.Size) ui.Content {
 	default:
 		return ui.Content{}
 	}
-	title := func(l run.Listing) string { title, _ := session.Cohort(l); return title }
+	title := func(l folder.Listing) string { title, _ := session.Cohort(l); return title }
 	table := ui.NewTable(
 		size.Width,
 		ui.Column{Width: 3},
 		ui.Flexible("run", 12, ui.Widest(rows, session.Name)),
 		ui.Flexible("cohort", 8, ui.Widest(rows, title)),
-		ui.Flexible("model", 15, ui.Widest(rows, func(l run.Listing) string { return l.Manifest.Settings.Model })),
-		ui.Column{Title: "state", Width: ui.Widest(rows, func(l run.Listing) string { return session.Progress(l).String() })},
+		ui.Flexible("model", 15, ui.Widest(rows, func(l folder.Listing) string { return l.Manifest.Settings.Model })),
+		ui.Column{Title: "state", Width: ui.Widest(rows, func(l folder.Listing) string { return session.Progress(l).String() })},
 		ui.Column{Title: "test Jac.", Width: 9, Right: true},
 		ui.Column{Title: "started", Width: 12 * min(size.Width/90, 1)},
 	)
@@ -158,11 +158,11 @@ func (m *Model) content(size ui.Size) ui.Content {
 	return ui.Content{Body: list.View(size), Note: note, Status: ui.Position(cursor, len(rows))}
 }
 
-func started(l run.Listing) ui.Line {
+func started(l folder.Listing) ui.Line {
 	return ui.If(!l.Manifest.Created.IsZero(), ui.Text(l.Manifest.Created.Format("Jan _2 15:04")))
 }
 
-func detail(l run.Listing, width int) ui.Detail {
+func detail(l folder.Listing, width int) ui.Detail {
 	_, badge := session.Cohort(l)
 	body := session.Trouble(l, width)
 	if cohort := l.Manifest.Cohort; l.Err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/core/report"
 	"causalmed/data"
 	"causalmed/tui/ui"
@@ -17,7 +18,7 @@ import (
 type Case struct {
 	// Query is what the user has asked for, and E the latest answer, which may
 	// lag a moment behind. E is nil until the first answer.
-	Query explain.Query
+	Query query.Question
 	E     *explain.Explanation
 	// Code is the selected input and Drug the selected drug, in every pane.
 	Code, Drug data.Code
@@ -57,7 +58,7 @@ func (c *Case) carryOver() {
 }
 
 // Open turns to another visit. The budget stays.
-func (c *Case) Open(q explain.Query) {
+func (c *Case) Open(q query.Question) {
 	q.Budget = c.Query.Budget
 	c.reset(Case{Query: q, chosen: true})
 }
@@ -65,7 +66,7 @@ func (c *Case) Open(q explain.Query) {
 // OpenFirst turns to the run's first visit, which is its featured one if it has any.
 // The screen keeps the old answer until the new one comes.
 func (c *Case) OpenFirst() {
-	c.Ask(func(q *explain.Query) { *q = explain.Query{} })
+	c.Ask(func(q *query.Question) { *q = query.Question{} })
 	c.chosen, c.wanted = false, nil
 }
 
@@ -73,7 +74,7 @@ func (c *Case) OpenFirst() {
 func (c *Case) Opened() bool { return c.chosen && c.E != nil }
 
 // Ask changes the query. The screen keeps the old answer until the new one comes.
-func (c *Case) Ask(change func(q *explain.Query)) {
+func (c *Case) Ask(change func(q *query.Question)) {
 	c.Query.Edits = slices.Clone(c.Query.Edits) // the last answer shares them
 	change(&c.Query)
 	c.job.Cancel()
@@ -96,12 +97,12 @@ func (s *Session) UpdateCase() tea.Cmd {
 		return nil
 	case c.asked != r:
 		c.asked, c.stuck = r, false
-		query, chosen, wanted := c.Query, c.chosen, c.wanted
+		q, chosen, wanted := c.Query, c.chosen, c.wanted
 		return ui.Start(&c.job, func(context.Context) (*explain.Explanation, error) {
 			if !chosen {
-				query = locate(r, wanted)
+				q = locate(r, wanted)
 			}
-			return r.Visit(query)
+			return r.Visit(q)
 		}, s.answered)
 	case c.job.Busy() || c.stuck:
 		return nil
@@ -113,10 +114,10 @@ func (s *Session) UpdateCase() tea.Cmd {
 	return nil
 }
 
-func locate(r Run, wanted *data.VisitID) explain.Query {
+func locate(r Run, wanted *data.VisitID) query.Question {
 	if wanted != nil {
-		if query, err := r.Locate(wanted.Patient, wanted.Visit); err == nil {
-			return query
+		if q, err := r.Locate(wanted.Patient, wanted.Visit); err == nil {
+			return q
 		}
 	}
 	return r.Rows()[0].Query
@@ -181,8 +182,8 @@ func (s *Session) Save(format report.Format) tea.Cmd {
 }
 
 // Terms returns the visit's diagnoses and then its procedures.
-func (c *Case) Terms() []explain.Term {
-	var terms []explain.Term
+func (c *Case) Terms() []query.Term {
+	var terms []query.Term
 	for _, node := range slices.Concat(c.E.Nodes[data.Diagnosis], c.E.Nodes[data.Procedure]) {
 		terms = append(terms, node.Term)
 	}
@@ -190,8 +191,8 @@ func (c *Case) Terms() []explain.Term {
 }
 
 // Drugs returns the drugs that pass a test, highest score first.
-func (c *Case) Drugs(keep func(explain.Drug) bool) []explain.Term {
-	var terms []explain.Term
+func (c *Case) Drugs(keep func(explain.Drug) bool) []query.Term {
+	var terms []query.Term
 	for _, drug := range c.E.Drugs {
 		if keep(drug) {
 			terms = append(terms, drug.Term)
@@ -201,11 +202,11 @@ func (c *Case) Drugs(keep func(explain.Drug) bool) []explain.Term {
 }
 
 // Cursor returns the position of a code among some terms, or 0 if it is not there.
-func Cursor(terms []explain.Term, code data.Code) int {
-	return max(slices.IndexFunc(terms, func(t explain.Term) bool { return t.ID == code }), 0)
+func Cursor(terms []query.Term, code data.Code) int {
+	return max(slices.IndexFunc(terms, func(t query.Term) bool { return t.ID == code }), 0)
 }
 
 // Step returns the code that is some steps from another among terms, of which there must be some.
-func Step(terms []explain.Term, code data.Code, step int) data.Code {
+func Step(terms []query.Term, code data.Code, step int) data.Code {
 	return terms[ui.Clamp(Cursor(terms, code)+step, len(terms))].ID
 }

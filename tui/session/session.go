@@ -12,8 +12,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/query"
 	"causalmed/tui/ui"
 )
 
@@ -54,7 +54,7 @@ type Session struct {
 
 	Case Case
 	// Topic is the code that the Atlas shows, and Having the one that Patients filters by. Both may be nil.
-	Topic, Having *explain.Term
+	Topic, Having *query.Term
 	// Truth says whether findings are marked against a synthetic cohort's true graph.
 	Truth bool
 
@@ -65,7 +65,7 @@ type Session struct {
 
 // progress is as much of a status as decides whether a snapshot may be out of date.
 type progress struct {
-	state  run.State
+	state  folder.State
 	epochs int
 }
 
@@ -95,7 +95,7 @@ func (s *Session) Find(dir string) *Watched {
 // Overlay adds a run to the open ones.
 func (s *Session) Overlay(dir string) {
 	if s.Find(dir) == nil {
-		s.Open = append(s.Open, &Watched{Listing: run.Listing{Dir: dir}, read: s.Store.Follow(dir)})
+		s.Open = append(s.Open, &Watched{Listing: folder.Listing{Dir: dir}, read: s.Store.Follow(dir)})
 	}
 	if s.Explored == nil {
 		s.Explore(s.Open[0])
@@ -137,7 +137,7 @@ func (s *Session) UpdateRun() tea.Cmd {
 	}
 	status := s.Explored.Status
 	now := progress{status.State, len(status.Epochs)}
-	if now == s.loaded || s.Ready() && now.state == run.Running && s.Beats < s.loadedAt+reloadBeats {
+	if now == s.loaded || s.Ready() && now.state == folder.Running && s.Beats < s.loadedAt+reloadBeats {
 		return nil
 	}
 	s.loaded, s.loadedAt = now, s.Beats
@@ -176,7 +176,7 @@ func (s *Session) Waiting() string {
 		return "Opening the run…"
 	case s.Run.Ready():
 		return "Working…"
-	case s.Explored.Status.State == run.Running:
+	case s.Explored.Status.State == folder.Running:
 		return "This opens as soon as the first epoch ends. Press t to watch."
 	}
 	return "This run ended before its first epoch, so it has no model yet. Press t to see why, and to resume it."

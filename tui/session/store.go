@@ -5,16 +5,18 @@ import (
 	"sync"
 
 	"causalmed/core/explain"
+	"causalmed/core/folder"
+	"causalmed/core/pipeline"
+	"causalmed/core/query"
 	"causalmed/core/report"
-	"causalmed/core/run"
 	"causalmed/data"
 )
 
 // Store is all that the explorer asks of run folders. Any call may be slow.
 type Store interface {
-	List() ([]run.Listing, error)
+	List() ([]folder.Listing, error)
 	// Follow returns a function that reads a run's status as it is by then.
-	Follow(dir string) func() run.Listing
+	Follow(dir string) func() folder.Listing
 	Open(dir string) (Run, error)
 	Stop(dir string) error
 	Resume(dir string) error
@@ -27,22 +29,22 @@ type Run interface {
 	// Refresh returns the same Run if nothing is newer.
 	Refresh() (Run, error)
 	Ready() bool
-	Diagnoses(q explain.Query) []explain.Term
-	Matched(q explain.Query, text string) []explain.Term
+	Diagnoses(q query.Question) []query.Term
+	Matched(q query.Question, text string) []query.Term
 
-	Rows() []explain.Row
-	ScoredRows(ctx context.Context) ([]explain.Row, error)
-	Filter(rows []explain.Row, text string) []explain.Row
-	Having(rows []explain.Row, code data.Code) []explain.Row
-	Codes(text string) []explain.Match
+	Rows() []query.Row
+	ScoredRows(ctx context.Context) ([]query.Row, error)
+	Filter(rows []query.Row, text string) []query.Row
+	Having(rows []query.Row, code data.Code) []query.Row
+	Codes(text string) []query.Match
 	Atlas(code data.Code) (*explain.Entry, error)
 
-	Locate(patient, visit string) (explain.Query, error)
-	Visit(q explain.Query) (*explain.Explanation, error)
+	Locate(patient, visit string) (query.Question, error)
+	Visit(q query.Question) (*explain.Explanation, error)
 	WithReasons(ctx context.Context, e *explain.Explanation) (*explain.Explanation, error)
 	WithStability(ctx context.Context, e *explain.Explanation) (*explain.Explanation, error)
 	// TradeOff is measured on validation patients, since the user chooses a budget by it.
-	TradeOff(ctx context.Context) (run.TradeOff, error)
+	TradeOff(ctx context.Context) (query.TradeOff, error)
 }
 
 // Disk is the Store of real run folders.
@@ -52,15 +54,15 @@ type Disk struct {
 }
 
 // List returns the user's runs.
-func (Disk) List() ([]run.Listing, error) { return run.List() }
+func (Disk) List() ([]folder.Listing, error) { return folder.List() }
 
 // Follow tails a run's log.
-func (Disk) Follow(dir string) func() run.Listing {
-	monitor := run.NewMonitor(dir)
-	listing := run.Listing{Dir: dir}
-	return func() run.Listing {
+func (Disk) Follow(dir string) func() folder.Listing {
+	monitor := folder.NewMonitor(dir)
+	listing := folder.Listing{Dir: dir}
+	return func() folder.Listing {
 		if listing.Manifest.Format == 0 {
-			if listing.Manifest, listing.Err = run.ReadManifest(dir); listing.Err != nil {
+			if listing.Manifest, listing.Err = folder.ReadManifest(dir); listing.Err != nil {
 				return listing
 			}
 		}
@@ -71,7 +73,7 @@ func (Disk) Follow(dir string) func() run.Listing {
 
 // Open loads a run.
 func (Disk) Open(dir string) (Run, error) {
-	r, err := run.Open(dir)
+	r, err := query.Open(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -79,10 +81,10 @@ func (Disk) Open(dir string) (Run, error) {
 }
 
 // Stop waits for a run's trainer to stop.
-func (Disk) Stop(dir string) error { return run.Stop(dir) }
+func (Disk) Stop(dir string) error { return folder.Stop(dir) }
 
 // Resume starts a trainer that outlives the explorer.
-func (d Disk) Resume(dir string) error { return run.Launch(dir, d.Threads) }
+func (d Disk) Resume(dir string) error { return pipeline.Launch(dir, d.Threads) }
 
 // Save writes a new file in the working folder.
 func (Disk) Save(e *explain.Explanation, format report.Format) (string, error) {
@@ -90,13 +92,13 @@ func (Disk) Save(e *explain.Explanation, format report.Format) (string, error) {
 }
 
 type snapshot struct {
-	run   *run.Run
-	index func() *explain.Index
+	run   *query.Run
+	index func() *query.Index
 }
 
-func newSnapshot(r *run.Run) *snapshot {
+func newSnapshot(r *query.Run) *snapshot {
 	cohort := r.Cohort
-	return &snapshot{r, sync.OnceValue(func() *explain.Index { return explain.NewIndex(cohort) })}
+	return &snapshot{r, sync.OnceValue(func() *query.Index { return query.NewIndex(cohort) })}
 }
 
 func (s *snapshot) Refresh() (Run, error) {
@@ -112,41 +114,41 @@ func (s *snapshot) Refresh() (Run, error) {
 	return newSnapshot(next), nil
 }
 
-func (s *snapshot) Diagnoses(q explain.Query) []explain.Term {
-	var terms []explain.Term
+func (s *snapshot) Diagnoses(q query.Question) []query.Term {
+	var terms []query.Term
 	for _, index := range s.run.Cohort.Patients[q.Patient].Visits[q.Visit].Codes[data.Diagnosis] {
-		terms = append(terms, explain.TermOf(s.run.Cohort, data.Code{Kind: data.Diagnosis, Index: index}))
+		terms = append(terms, query.TermOf(s.run.Cohort, data.Code{Kind: data.Diagnosis, Index: index}))
 	}
 	return terms
 }
 
-func (s *snapshot) Matched(q explain.Query, text string) []explain.Term {
-	return explain.Matched(s.run.Cohort, q, text)
+func (s *snapshot) Matched(q query.Question, text string) []query.Term {
+	return query.Matched(s.run.Cohort, q, text)
 }
 
-func (s *snapshot) Ready() bool                       { return s.run.Ready() }
-func (s *snapshot) Rows() []explain.Row               { return explain.Rows(s.run) }
-func (s *snapshot) Codes(text string) []explain.Match { return s.index().Codes(text) }
+func (s *snapshot) Ready() bool                     { return s.run.Ready() }
+func (s *snapshot) Rows() []query.Row               { return query.Rows(s.run) }
+func (s *snapshot) Codes(text string) []query.Match { return s.index().Codes(text) }
 
-func (s *snapshot) ScoredRows(ctx context.Context) ([]explain.Row, error) {
-	return explain.ScoredRows(ctx, s.run)
+func (s *snapshot) ScoredRows(ctx context.Context) ([]query.Row, error) {
+	return query.ScoredRows(ctx, s.run)
 }
 
-func (s *snapshot) Filter(rows []explain.Row, text string) []explain.Row {
+func (s *snapshot) Filter(rows []query.Row, text string) []query.Row {
 	return s.index().Filter(rows, text)
 }
 
-func (s *snapshot) Having(rows []explain.Row, code data.Code) []explain.Row {
+func (s *snapshot) Having(rows []query.Row, code data.Code) []query.Row {
 	return s.index().Having(rows, code)
 }
 
 func (s *snapshot) Atlas(code data.Code) (*explain.Entry, error) { return explain.Atlas(s.run, code) }
 
-func (s *snapshot) Locate(patient, visit string) (explain.Query, error) {
-	return explain.Locate(s.run, patient, visit)
+func (s *snapshot) Locate(patient, visit string) (query.Question, error) {
+	return query.Locate(s.run, patient, visit)
 }
 
-func (s *snapshot) Visit(q explain.Query) (*explain.Explanation, error) {
+func (s *snapshot) Visit(q query.Question) (*explain.Explanation, error) {
 	return explain.Visit(s.run, q)
 }
 
@@ -158,6 +160,6 @@ func (s *snapshot) WithStability(ctx context.Context, e *explain.Explanation) (*
 	return explain.WithStability(ctx, s.run, e)
 }
 
-func (s *snapshot) TradeOff(ctx context.Context) (run.TradeOff, error) {
+func (s *snapshot) TradeOff(ctx context.Context) (query.TradeOff, error) {
 	return s.run.TradeOff(ctx, data.Validation)
 }

@@ -10,24 +10,24 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/tui/ui"
 )
 
 // Watched is an open run, as its log last showed it.
 type Watched struct {
-	run.Listing
+	folder.Listing
 	reading sync.Mutex
-	read    func() run.Listing
+	read    func() folder.Listing
 }
 
 // Poll reads the logs of the open runs. It sends a message only if one has changed.
 func (s *Session) Poll() tea.Cmd {
 	s.Beats++
 	var runs []*Watched
-	var before []run.Listing
+	var before []folder.Listing
 	for _, w := range s.Open {
-		if w.Status.State != run.Finished {
+		if w.Status.State != folder.Finished {
 			runs, before = append(runs, w), append(before, w.Listing)
 		}
 	}
@@ -35,7 +35,7 @@ func (s *Session) Poll() tea.Cmd {
 		return nil
 	}
 	return func() tea.Msg {
-		changed := map[*Watched]run.Listing{}
+		changed := map[*Watched]folder.Listing{}
 		for i, w := range runs {
 			if !w.reading.TryLock() {
 				continue // a slow disk has not answered the last poll yet
@@ -50,7 +50,7 @@ func (s *Session) Poll() tea.Cmd {
 		}
 		return ui.Done(func() tea.Cmd {
 			for w, now := range changed {
-				if now.Status.State == run.Finished || now.Status.Revision >= w.Status.Revision {
+				if now.Status.State == folder.Finished || now.Status.Revision >= w.Status.Revision {
 					w.Listing = now
 				}
 			}
@@ -59,55 +59,55 @@ func (s *Session) Poll() tea.Cmd {
 	}
 }
 
-func differ(a, b run.Listing) bool {
+func differ(a, b folder.Listing) bool {
 	return a.Status.Revision != b.Status.Revision || a.Status.State != b.Status.State || fmt.Sprint(a.Err) != fmt.Sprint(b.Err)
 }
 
 // Name is what the screens call a run.
-func Name(l run.Listing) string { return filepath.Base(l.Dir) }
+func Name(l folder.Listing) string { return filepath.Base(l.Dir) }
 
 // Cohort names a run's cohort, with the badge of synthetic data.
-func Cohort(l run.Listing) (title string, badge ui.Line) {
+func Cohort(l folder.Listing) (title string, badge ui.Line) {
 	about := l.Manifest.Cohort
 	return cmp.Or(about.Title, Name(l)), ui.If(about.Synthetic, (ui.Warn | ui.Reverse).Text(" SYNTHETIC "))
 }
 
 // state names a run's state, with a glyph.
-func state(l run.Listing) ui.Line {
+func state(l folder.Listing) ui.Line {
 	switch state := l.Status.State; {
 	case l.Err != nil:
 		return ui.Bad.Text("× unreadable")
-	case state == run.Running:
+	case state == folder.Running:
 		return ui.Accent.Text("● running")
-	case state == run.Finished:
+	case state == folder.Finished:
 		return ui.Good.Text("■ finished")
-	case state == run.Stopped:
+	case state == folder.Stopped:
 		return ui.Text("○ stopped")
-	case state == run.Failed, state == run.Dead:
+	case state == folder.Failed, state == folder.Dead:
 		return ui.Bad.Text("× " + state.String())
 	}
 	return nil
 }
 
 // Progress names a run's state, with the epochs of an unfinished one.
-func Progress(l run.Listing) ui.Line {
+func Progress(l folder.Listing) ui.Line {
 	status := l.Status
 	return ui.Join(
 		state(l),
-		ui.If(status.State != run.Finished && status.PlannedEpochs > 0, ui.Textf(" %d/%d", len(status.Epochs), status.PlannedEpochs)),
+		ui.If(status.State != folder.Finished && status.PlannedEpochs > 0, ui.Textf(" %d/%d", len(status.Epochs), status.PlannedEpochs)),
 	)
 }
 
 // BestEpoch returns the record of a run's best epoch so far.
-func BestEpoch(status run.Status) (best run.Epoch, found bool) {
-	if i := slices.IndexFunc(status.Epochs, func(e run.Epoch) bool { return e.Number == status.Best }); i >= 0 {
+func BestEpoch(status folder.Status) (best folder.Epoch, found bool) {
+	if i := slices.IndexFunc(status.Epochs, func(e folder.Epoch) bool { return e.Number == status.Best }); i >= 0 {
 		return status.Epochs[i], true
 	}
 	return best, false
 }
 
 // Trouble wraps a run's error and notices, if it has any.
-func Trouble(l run.Listing, width int) ui.Block {
+func Trouble(l folder.Listing, width int) ui.Block {
 	var block ui.Block
 	if l.Err != nil {
 		block = ui.Bad.Paragraphs(l.Err.Error(), width)
@@ -127,7 +127,7 @@ var (
 )
 
 // Controls returns the key that stops or resumes a run, if either can be done.
-func (s *Session) Controls(l run.Listing) []ui.Action {
+func (s *Session) Controls(l folder.Listing) []ui.Action {
 	control := func(doing, done string, do func(dir string) error) func() tea.Cmd {
 		return func() tea.Cmd {
 			s.Tell(doing + " " + Name(l) + "…")
@@ -135,9 +135,9 @@ func (s *Session) Controls(l run.Listing) []ui.Action {
 		}
 	}
 	switch l.Status.State {
-	case run.Running:
+	case folder.Running:
 		return []ui.Action{StopKey.Does(control("Stopping", "Stopped", s.Store.Stop))}
-	case run.Stopped, run.Failed, run.Dead:
+	case folder.Stopped, folder.Failed, folder.Dead:
 		return []ui.Action{ResumeKey.Does(control("Resuming", "Resumed", s.Store.Resume))}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/data/safetext"
 	"causalmed/tui/evidence"
@@ -23,8 +24,8 @@ type Stop struct {
 	Pane        int
 	Title, Text string
 	// Code and Drug are to be selected, and Edit tried. Each may be nil.
-	Code, Drug *explain.Term
-	Edit       *explain.Edit
+	Code, Drug *query.Term
+	Edit       *query.Edit
 }
 
 // steps make the stops after the first, from the visit as it was recorded.
@@ -87,9 +88,9 @@ func (s story) count(keep func(explain.Evidence) bool) int {
 }
 
 // name marks a term to be stressed. See Tour.View.
-func name(term explain.Term) string { return stress + safetext.Terminal(term.Label()) + stress }
+func name(term query.Term) string { return stress + safetext.Terminal(term.Label()) + stress }
 
-func names(terms []explain.Term) string {
+func names(terms []query.Term) string {
 	const most = 3
 	var labels []string
 	for _, term := range terms[:min(len(terms), most)] {
@@ -177,7 +178,7 @@ func adjusted(s story) Stop {
 func graph(s story) Stop {
 	stop := Stop{Screen: session.Visit, Pane: visit.Graph, Title: "The visit's causal graph"}
 	stop.Text = "The training visits also show how the diagnoses bear on each other. Lines run down from a cause to its effects. "
-	ends := func(node explain.Node) (causes, effects []explain.Term) {
+	ends := func(node explain.Node) (causes, effects []query.Term) {
 		for _, edge := range s.Edges {
 			switch {
 			case !edge.Directed || edge.Negative || edge.From.Kind != edge.To.Kind:
@@ -326,8 +327,8 @@ func whatIf(s story) Stop {
 		stop.Text = "Press w to change the record and see how the model responds. " + farewell
 		return stop
 	}
-	stop.Edit, stop.Drug = &explain.Edit{Code: s.link.Cause.ID, Remove: true}, &s.link.Drug
-	if slices.Equal(s.changed.Query.Edits, []explain.Edit{*stop.Edit}) {
+	stop.Edit, stop.Drug = &query.Edit{Code: s.link.Cause.ID, Remove: true}, &s.link.Drug
+	if slices.Equal(s.changed.Query.Edits, []query.Edit{*stop.Edit}) {
 		stop.Text = fmt.Sprintf("Without %s in the record, the score of %s goes from %.2f to %.2f. ",
 			name(s.link.Cause), name(s.link.Drug), s.Drug(s.link.Drug.ID).Score, s.changed.Drug(s.link.Drug.ID).Score)
 	}

@@ -5,8 +5,8 @@ package tour
 import (
 	"strings"
 
-	"causalmed/core/explain"
-	"causalmed/core/run"
+	"causalmed/core/folder"
+	"causalmed/core/query"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -51,7 +51,7 @@ func (m *Model) stop() Stop {
 func (m *Model) welcome() Stop {
 	stop := Stop{Screen: session.Training, Title: "Why these drugs?"}
 	stop.Text = "CausalMed recommends drugs from a patient's record. This tour follows one visit from the raw counts to the drugs. "
-	if w := m.session.Explored; w != nil && w.Status.State == run.Running {
+	if w := m.session.Explored; w != nil && w.Status.State == folder.Running {
 		stop.Text += "The model is still learning: press space now, or wait for numbers that hold still."
 	} else {
 		stop.Text += "Every number in it comes from the run above. Press space to begin."
@@ -75,7 +75,7 @@ func (m *Model) Update() {
 		c.Drug = stop.Drug.ID
 	}
 	if stop.Edit != nil {
-		c.Ask(func(q *explain.Query) { q.Edits = []explain.Edit{*stop.Edit} })
+		c.Ask(func(q *query.Question) { q.Edits = []query.Edit{*stop.Edit} })
 	}
 }
 

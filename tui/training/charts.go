@@ -1,15 +1,15 @@
 package training
 
 import (
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/tui/ui"
 )
 
 // series is one curve of a chart. It is read from steps where a run has them, and otherwise from epochs.
 type series struct {
 	name  string
-	step  func(run.Step) float64
-	epoch func(run.Epoch) float64
+	step  func(folder.Step) float64
+	epoch func(folder.Epoch) float64
 	// weight, if set, is the series' fixed factor in eq. 19.
 	weight func(beta float64) float64
 }
@@ -31,16 +31,16 @@ var charts = []chart{
 	{
 		title: "Loss", ofLoss: true, parts: true,
 		series: []series{
-			{name: "total", step: func(s run.Step) float64 { return s.Loss }, epoch: func(e run.Epoch) float64 { return e.Loss }},
+			{name: "total", step: func(s folder.Step) float64 { return s.Loss }, epoch: func(e folder.Epoch) float64 { return e.Loss }},
 			{
-				name: "BCE", step: func(s run.Step) float64 { return s.BCE }, epoch: func(e run.Epoch) float64 { return e.BCE },
+				name: "BCE", step: func(s folder.Step) float64 { return s.BCE }, epoch: func(e folder.Epoch) float64 { return e.BCE },
 				weight: func(beta float64) float64 { return beta },
 			},
 			{
-				name: "margin", step: func(s run.Step) float64 { return s.Margin }, epoch: func(e run.Epoch) float64 { return e.Margin },
+				name: "margin", step: func(s folder.Step) float64 { return s.Margin }, epoch: func(e folder.Epoch) float64 { return e.Margin },
 				weight: func(beta float64) float64 { return 1 - beta },
 			},
-			{name: "DDI", step: func(s run.Step) float64 { return s.DDI }, epoch: func(e run.Epoch) float64 { return e.DDI }},
+			{name: "DDI", step: func(s folder.Step) float64 { return s.DDI }, epoch: func(e folder.Epoch) float64 { return e.DDI }},
 		},
 		lesson: ui.Lesson{
 			Title: "Loss",
@@ -57,8 +57,8 @@ var charts = []chart{
 	{
 		title: "Jaccard",
 		series: []series{
-			{name: "validation", epoch: func(e run.Epoch) float64 { return e.Validation.Jaccard }},
-			{name: "training", epoch: func(e run.Epoch) float64 { return e.TrainJaccard }},
+			{name: "validation", epoch: func(e folder.Epoch) float64 { return e.Validation.Jaccard }},
+			{name: "training", epoch: func(e folder.Epoch) float64 { return e.TrainJaccard }},
 		},
 		lesson: ui.Lesson{
 			Title: "Jaccard",
@@ -72,7 +72,7 @@ var charts = []chart{
 	},
 	{
 		title: "DDI rate", ddi: true,
-		series: []series{{name: "validation", epoch: func(e run.Epoch) float64 { return e.Validation.DDIRate }}},
+		series: []series{{name: "validation", epoch: func(e folder.Epoch) float64 { return e.Validation.DDIRate }}},
 		lesson: ui.Lesson{
 			Title: "DDI rate",
 			Text: "A DDI is a drug-drug interaction: a pair that the cohort's table lists as risky together.\n\n" +
@@ -86,7 +86,7 @@ var charts = []chart{
 		title:  "Alpha",
 		ofLoss: true,
 		series: []series{
-			{name: "alpha", step: func(s run.Step) float64 { return s.Alpha }, epoch: func(e run.Epoch) float64 { return e.Alpha }},
+			{name: "alpha", step: func(s folder.Step) float64 { return s.Alpha }, epoch: func(e folder.Epoch) float64 { return e.Alpha }},
 		},
 		lesson: ui.Lesson{
 			Title: "Alpha",

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -57,7 +57,7 @@ func (c curves) content(chart chart, size ui.Size) ui.Content {
 	d.WholeX = true
 	for _, w := range c.open {
 		d.X.High = max(d.X.High, float64(len(w.Status.Epochs)), 1)
-		if w.Status.State != run.Finished {
+		if w.Status.State != folder.Finished {
 			d.X.High = max(d.X.High, horizon(w.Status))
 		}
 	}
@@ -96,7 +96,7 @@ func (c curves) content(chart chart, size ui.Size) ui.Content {
 
 // horizon is the end of the axis of an unfinished run. It doubles as the run
 // goes on, so that the first epochs of a long one are not a sliver.
-func horizon(status run.Status) float64 {
+func horizon(status folder.Status) float64 {
 	end := 5
 	for end <= len(status.Epochs) {
 		end *= 2
@@ -115,29 +115,29 @@ func (c curves) whyEmpty(chart chart) string {
 		return "This pane does not apply to " + c.explored.Manifest.Settings.Model + ", which is not trained on this loss."
 	case len(chart.series[0].points(status)) > 0:
 		return ""
-	case status.State != run.Running:
+	case status.State != folder.Running:
 		return "No epoch has ended."
-	case status.Stage == run.Discovery:
+	case status.Stage == folder.Discovery:
 		return "First, a causal graph is searched for each visit."
-	case status.Stage == run.Estimation:
+	case status.Stage == folder.Estimation:
 		return "Next, the effect of each code on each drug is estimated."
 	}
 	return "The curve begins when the first epoch ends."
 }
 
-func hasLoss(status run.Status) bool {
-	return slices.ContainsFunc(status.Steps, func(s run.Step) bool { return s.Loss != 0 }) ||
-		slices.ContainsFunc(status.Epochs, func(e run.Epoch) bool { return e.Loss != 0 })
+func hasLoss(status folder.Status) bool {
+	return slices.ContainsFunc(status.Steps, func(s folder.Step) bool { return s.Loss != 0 }) ||
+		slices.ContainsFunc(status.Epochs, func(e folder.Epoch) bool { return e.Loss != 0 })
 }
 
 // isBCEAlone reports whether a run's loss has had no other part, as for a model with a loss of its own.
-func isBCEAlone(status run.Status) bool {
+func isBCEAlone(status folder.Status) bool {
 	differ := func(loss, bce float64) bool { return math.Abs(loss-bce) > 1e-6*loss }
-	return !slices.ContainsFunc(status.Steps, func(s run.Step) bool { return differ(s.Loss, s.BCE) }) &&
-		!slices.ContainsFunc(status.Epochs, func(e run.Epoch) bool { return differ(e.Loss, e.BCE) })
+	return !slices.ContainsFunc(status.Steps, func(s folder.Step) bool { return differ(s.Loss, s.BCE) }) &&
+		!slices.ContainsFunc(status.Epochs, func(e folder.Epoch) bool { return differ(e.Loss, e.BCE) })
 }
 
-func (s series) points(status run.Status) []plot.Point {
+func (s series) points(status folder.Status) []plot.Point {
 	var points []plot.Point
 	switch {
 	case s.step != nil && !hasLoss(status):
@@ -154,7 +154,7 @@ func (s series) points(status run.Status) []plot.Point {
 }
 
 // weighted returns the series' name and points with its weight, if it has one.
-func (s series) weighted(l run.Listing) (string, []plot.Point) {
+func (s series) weighted(l folder.Listing) (string, []plot.Point) {
 	points := s.points(l.Status)
 	if s.weight == nil {
 		return s.name, points

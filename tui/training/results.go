@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/train/metrics"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
@@ -15,12 +15,12 @@ import (
 )
 
 // stage shows how far a run has got, and when it will be done.
-func stage(status run.Status, width int) ui.Line {
+func stage(status folder.Status, width int) ui.Line {
 	var best ui.Line
 	if epoch, found := session.BestEpoch(status); found {
 		best = ui.Join(ui.Bold.Textf("★ best epoch %d", epoch.Number), ui.Textf(", validation Jaccard %.3f", epoch.Validation.Jaccard))
 	}
-	if status.State == run.Finished {
+	if status.State == folder.Finished {
 		seconds := 0.0
 		for _, epoch := range status.Epochs {
 			seconds += epoch.Seconds
@@ -30,10 +30,10 @@ func stage(status run.Status, width int) ui.Line {
 	}
 
 	var stages []ui.Line
-	for _, stage := range []run.Stage{run.Discovery, run.Estimation, run.Training, run.Testing} {
+	for _, stage := range []folder.Stage{folder.Discovery, folder.Estimation, folder.Training, folder.Testing} {
 		if stage == status.Stage {
 			stages = append(stages, (ui.Accent|ui.Bold).Textf("[%s]", stage))
-		} else if stage != run.Testing {
+		} else if stage != folder.Testing {
 			stages = append(stages, ui.Muted.Text(stage.String()))
 		}
 	}
@@ -82,7 +82,7 @@ func figures(s metrics.Summary, hasDDI bool, style ui.Style) []ui.Line {
 }
 
 // testTable gives the figures of the test patients, and their deviation over the bootstrap.
-func testTable(test *run.Evaluation, width int) ui.Block {
+func testTable(test *folder.Evaluation, width int) ui.Block {
 	table := ui.NewTable(width, append([]ui.Column{{Width: 21}}, figureColumns...)...)
 	row := func(label string, cells []ui.Line) ui.Line {
 		return table.Row(append([]ui.Line{ui.Text(label)}, cells...)...)

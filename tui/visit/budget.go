@@ -5,8 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
-	"causalmed/core/run"
+	"causalmed/core/query"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -30,7 +29,7 @@ type budget struct {
 	// steps are key presses that wait for the curve.
 	steps int
 	// curve is that of the snapshot of, which may be older than the one asked.
-	curve     run.TradeOff
+	curve     query.TradeOff
 	of, asked session.Run
 	job       ui.Job
 }
@@ -53,7 +52,7 @@ func (b *budget) update() tea.Cmd {
 		return nil
 	}
 	b.asked = r
-	return ui.Start(&b.job, r.TradeOff, func(curve run.TradeOff, err error) tea.Cmd {
+	return ui.Start(&b.job, r.TradeOff, func(curve query.TradeOff, err error) tea.Cmd {
 		if err != nil {
 			*b = budget{Session: b.Session, turn: b.Turn}
 			b.Fail(err)
@@ -67,7 +66,7 @@ func (b *budget) update() tea.Cmd {
 // position is the open budget's place among the curve's points. No budget is one past the last.
 func (b *budget) position(budget *float64) int {
 	if budget != nil {
-		if at := slices.IndexFunc(b.curve.Points, func(p run.TradeOffPoint) bool { return p.Budget >= *budget }); at >= 0 {
+		if at := slices.IndexFunc(b.curve.Points, func(p query.TradeOffPoint) bool { return p.Budget >= *budget }); at >= 0 {
 			return at
 		}
 	}
@@ -80,7 +79,7 @@ func (b *budget) move() {
 	if b.steps = 0; len(points) == 0 {
 		b.Tell("The model recommends no interacting pair to validation patients, so a budget changes nothing.")
 	}
-	b.Case.Ask(func(q *explain.Query) {
+	b.Case.Ask(func(q *query.Question) {
 		if q.Budget = nil; at < len(points) {
 			q.Budget = new(points[at].Budget)
 		}

@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -57,8 +58,8 @@ func groups(e *explain.Explanation) []group {
 	return all
 }
 
-func (d drugs) listed() []explain.Term {
-	var listed []explain.Term
+func (d drugs) listed() []query.Term {
+	var listed []query.Term
 	for _, group := range groups(d.Case.E) {
 		for _, drug := range group.drugs {
 			listed = append(listed, drug.Term)
@@ -67,7 +68,7 @@ func (d drugs) listed() []explain.Term {
 	return listed
 }
 
-func (d drugs) selected() (explain.Term, bool) {
+func (d drugs) selected() (query.Term, bool) {
 	listed := d.listed()
 	return listed[session.Cursor(listed, d.Case.Drug)], true
 }
@@ -150,7 +151,7 @@ func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
 func (d drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, focused bool) ui.Line {
 	c, e := &d.Case, d.Case.E
 	name := ui.Selected(selected, focused)
-	if !selected && !focused && slices.ContainsFunc(drug.For, func(t explain.Term) bool { return t.ID == c.Code }) {
+	if !selected && !focused && slices.ContainsFunc(drug.For, func(t query.Term) bool { return t.ID == c.Code }) {
 		name = ui.Good | ui.Bold
 	}
 	var moved, gained ui.Line
@@ -172,7 +173,7 @@ func (d drugs) purpose(drug explain.Drug, width int) ui.Line {
 	if drug.DroppedFor != nil {
 		return ui.Bad.Text("× " + drug.DroppedFor.Label())
 	}
-	names := func(sign ui.Line, causes []explain.Term) ui.Line {
+	names := func(sign ui.Line, causes []query.Term) ui.Line {
 		var line ui.Line
 		for _, term := range causes {
 			style := ui.Plain

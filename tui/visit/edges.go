@@ -6,6 +6,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/ui"
@@ -87,7 +88,7 @@ func (g *graph) detail(width int) ui.Detail {
 	return ui.Detail{Title: ui.Facts(evidence.Title(node.Term), ui.Text(evidence.TrainingVisits(node.Visits))), Body: body, Opens: true}
 }
 
-func otherEnd(other explain.Term, from data.Code) ui.Line {
+func otherEnd(other query.Term, from data.Code) ui.Line {
 	return ui.Join(ui.Text(other.Label()), ui.If(other.ID.Kind != from.Kind, ui.Muted.Textf(" (%s)", other.ID.Kind)))
 }
 

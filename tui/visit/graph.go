@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -59,11 +60,11 @@ func nodesIn(e *explain.Explanation, s scope) []explain.Node {
 	return nodes
 }
 
-func (g *graph) selected() (explain.Term, bool) {
+func (g *graph) selected() (query.Term, bool) {
 	if node := g.Case.E.Node(g.Case.Code); node != nil {
 		return node.Term, true
 	}
-	return explain.Term{}, false
+	return query.Term{}, false
 }
 
 func (g *graph) actions() []ui.Action {
@@ -136,13 +137,13 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 }
 
 // table gives the names their room before the bars get any.
-func (g *graph) table(shown []explain.Term, lanes, width int) ui.Table {
+func (g *graph) table(shown []query.Term, lanes, width int) ui.Table {
 	code := ui.Column{Title: "code"}
-	if widest := ui.Widest(shown, func(t explain.Term) string { return evidence.Code(t).String() }); widest > 0 {
+	if widest := ui.Widest(shown, func(t query.Term) string { return evidence.Code(t).String() }); widest > 0 {
 		code.Width = min(max(widest+1, len(code.Title)), 12)
 	}
 	columns := []ui.Column{
-		{Width: 1}, {Width: lanes}, ui.Flexible(scopeNames[g.scope()], 8, ui.Widest(shown, explain.Term.Label)+2),
+		{Width: 1}, {Width: lanes}, ui.Flexible(scopeNames[g.scope()], 8, ui.Widest(shown, query.Term.Label)+2),
 		code, {Title: "role", Width: 11}, {},
 	}
 	if g.Case.E.RoleWeights == nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
 	"causalmed/tui/record"
@@ -50,7 +51,7 @@ func standing(drug explain.Drug) string {
 }
 
 // links names a drug's linked causes with their effects.
-func (d drugs) links(drug explain.Drug, causes []explain.Term, style ui.Style) ui.Line {
+func (d drugs) links(drug explain.Drug, causes []query.Term, style ui.Style) ui.Line {
 	var line ui.Line
 	unit := " points"
 	for _, cause := range causes {
@@ -152,7 +153,7 @@ func pairs(e *explain.Explanation, width int) ui.Block {
 				block = append(block, ui.Hang(ui.Gap(4), ui.Muted.Text(pair.Description), width)...)
 			}
 		}
-		var unknown []explain.Term
+		var unknown []query.Term
 		for _, drug := range e.Drugs {
 			if in(drug) && !drug.Covered {
 				unknown = append(unknown, drug.Term)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -93,7 +94,7 @@ func typeLegend(r *explain.Relations) string {
 }
 
 // axes returns the codes and the drugs of the matrix.
-func (r *relations) axes() (rows, columns []explain.Term) {
+func (r *relations) axes() (rows, columns []query.Term) {
 	if r.Case.E.Relations == nil {
 		return nil, nil
 	}
@@ -104,7 +105,7 @@ func (r *relations) axes() (rows, columns []explain.Term) {
 }
 
 // cursor returns the selected cell's code and drug.
-func (r *relations) cursor() (code, drug explain.Term, found bool) {
+func (r *relations) cursor() (code, drug query.Term, found bool) {
 	rows, columns := r.axes()
 	if len(rows) == 0 || len(columns) == 0 {
 		return code, drug, false
@@ -112,7 +113,7 @@ func (r *relations) cursor() (code, drug explain.Term, found bool) {
 	return rows[session.Cursor(rows, r.Case.Code)], columns[session.Cursor(columns, r.Case.Drug)], true
 }
 
-func (r *relations) selected() (explain.Term, bool) {
+func (r *relations) selected() (query.Term, bool) {
 	code, _, found := r.cursor()
 	return code, found
 }
@@ -176,7 +177,7 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 	return content
 }
 
-func (r *relations) tile(shown measure, code, drug explain.Term) plot.Tile {
+func (r *relations) tile(shown measure, code, drug query.Term) plot.Tile {
 	e := r.Case.E
 	cell, read := e.Relations.Cells[explain.Pair{Cause: code.ID, Drug: drug.ID}]
 	if !read && shown.title != effects.title {

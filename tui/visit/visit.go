@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/record"
 	"causalmed/tui/session"
@@ -28,7 +29,7 @@ type pane interface {
 	view(size ui.Size, focused bool) ui.Content
 	actions() []ui.Action
 	// selected returns what is under the cursor, if anything is, and detail describes it.
-	selected() (explain.Term, bool)
+	selected() (query.Term, bool)
 	detail(width int) ui.Detail
 }
 
@@ -61,9 +62,9 @@ func New(s *session.Session) *Model {
 func (m *Model) Focus(pane int) { m.layout.Focus = pane }
 
 // Selected returns the code under the focused pane's cursor, if there is one.
-func (m *Model) Selected() (explain.Term, bool) {
+func (m *Model) Selected() (query.Term, bool) {
 	if m.session.Case.E == nil {
-		return explain.Term{}, false
+		return query.Term{}, false
 	}
 	return m.panes[m.layout.Focus].selected()
 }
@@ -83,7 +84,7 @@ func (m *Model) Actions() []ui.Action {
 	if term, found := m.Selected(); found {
 		own = append(own, s.DetailAction(pane.detail))
 		if s.Case.E.Node(term.ID) != nil {
-			own = append(own, removeKey.Sets(func() { record.Edit(&s.Case, explain.Edit{Code: term.ID, Remove: true}) }))
+			own = append(own, removeKey.Sets(func() { record.Edit(&s.Case, query.Edit{Code: term.ID, Remove: true}) }))
 		}
 	}
 	return append(record.Actions(s, &m.layout, own), m.layout.ZoomAction())
@@ -112,7 +113,7 @@ func selects(c *session.Case, code data.Code) func() tea.Cmd {
 }
 
 // inputName draws an input's name: selected, or tied to the selected drug, or added by a what-if.
-func inputName(c *session.Case, term explain.Term, selected, focused bool) ui.Line {
+func inputName(c *session.Case, term query.Term, selected, focused bool) ui.Line {
 	style := ui.Selected(selected, focused)
 	if drug := c.E.Drug(c.Drug); !selected && drug != nil && (drug.ID == term.ID || !focused && slices.Contains(drug.For, term)) {
 		style = ui.Good | ui.Bold
@@ -120,8 +121,8 @@ func inputName(c *session.Case, term explain.Term, selected, focused bool) ui.Li
 	return ui.Join(ui.If(c.E.Before != nil && c.E.Before.Node(term.ID) == nil, (ui.Good|ui.Bold).Text("+ ")), style.Text(term.Label()))
 }
 
-func terms(nodes []explain.Node) []explain.Term {
-	terms := make([]explain.Term, len(nodes))
+func terms(nodes []explain.Node) []query.Term {
+	terms := make([]query.Term, len(nodes))
 	for i, node := range nodes {
 		terms[i] = node.Term
 	}

@@ -5,6 +5,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -18,13 +19,13 @@ type weights struct{ *session.Session }
 
 var kindTitles = [data.NumKinds]string{"Diagnoses", "Procedures", "Previous drugs"}
 
-func members(e *explain.Explanation, kind data.Kind, role causal.Role) []explain.Term {
+func members(e *explain.Explanation, kind data.Kind, role causal.Role) []query.Term {
 	return terms(slices.DeleteFunc(slices.Clone(e.Nodes[kind]), func(n explain.Node) bool { return n.Unseen || n.Role != role }))
 }
 
 // inputs lists what has a weight, in the order of the pane.
-func (w weights) inputs() []explain.Term {
-	var inputs []explain.Term
+func (w weights) inputs() []query.Term {
+	var inputs []query.Term
 	for _, kind := range data.Kinds {
 		for _, role := range evidence.Roles {
 			inputs = append(inputs, members(w.Case.E, kind, role)...)
@@ -33,10 +34,10 @@ func (w weights) inputs() []explain.Term {
 	return inputs
 }
 
-func (w weights) selected() (explain.Term, bool) {
+func (w weights) selected() (query.Term, bool) {
 	inputs := w.inputs()
 	if w.Case.E.RoleWeights == nil || len(inputs) == 0 {
-		return explain.Term{}, false
+		return query.Term{}, false
 	}
 	return inputs[session.Cursor(inputs, w.Case.Code)], true
 }
@@ -83,7 +84,7 @@ func (w weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
 }
 
 // addRole adds a role's bar, with its members flowing beside it.
-func (w weights) addRole(list *ui.List, label ui.Line, members []explain.Term, selected explain.Term, width int, focused bool) {
+func (w weights) addRole(list *ui.List, label ui.Line, members []query.Term, selected query.Term, width int, focused bool) {
 	if len(members) == 0 {
 		list.Rows = append(list.Rows, ui.Join(label, ui.Text(" no member")).In(ui.Muted))
 		return

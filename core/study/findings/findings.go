@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/core/study/noise"
 	"causalmed/core/study/published"
 	"causalmed/core/study/similarity"
@@ -17,7 +17,7 @@ import (
 
 // Report is the outcome of the studies of one cohort.
 type Report struct {
-	Cohort run.CohortInfo
+	Cohort folder.CohortInfo
 	// Changes describes each setting that departs from its default.
 	Changes     []string
 	Comparisons []Comparison
@@ -58,7 +58,7 @@ type Run struct {
 	Name    string
 	Problem error
 	Test    noise.Sample
-	Epochs  []run.Epoch
+	Epochs  []folder.Epoch
 	// EndedOnBest says that the last of several epochs was the best.
 	EndedOnBest bool
 }
@@ -203,12 +203,12 @@ func binLabel(bin int) string {
 // curve is a figure that each epoch has.
 type curve struct {
 	key, title string
-	of         func(run.Epoch) float64
+	of         func(folder.Epoch) float64
 }
 
 var curves = []curve{
-	{"train_jaccard", "training", func(e run.Epoch) float64 { return e.TrainJaccard }},
-	{"val_jaccard", "validation", func(e run.Epoch) float64 { return e.Validation.Jaccard }},
+	{"train_jaccard", "training", func(e folder.Epoch) float64 { return e.TrainJaccard }},
+	{"val_jaccard", "validation", func(e folder.Epoch) float64 { return e.Validation.Jaccard }},
 }
 
 // curve returns an estimate for each epoch, or none if a run is missing.

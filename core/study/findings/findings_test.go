@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"causalmed/core/run"
+	"causalmed/core/folder"
 	"causalmed/core/study/findings"
 	"causalmed/core/study/noise"
 	"causalmed/core/study/similarity"
@@ -34,7 +34,7 @@ func row(label string, seeds int, level float64) findings.Row {
 				Predicted: metrics.Sets{Drugs: 20, Pairs: 190, Interacting: int(value * 30)}, True: metrics.Sets{Pairs: 100, Interacting: 8},
 			}
 		}
-		epochs := make([]run.Epoch, 3)
+		epochs := make([]folder.Epoch, 3)
 		for i := range epochs {
 			epochs[i].TrainJaccard, epochs[i].Validation.Jaccard = level+float64(i+seed)/50, level+float64(i)/100
 		}
@@ -46,7 +46,7 @@ func row(label string, seeds int, level float64) findings.Row {
 func example(seeds int) *findings.Report {
 	reference, all := row("causalmed", seeds, 0.5), findings.Seeds{First: 1, Count: seeds}
 	return &findings.Report{
-		Cohort:  run.CohortInfo{About: data.About{Title: "ward"}, Patients: 1240, Visits: 3000, HasDDI: true},
+		Cohort:  folder.CohortInfo{About: data.About{Title: "ward"}, Patients: 1240, Visits: 3000, HasDDI: true},
 		Changes: []string{"epochs is 3, not 50"},
 		Comparisons: []findings.Comparison{
 			{

@@ -1,0 +1,96 @@
+package folder
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"causalmed/data/disk"
+)
+
+// The files of a run.
+const (
+	manifestFile     = "manifest.json"
+	CohortFile       = "cohort.safetensors"
+	GraphsFile       = "graphs.safetensors"
+	EffectsFile      = "effects.safetensors"
+	checkpointFormat = "epoch-%04d.safetensors"
+	checkpointGlob   = "epoch-*.safetensors"
+	logFile          = "events.jsonl"
+	lockFile         = "trainer.lock"
+	stderrFile       = "trainer.log"
+	stopFile         = "stop"
+)
+
+// CheckpointFile names an epoch's weights.
+func CheckpointFile(epoch int) string { return fmt.Sprintf(checkpointFormat, epoch) }
+
+// Owns reports whether a path is one of the files of a run.
+func Owns(path string) bool {
+	name := filepath.Base(path)
+	return (name == manifestFile || name == logFile || filepath.Ext(name) == ".safetensors") && isRun(filepath.Dir(path))
+}
+
+// Digest is how the manifest names content.
+func Digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+// DamageError reports a file that the manifest names but that is missing or changed.
+type DamageError struct {
+	Dir, File, Cause string
+}
+
+func (e *DamageError) Error() string {
+	remedy := "`causalmed resume --run` on this folder rebuilds it"
+	if e.File == CohortFile {
+		remedy = "the `causalmed train` command that made the run restores it"
+	}
+	return fmt.Sprintf("%s %s: %s", filepath.Join(e.Dir, e.File), e.Cause, remedy)
+}
+
+// read returns a file of the run, checked against its hash.
+func (m *Manifest) read(dir, name string) ([]byte, error) {
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, &DamageError{dir, name, "is missing"}
+	case err != nil:
+		return nil, err
+	case Digest(content) != m.Files[name]:
+		return nil, &DamageError{dir, name, "is corrupt (its checksum differs from the manifest's)"}
+	}
+	return content, nil
+}
+
+// Load reads and decodes a file of the run.
+func Load[T any](m *Manifest, dir, name string, decode func([]byte) (T, error)) (value T, err error) {
+	content, err := m.read(dir, name)
+	if err != nil {
+		return value, err
+	}
+	if value, err = decode(content); err != nil {
+		return value, fmt.Errorf("%s: %w", filepath.Join(dir, name), err)
+	}
+	return value, nil
+}
+
+// add writes a file and notes its hash. It is part of the run from the next commit.
+func (m *Manifest) add(dir, name string, content []byte) error {
+	if err := disk.Replace(filepath.Join(dir, name), disk.Bytes(content)); err != nil {
+		return err
+	}
+	m.Files[name] = Digest(content)
+	return nil
+}
+
+// IsDamage reports whether an error is a DamageError.
+func IsDamage(err error) bool {
+	_, damaged := errors.AsType[*DamageError](err)
+	return damaged
+}

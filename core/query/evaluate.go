@@ -1,0 +1,36 @@
+package query
+
+import (
+	"context"
+
+	"causalmed/core/folder"
+	"causalmed/core/settings"
+	"causalmed/data"
+	"causalmed/train"
+	"causalmed/train/metrics"
+)
+
+// Evaluate measures the run's model on the given splits, under a DDI budget if one is given.
+func (r *Run) Evaluate(ctx context.Context, splits []data.Split, budget *float64) (*folder.Evaluation, error) {
+	policy, err := r.PolicyFor(budget)
+	if err != nil {
+		return nil, err
+	}
+	return r.Measure(ctx, splits, policy, settings.Threads(0))
+}
+
+// Measure is Evaluate for a given policy.
+func (r *Run) Measure(ctx context.Context, splits []data.Split, policy train.Policy, threads int) (*folder.Evaluation, error) {
+	histories := r.Histories(r.Patients(splits...))
+	scores, err := train.ScoreAll(ctx, r.Model, histories, threads)
+	if err != nil {
+		return nil, err
+	}
+	patients := train.Evaluate(histories, scores, policy, r.Cohort.DDI)
+	result := &folder.Evaluation{
+		Patients: len(patients), Visits: len(scores), HasDDI: r.Cohort.DDI != nil, Policy: policy,
+		Summary: metrics.Summarize(patients), Calibration: train.Calibrate(histories, scores), PerPatient: patients,
+	}
+	result.Bootstrap.Mean, result.Bootstrap.Deviation = metrics.Bootstrap(patients, r.Manifest.Settings.Seed)
+	return result, nil
+}

@@ -1,0 +1,69 @@
+package query
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"causalmed/causal"
+	"causalmed/core/folder"
+	"causalmed/core/settings"
+	"causalmed/core/store"
+	"causalmed/data"
+	"causalmed/data/records"
+)
+
+// loadRecords loads those of the cohort, graphs and effects that exist and r lacks.
+func (r *Run) loadRecords() error {
+	var group errgroup.Group
+	if r.Cohort == nil {
+		group.Go(r.loadCohort)
+	}
+	if r.Graphs == nil && r.Manifest.Has(folder.GraphsFile) {
+		group.Go(func() (err error) {
+			r.Graphs, err = folder.Load(&r.Manifest, r.Dir, folder.GraphsFile, store.DecodeGraphs)
+			return err
+		})
+	}
+	if r.Effects == nil && r.Manifest.Has(folder.EffectsFile) {
+		group.Go(func() (err error) {
+			r.Effects, err = folder.Load(&r.Manifest, r.Dir, folder.EffectsFile, store.DecodeEffects)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func (r *Run) loadCohort() error {
+	cohort, err := folder.Load(&r.Manifest, r.Dir, folder.CohortFile, store.DecodeCohort)
+	if err != nil {
+		return err
+	}
+	cohort.About = r.Manifest.Cohort.About
+	options := r.Manifest.Settings.Mining()
+	r.Cohort, r.Counts = cohort, sync.OnceValue(func() *causal.Counts { return causal.NewCounts(cohort, options) })
+	return nil
+}
+
+// WithNewPatients returns a snapshot whose only patients are those of another
+// cohort, marked data.New, with their graphs discovered from this run's counts.
+func (r *Run) WithNewPatients(ctx context.Context, cohort *data.Cohort) (*Run, error) {
+	if err := r.CheckReady(); err != nil {
+		return nil, err
+	}
+	next := *r
+	next.trained, next.Cohort = r, records.Align(cohort, r.Cohort)
+	next.Graphs = make([][]causal.Graph, len(cohort.Patients))
+	var group errgroup.Group
+	group.SetLimit(settings.Threads(0))
+	for i, patient := range next.Cohort.Patients {
+		group.Go(func() error {
+			for j := 0; j < len(patient.Visits) && ctx.Err() == nil; j++ {
+				next.Graphs[i] = append(next.Graphs[i], r.Counts().Discover(&patient.Visits[j]))
+			}
+			return ctx.Err()
+		})
+	}
+	return &next, group.Wait()
+}

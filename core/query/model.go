@@ -1,0 +1,42 @@
+package query
+
+import (
+	"causalmed/core/folder"
+	"causalmed/core/store"
+	"causalmed/train"
+	"causalmed/train/models"
+)
+
+func (r *Run) loadModel() (err error) {
+	r.Epoch, r.budgets = r.Manifest.Best.Number, &budgets{fitted: map[float64]train.Policy{}}
+	if r.Model, err = models.New(r.Manifest.Settings.Training, r.Task()); err != nil {
+		return err
+	}
+	return r.Restore(r.Epoch, r.Model.Tensors())
+}
+
+// Task describes the problem without its patients.
+func (r *Run) Task() *train.Task {
+	task := &train.Task{DDI: r.Cohort.DDI, Effects: r.Effects}
+	for kind, vocab := range r.Cohort.Vocab {
+		task.Sizes[kind] = vocab.Known
+	}
+	return task
+}
+
+// Histories returns the patients' records as the model reads them.
+func (r *Run) Histories(patients []int) []train.History {
+	histories := make([]train.History, len(patients))
+	for i, patient := range patients {
+		histories[i] = train.NewHistory(r.Cohort, r.Cohort.Patients[patient].Visits, r.Graphs[patient])
+	}
+	return histories
+}
+
+// Restore copies an epoch's checkpoint into tensors.
+func (r *Run) Restore(epoch int, into []train.Tensor) error {
+	_, err := folder.Load(&r.Manifest, r.Dir, folder.CheckpointFile(epoch), func(content []byte) (struct{}, error) {
+		return struct{}{}, store.DecodeWeights(content, into)
+	})
+	return err
+}

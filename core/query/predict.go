@@ -1,0 +1,40 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"causalmed/core/settings"
+	"causalmed/train"
+)
+
+// Prediction is the model's answer for one visit.
+type Prediction struct {
+	// Patient and Visit are positions in the cohort.
+	Patient, Visit int
+	// Scores has an entry for each known drug.
+	Scores      []float32
+	Recommended []int32
+}
+
+// predictionBatch bounds the scores held at once, in patients.
+const predictionBatch = 1024
+
+// Predict hands each visit of the given patients to use, in order.
+func (r *Run) Predict(ctx context.Context, patients []int, policy train.Policy, use func(Prediction) error) error {
+	for batch := range slices.Chunk(patients, predictionBatch) {
+		scores, err := train.ScoreAll(ctx, r.Model, r.Histories(batch), settings.Threads(0))
+		if err != nil {
+			return err
+		}
+		for _, patient := range batch {
+			for visit := range r.Cohort.Patients[patient].Visits {
+				if err := use(Prediction{patient, visit, scores[0], policy.Choose(scores[0], r.Cohort.DDI)}); err != nil {
+					return err
+				}
+				scores = scores[1:]
+			}
+		}
+	}
+	return nil
+}

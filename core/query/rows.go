@@ -1,0 +1,75 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"causalmed/data"
+	"causalmed/train/metrics"
+)
+
+// Row is one visit in the table of visits.
+type Row struct {
+	Query          Question
+	Patient, Visit string
+	// Of counts the patient's visits.
+	Of       int
+	Split    data.Split
+	Sizes    [data.NumKinds]int
+	Featured bool
+	// Jaccard and Interactions, among the recommended drugs, are set if Scored.
+	Scored       bool
+	Jaccard      float64
+	Interactions int
+}
+
+// Rows lists every visit: the featured one, then those of test, validation and training patients.
+func Rows(r *Run) []Row {
+	rows := make([]Row, 0, r.Manifest.Cohort.Visits)
+	for _, patient := range heldOutFirst(r) {
+		for visit := range r.Cohort.Patients[patient].Visits {
+			rows = append(rows, rowOf(r.Cohort, patient, visit))
+		}
+	}
+	return featuredFirst(rows)
+}
+
+// ScoredRows is Rows with the model's results, which takes a pass over the cohort.
+func ScoredRows(ctx context.Context, r *Run) ([]Row, error) {
+	if err := r.CheckReady(); err != nil {
+		return nil, err
+	}
+	rows := make([]Row, 0, r.Manifest.Cohort.Visits)
+	err := r.Predict(ctx, heldOutFirst(r), r.Policy(), func(p Prediction) error {
+		row := rowOf(r.Cohort, p.Patient, p.Visit)
+		row.Scored = true
+		row.Jaccard = metrics.Jaccard(p.Recommended, r.Cohort.Patients[p.Patient].Visits[p.Visit].Codes[data.Medication])
+		row.Interactions = metrics.Count(p.Recommended, r.Cohort.DDI).Interacting
+		rows = append(rows, row)
+		return nil
+	})
+	return featuredFirst(rows), err
+}
+
+func heldOutFirst(r *Run) []int {
+	return slices.Concat(r.Patients(data.Test), r.Patients(data.Validation), r.Patients(data.Train))
+}
+
+func rowOf(cohort *data.Cohort, patientAt, visitAt int) Row {
+	patient, featured := &cohort.Patients[patientAt], cohort.About.Featured
+	visit := &patient.Visits[visitAt]
+	return Row{
+		Query: Question{Patient: patientAt, Visit: visitAt}, Patient: patient.ID, Visit: visit.ID,
+		Of: len(patient.Visits), Split: patient.Split, Sizes: SizesOf(visit),
+		Featured: featured != nil && *featured == data.VisitID{Patient: patient.ID, Visit: visit.ID},
+	}
+}
+
+func featuredFirst(rows []Row) []Row {
+	if at := slices.IndexFunc(rows, func(row Row) bool { return row.Featured }); at > 0 {
+		featured := rows[at]
+		copy(rows[1:], rows[:at])
+		rows[0] = featured
+	}
+	return rows
+}

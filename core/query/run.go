@@ -1,0 +1,113 @@
+// Package query answers questions about a run from an immutable snapshot of it:
+// predictions, budgets, the table of visits and searches.
+package query
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"causalmed/causal"
+	"causalmed/core/folder"
+	"causalmed/data"
+	"causalmed/train"
+)
+
+// Run is a snapshot of a run's folder. It never changes, and is safe for concurrent use.
+type Run struct {
+	Dir      string
+	Manifest folder.Manifest
+	Cohort   *data.Cohort
+	// Graphs, by patient and visit, and Effects are nil until they have been mined.
+	Graphs  [][]causal.Graph
+	Effects *causal.Effects
+	// Model holds the weights of the best epoch so far, Epoch. It is nil before the first.
+	Model train.Model
+	Epoch int
+	// Final says that training has ended.
+	Final bool
+	// Counts returns the training patients' counts, which it builds on first use.
+	Counts func() *causal.Counts
+
+	budgets *budgets
+	// trained is, in a snapshot of new patients, the run that has the validation patients.
+	trained *Run
+}
+
+// ErrNotReady reports a question that needs more of the run than there is yet.
+var ErrNotReady = errors.New("has not got that far")
+
+// Open loads a run, at whatever stage it is.
+func Open(dir string) (*Run, error) { return (&Run{Dir: dir}).Refresh() }
+
+// Refresh returns r if the folder holds nothing newer, and otherwise a new snapshot.
+func (r *Run) Refresh() (*Run, error) {
+	manifest, err := folder.ReadManifest(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		next, loadErr := r.with(manifest)
+		if !folder.IsDamage(loadErr) {
+			return next, loadErr
+		}
+		// A live trainer deletes a checkpoint as soon as it has a better one.
+		newer, err := folder.ReadManifest(r.Dir)
+		if err != nil || maps.Equal(newer.Files, manifest.Files) {
+			return nil, loadErr
+		}
+		manifest = newer
+	}
+}
+
+func (r *Run) with(manifest folder.Manifest) (*Run, error) {
+	next := &Run{Dir: r.Dir, Manifest: manifest, Final: manifest.Test != nil}
+	sameRun := r.Manifest.Cohort.Fingerprint == manifest.Cohort.Fingerprint && r.Manifest.Settings == manifest.Settings
+	if sameRun {
+		next.Cohort, next.Counts, next.Graphs, next.Effects = r.Cohort, r.Counts, r.Graphs, r.Effects
+	}
+	if err := next.loadRecords(); err != nil {
+		return nil, err
+	}
+	if sameRun && r.Ready() && manifest.Best != nil && r.Epoch == manifest.Best.Number {
+		if r.Final == next.Final {
+			return r, nil
+		}
+		next.Model, next.Epoch, next.budgets = r.Model, r.Epoch, r.budgets
+		return next, nil
+	}
+	if manifest.Best == nil || next.Graphs == nil || next.Effects == nil {
+		return next, nil
+	}
+	return next, next.loadModel()
+}
+
+// Ready reports whether the run has a model.
+func (r *Run) Ready() bool { return r.Model != nil }
+
+// CheckReady returns ErrNotReady, with what to do, until the run has a model.
+func (r *Run) CheckReady() error { return r.need(r.Ready(), "finished epoch") }
+
+// CheckMined returns ErrNotReady, with what to do, until the run has its graphs and effects.
+func (r *Run) CheckMined() error {
+	return r.need(r.Graphs != nil && r.Effects != nil, "graphs and effects")
+}
+
+func (r *Run) need(met bool, what string) error {
+	if met {
+		return nil
+	}
+	return fmt.Errorf("%s %w: it has no %s yet. Wait for its trainer, or start one with `causalmed resume --run`", r.Dir, ErrNotReady, what)
+}
+
+// Patients returns the positions of the patients in the given splits.
+func (r *Run) Patients(splits ...data.Split) []int {
+	var positions []int
+	for i, patient := range r.Cohort.Patients {
+		if slices.Contains(splits, patient.Split) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}

@@ -1,0 +1,222 @@
+package query
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"causalmed/data"
+)
+
+// Index searches a cohort's visits and codes. Searches ignore letter case, and
+// in codes also dots and version prefixes, so "578.9" finds "ICD9:5789".
+type Index struct {
+	cohort *data.Cohort
+	codes  [data.NumKinds][]indexedCode
+}
+
+type indexedCode struct {
+	code, name string
+	// wordings is the name, and its other spellings and words.
+	wordings string
+	visits   int
+}
+
+// The two tables are model-written, and hold only the commonest cases.
+var (
+	american = strings.NewReplacer("ae", "e", "oed", "ed", "oeso", "eso", "oea", "ea", "foet", "fet", "coel", "cel")
+	synonyms = [][]string{
+		{"bleed", "bleeding", "hemorrhage"}, {"kidney", "renal"}, {"liver", "hepatic"},
+		{"heart", "cardiac"}, {"lung", "pulmonary"}, {"stomach", "gastric"}, {"cancer", "malignant"},
+	}
+)
+
+func indexCode(term Term) indexedCode {
+	// A code with no name of its own is often words, as eICU's treatments are.
+	name := strings.ToLower(term.Label())
+	wordings := []string{name, american.Replace(name)}
+	for word := range strings.FieldsFuncSeq(wordings[1], func(r rune) bool { return !unicode.IsLetter(r) }) {
+		for _, alike := range synonyms {
+			if slices.Contains(alike, word) {
+				wordings = append(wordings, alike...)
+			}
+		}
+	}
+	return indexedCode{code: plainCode(term.Code), name: name, wordings: strings.Join(wordings, " ")}
+}
+
+// Match is a code that a search found.
+type Match struct {
+	Term
+	// Visits counts the training visits that have it.
+	Visits int
+	Unseen bool
+}
+
+var versionPrefix = regexp.MustCompile(`^[a-z][a-z0-9-]*:`)
+
+func plainCode(code string) string {
+	return strings.ReplaceAll(versionPrefix.ReplaceAllString(strings.ToLower(code), ""), ".", "")
+}
+
+// NewIndex prepares a cohort for searching.
+func NewIndex(cohort *data.Cohort) *Index {
+	x := &Index{cohort: cohort}
+	for kind, vocab := range cohort.Vocab {
+		x.codes[kind] = make([]indexedCode, len(vocab.Codes))
+		for i := range vocab.Codes {
+			x.codes[kind][i] = indexCode(TermOf(cohort, data.Code{Kind: data.Kind(kind), Index: int32(i)}))
+		}
+	}
+	for _, patient := range cohort.Patients {
+		for i := 0; i < len(patient.Visits) && patient.Split == data.Train; i++ {
+			for kind, indices := range patient.Visits[i].Codes {
+				for _, index := range indices {
+					x.codes[kind][index].visits++
+				}
+			}
+		}
+	}
+	return x
+}
+
+// word is one word of a search, as typed and as it would read in a code and in a name.
+type word struct{ text, code, name string }
+
+func wordsOf(text string) []word {
+	var words []word
+	for field := range strings.FieldsSeq(strings.ToLower(text)) {
+		words = append(words, word{field, plainCode(field), american.Replace(field)})
+	}
+	return words
+}
+
+// Codes are hierarchies, so a word finds those that start with it.
+func (c indexedCode) matches(w word) bool {
+	return strings.HasPrefix(c.code, w.code) || strings.Contains(c.wordings, w.name)
+}
+
+// Filter returns the rows in which every word finds the patient, the visit or one of its codes.
+func (x *Index) Filter(rows []Row, text string) []Row {
+	for _, w := range wordsOf(text) {
+		var found [data.NumKinds][]bool
+		for kind, codes := range x.codes {
+			found[kind] = make([]bool, len(codes))
+			for i, code := range codes {
+				found[kind][i] = code.matches(w)
+			}
+		}
+		rows = x.keep(rows, func(row *Row, visit *data.Visit) bool {
+			for kind, indices := range visit.Codes {
+				if slices.ContainsFunc(indices, func(index int32) bool { return found[kind][index] }) {
+					return true
+				}
+			}
+			return strings.Contains(strings.ToLower(row.Patient), w.text) || strings.HasPrefix(strings.ToLower(row.Visit), w.text)
+		})
+	}
+	return rows
+}
+
+// Matched returns the codes of a visit that a search finds: those that have
+// every word or, if the words are spread over several codes, all of these.
+func Matched(cohort *data.Cohort, q Question, text string) []Term {
+	var whole, partial []Term
+	words := wordsOf(text)
+	for kind, indices := range cohort.Patients[q.Patient].Visits[q.Visit].Codes {
+		for _, id := range CodesOf(data.Kind(kind), indices) {
+			term := TermOf(cohort, id)
+			switch missing := slices.DeleteFunc(slices.Clone(words), indexCode(term).matches); {
+			case len(missing) == len(words):
+			case len(missing) == 0:
+				whole = append(whole, term)
+			default:
+				partial = append(partial, term)
+			}
+		}
+	}
+	if len(whole) > 0 {
+		return whole
+	}
+	return partial
+}
+
+// Having returns the rows whose visit has the code.
+func (x *Index) Having(rows []Row, code data.Code) []Row {
+	return x.keep(rows, func(_ *Row, visit *data.Visit) bool { return visit.Has(code) })
+}
+
+func (x *Index) keep(rows []Row, wanted func(*Row, *data.Visit) bool) []Row {
+	kept := make([]Row, 0, len(rows))
+	for i := range rows {
+		if q := &rows[i].Query; wanted(&rows[i], &x.cohort.Patients[q.Patient].Visits[q.Visit]) {
+			kept = append(kept, rows[i])
+		}
+	}
+	return kept
+}
+
+// Codes returns the codes that every word finds: one that is the whole text
+// first, and then the commonest.
+func (x *Index) Codes(text string) []Match { return slices.Concat(x.find(text)) }
+
+func (x *Index) find(text string) (exact, others []Match) {
+	words, whole := wordsOf(text), strings.ToLower(strings.TrimSpace(text))
+	wholeCode := plainCode(whole)
+	for _, kind := range data.Kinds {
+		for i, code := range x.codes[kind] {
+			if slices.ContainsFunc(words, func(w word) bool { return !code.matches(w) }) {
+				continue
+			}
+			id, list := data.Code{Kind: kind, Index: int32(i)}, &others
+			if code.code == wholeCode || code.name == whole {
+				list = &exact
+			}
+			*list = append(*list, Match{TermOf(x.cohort, id), code.visits, IsUnseen(x.cohort, id)})
+		}
+	}
+	for _, list := range [][]Match{exact, others} {
+		slices.SortFunc(list, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Visits, a.Visits), a.ID.Compare(b.ID)) })
+	}
+	return exact, others
+}
+
+// Resolve returns the one allowed code that the text means.
+func (x *Index) Resolve(text string, allowed func(data.Code) bool) (data.Code, error) {
+	kinds := data.Kinds[:]
+	if prefix, rest, found := strings.Cut(text, ":"); found {
+		if kind, err := data.ParseKind(prefix); err == nil {
+			kinds, text = []data.Kind{kind}, rest
+		}
+	}
+	exact, others := x.find(text)
+	spelled := slices.DeleteFunc(slices.Clone(exact), func(m Match) bool { return m.Code != text })
+	for _, matches := range [][]Match{spelled, exact, others} {
+		matches = slices.DeleteFunc(matches, func(m Match) bool { return !slices.Contains(kinds, m.ID.Kind) || !allowed(m.ID) })
+		if len(matches) == 1 {
+			return matches[0].ID, nil
+		}
+		if len(matches) > 1 {
+			var choices []string
+			for _, match := range matches[:min(len(matches), 5)] {
+				choices = append(choices, fmt.Sprintf("%s:%s (%s)", match.ID.Kind, match.Code, match.Label()))
+			}
+			return data.Code{}, fmt.Errorf("it matches %d codes, so name one, such as %s", len(matches), strings.Join(choices, ", "))
+		}
+	}
+	return data.Code{}, errors.New("it matches no code or name")
+}
+
+// Lookalike returns a code that training saw and that differs from the given one only in dots or a version prefix.
+func (x *Index) Lookalike(kind data.Kind, code string) (Term, bool) {
+	plain := plainCode(code)
+	at := slices.IndexFunc(x.codes[kind][:x.cohort.Vocab[kind].Known], func(known indexedCode) bool { return known.code == plain })
+	if at < 0 {
+		return Term{}, false
+	}
+	return TermOf(x.cohort, data.Code{Kind: kind, Index: int32(at)}), true
+}

@@ -1,0 +1,34 @@
+package query_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"causalmed/core/query"
+	"causalmed/data"
+)
+
+func TestSearchIgnoresCaseDotsAndVersionPrefixes(t *testing.T) {
+	cohort := &data.Cohort{Patients: []data.Patient{
+		{ID: "021-Ann", Visits: []data.Visit{{Codes: [data.NumKinds][]int32{{0}}}}},
+		{ID: "bo", Visits: []data.Visit{{Codes: [data.NumKinds][]int32{{1, 2}}}}},
+	}}
+	cohort.Vocab[data.Diagnosis] = data.Vocabulary{
+		Codes: []string{"ICD10:K922", "ICD9:5789", "ICD9:95789"},
+		Names: []string{"Gastrointestinal haemorrhage", "Bleeding of the gut", ""}, Known: 3,
+	}
+	rows := []query.Row{{Patient: "021-Ann"}, {Patient: "bo", Query: query.Question{Patient: 1}}}
+	index := query.NewIndex(cohort)
+	for text, want := range map[string][]query.Row{
+		"": rows, "578.9": rows[1:], "icd9:578": rows[1:], "k92.2": rows[:1], "HAEMORRHAGE": rows,
+		"gastrointestinal bleeding": rows[:1], "gut hemorr": rows[1:],
+		"ann": rows[:1], "gut bo": rows[1:], "gut ann": {},
+	} {
+		assert.Equal(t, want, index.Filter(rows, text), text)
+	}
+	assert.Equal(t, "ICD9:5789", index.Codes("5789")[0].Code)
+	assert.Len(t, query.Matched(cohort, rows[1].Query, "gut 957"), 2, "the words are in two codes")
+	assert.Len(t, query.Matched(cohort, rows[1].Query, "bleed"), 1)
+	assert.Empty(t, query.Matched(cohort, rows[1].Query, "bo"))
+}
