@@ -34,7 +34,7 @@ func onCohorts(b *testing.B, run func(b *testing.B, cohort *data.Cohort)) {
 func BenchmarkCounts(b *testing.B) {
 	onCohorts(b, func(b *testing.B, cohort *data.Cohort) {
 		for b.Loop() {
-			causal.NewCounts(cohort, causal.DefaultOptions())
+			causal.Count(cohort, causal.DefaultSettings())
 		}
 	})
 }
@@ -44,7 +44,7 @@ func BenchmarkDiscover(b *testing.B) {
 		var graphs [][]causal.Graph
 		var err error
 		for b.Loop() {
-			graphs, err = causal.NewCounts(cohort, causal.DefaultOptions()).DiscoverAll(b.Context(), runtime.GOMAXPROCS(0), nil)
+			graphs, err = causal.Graphs(b.Context(), causal.Count(cohort, causal.DefaultSettings()).Search(), cohort, runtime.GOMAXPROCS(0), nil)
 			require.NoError(b, err)
 		}
 		edges := 0
@@ -58,7 +58,7 @@ func BenchmarkDiscover(b *testing.B) {
 func BenchmarkEffects(b *testing.B) {
 	onCohorts(b, func(b *testing.B, cohort *data.Cohort) {
 		for b.Loop() {
-			effects, err := causal.NewCounts(cohort, causal.DefaultOptions()).EstimateEffects(b.Context(), runtime.GOMAXPROCS(0), nil)
+			effects, err := causal.Count(cohort, causal.DefaultSettings()).EstimateEffects(b.Context(), runtime.GOMAXPROCS(0), nil)
 			require.NoError(b, err)
 			b.ReportMetric(float64(len(effects.Estimates)), "pairs")
 		}
@@ -71,10 +71,10 @@ func BenchmarkDenseVisit(b *testing.B) {
 	for _, size := range []int{100, 2 * data.MaxCodesPerVisit} {
 		b.Run(strconv.Itoa(size), func(b *testing.B) {
 			cohort := denseCohort(b, size, 2_000_000/size)
-			counts, visit := causal.NewCounts(cohort, causal.DefaultOptions()), fullVisit(cohort)
-			edges := len(counts.Discover(visit))
+			counts, visit := causal.Count(cohort, causal.DefaultSettings()), fullVisit(cohort)
+			edges := len(counts.Search().Graph(visit))
 			for b.Loop() {
-				counts.Discover(visit)
+				counts.Search().Graph(visit)
 			}
 			b.ReportMetric(float64(edges), "edges")
 		})
@@ -83,9 +83,9 @@ func BenchmarkDenseVisit(b *testing.B) {
 
 func BenchmarkStability(b *testing.B) {
 	cohort := plantedCohort(b, planted.MIMICIII())
-	counts := causal.NewCounts(cohort, causal.DefaultOptions())
+	counts := causal.Count(cohort, causal.DefaultSettings())
 	for b.Loop() {
-		_, err := counts.Stability(b.Context(), &cohort.Patients[0].Visits[0], 100, 1)
+		_, err := counts.Search().Stability(b.Context(), &cohort.Patients[0].Visits[0], 100, 1)
 		require.NoError(b, err)
 	}
 }

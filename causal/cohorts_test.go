@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"causalmed/causal"
 	"causalmed/causal/planted"
 	"causalmed/data"
 	"causalmed/data/records"
@@ -39,12 +40,16 @@ func (r *sample) given(cause bool, with, without float64) bool {
 // codes says which codes a visit has.
 type codes map[string]bool
 
-// patient adds a patient with these visits. Each also has the constant code "d-all".
+// patient adds a patient with these visits. Unless they say otherwise, each also has
+// the constant codes "d-all" and "m-all".
 func (r *sample) patient(stratum string, visits ...codes) {
 	r.patients++
 	for i, visit := range visits {
 		event := records.Event{Patient: strconv.Itoa(r.patients), Visit: strconv.Itoa(i), Time: strconv.Itoa(i), Stratum: stratum}
 		visit["d-all"] = true
+		if _, said := visit["m-all"]; !said {
+			visit["m-all"] = true
+		}
 		for code, present := range visit {
 			if present {
 				event.Kind, event.Code = kindOf(code), code
@@ -138,4 +143,10 @@ func confoundedBySite(tb testing.TB, sites int, recorded bool) testCohort {
 		r.patient(stratum, codes{"d": r.given(busy, 0.6, 0.1), "p": r.given(busy, 0.6, 0.1), "m": r.given(busy, 0.6, 0.1)})
 	}
 	return r.build(tb)
+}
+
+func withoutEvidenceRule() causal.Settings {
+	settings := causal.DefaultSettings()
+	settings.Discovery.MinTogether = 0
+	return settings
 }

@@ -9,24 +9,12 @@ import (
 	"causalmed/data"
 )
 
-// Options are the settings of discovery and estimation.
-type Options struct {
-	// MinTogether is the number of training patients in whom two codes must meet,
-	// or be expected to by chance, before they are judged. 0 judges every pair.
-	MinTogether int `json:"min_together" mapstructure:"min_together"`
-	// PriorDeviation is the standard deviation of the Gaussian prior on the slopes
-	// of the logistic models. It must be positive.
-	PriorDeviation float64 `json:"prior_deviation" mapstructure:"prior_deviation"`
-}
-
-// DefaultOptions returns the settings that suit most cohorts.
-func DefaultOptions() Options { return Options{MinTogether: 5, PriorDeviation: 3} }
-
 // Counts is an index of a cohort's training visits, from which all graphs and
 // effects are computed: the paper's distribution U. It is safe for concurrent use.
 type Counts struct {
-	cohort  *data.Cohort
-	options Options
+	cohort    *data.Cohort
+	settings  Settings
+	withDrugs func() *Counts
 
 	// columns has the codes of the training visits, the commonest first. A code's
 	// position there is its rank; ranks maps a known code to it.
@@ -35,6 +23,7 @@ type Counts struct {
 
 	// Training visits are numbered patient by patient. Visit v has the ascending
 	// ranks present[starts[v]:starts[v+1]].
+	visits           []*data.Visit
 	present          []int32
 	starts           []int
 	patient, stratum []int32
@@ -66,20 +55,37 @@ type stratumCount struct {
 // absent is the rank of a code that no training visit has.
 const absent = -1
 
-// NewCounts indexes the training patients of a partitioned cohort.
-func NewCounts(cohort *data.Cohort, options Options) *Counts {
-	c := &Counts{cohort: cohort, options: options}
-	var visits []*data.Visit
-	for i := range cohort.Patients {
-		if patient := &cohort.Patients[i]; patient.Split == data.Train {
-			for j := range patient.Visits {
-				visits, c.patient = append(visits, &patient.Visits[j]), append(c.patient, int32(i))
+// Count indexes the training patients of a partitioned cohort. The settings must pass Check.
+func Count(cohort *data.Cohort, settings Settings) *Counts {
+	c := count(cohort, settings, func(*data.Visit) bool { return true })
+	c.withDrugs = sync.OnceValue(func() *Counts {
+		if settings.Effects.VisitsWithoutDrugs == "count" || !slices.ContainsFunc(c.visits, lacksDrugs) {
+			return c
+		}
+		return count(cohort, settings, func(visit *data.Visit) bool { return !lacksDrugs(visit) })
+	})
+	return c
+}
+
+func lacksDrugs(visit *data.Visit) bool { return len(visit.Codes[data.Medication]) == 0 }
+
+// WithDrugs returns the counts behind every figure that involves a drug: those of
+// the training visits that have drug rows.
+func (c *Counts) WithDrugs() *Counts { return c.withDrugs() }
+
+func count(cohort *data.Cohort, settings Settings, counts func(*data.Visit) bool) *Counts {
+	c := &Counts{cohort: cohort, settings: settings}
+	c.withDrugs = func() *Counts { return c }
+	for i, patient := range cohort.Patients {
+		for j := range patient.Visits {
+			if patient.Split == data.Train && counts(&patient.Visits[j]) {
+				c.visits, c.patient = append(c.visits, &patient.Visits[j]), append(c.patient, int32(i))
 			}
 		}
 	}
-	c.numberStrata(visits)
-	c.rankCodes(visits)
-	c.index(visits)
+	c.numberStrata()
+	c.rankCodes()
+	c.index()
 	perStratum := make([]int32, len(c.stratumSizes))
 	for rank := range c.columns {
 		c.summarise(&c.columns[rank], perStratum)
@@ -89,29 +95,29 @@ func NewCounts(cohort *data.Cohort, options Options) *Counts {
 }
 
 // numberStrata numbers the labels in sorted order. No label is a label too.
-func (c *Counts) numberStrata(visits []*data.Visit) {
+func (c *Counts) numberStrata() {
 	numbers := map[string]int32{}
-	for _, visit := range visits {
+	for _, visit := range c.visits {
 		numbers[visit.Stratum] = 0
 	}
 	for i, label := range slices.Sorted(maps.Keys(numbers)) {
 		numbers[label] = int32(i)
 	}
-	c.stratum, c.stratumSizes = make([]int32, len(visits)), make([]int32, len(numbers))
-	for v, visit := range visits {
+	c.stratum, c.stratumSizes = make([]int32, len(c.visits)), make([]int32, len(numbers))
+	for v, visit := range c.visits {
 		c.stratum[v] = numbers[visit.Stratum]
 		c.stratumSizes[c.stratum[v]]++
 	}
 }
 
 // rankCodes makes a column, with room for its visits, for each code that occurs.
-func (c *Counts) rankCodes(visits []*data.Visit) {
+func (c *Counts) rankCodes() {
 	var totals [data.NumKinds][]int
 	var codes []data.Code
 	for _, kind := range data.Kinds {
 		totals[kind] = make([]int, c.cohort.Vocab[kind].Known)
 		c.ranks[kind] = slices.Repeat([]int32{absent}, len(totals[kind]))
-		for _, visit := range visits {
+		for _, visit := range c.visits {
 			for _, index := range visit.Codes[kind] {
 				if totals[kind][index]++; totals[kind][index] == 1 {
 					codes = append(codes, data.Code{Kind: kind, Index: index})
@@ -131,9 +137,9 @@ func (c *Counts) rankCodes(visits []*data.Visit) {
 }
 
 // index lists the visits of each code, and then the codes of each visit.
-func (c *Counts) index(visits []*data.Visit) {
-	c.starts = make([]int, len(visits)+1)
-	for v, visit := range visits {
+func (c *Counts) index() {
+	c.starts = make([]int, len(c.visits)+1)
+	for v, visit := range c.visits {
 		c.starts[v+1] = c.starts[v]
 		for kind, codes := range visit.Codes {
 			c.starts[v+1] += len(codes)
@@ -143,7 +149,7 @@ func (c *Counts) index(visits []*data.Visit) {
 			}
 		}
 	}
-	c.present = make([]int32, c.starts[len(visits)])
+	c.present = make([]int32, c.starts[len(c.visits)])
 	next := slices.Clone(c.starts)
 	for rank := range c.columns {
 		for _, v := range c.columns[rank].visits {

@@ -26,7 +26,7 @@ func TestCountsMatchAScanOfTheTrainingVisits(t *testing.T) {
 			}
 		}
 	}
-	counts, all := causal.NewCounts(cohort, causal.DefaultOptions()), codesOf(fullVisit(cohort))
+	counts, all := causal.Count(cohort, causal.DefaultSettings()), codesOf(fullVisit(cohort))
 	for _, a := range all {
 		require.Equal(t, together[[2]data.Code{a, a}], counts.Visits(a))
 		require.False(t, slices.ContainsFunc(all, func(b data.Code) bool { return counts.Together(a, b) != together[[2]data.Code{a, b}] }), "%v", a)
@@ -49,7 +49,7 @@ func TestEnoughEvidence(t *testing.T) {
 	r.patient("", stays...)
 	cohort := r.build(t)
 
-	counts := causal.NewCounts(cohort.Cohort, causal.DefaultOptions())
+	counts := causal.Count(cohort.Cohort, causal.DefaultSettings())
 	for _, c := range []struct {
 		a, b string
 		want bool
@@ -67,7 +67,7 @@ func TestEnoughEvidence(t *testing.T) {
 	assert.True(t, counts.TooRare(cohort.code("d-one-patient")))
 	assert.False(t, counts.TooRare(cohort.code("d-five")))
 
-	off := causal.NewCounts(cohort.Cohort, causal.Options{MinTogether: 0})
+	off := causal.Count(cohort.Cohort, withoutEvidenceRule())
 	assert.True(t, off.EnoughEvidence(cohort.code("d-allergy"), cohort.code("p-four")))
 }
 
@@ -78,5 +78,5 @@ func TestCodesOfDifferentErasHaveNoEvidence(t *testing.T) {
 		r.patient("ICD10", codes{"d-new": r.chance(0.5)})
 	}
 	cohort := r.build(t)
-	assert.False(t, causal.NewCounts(cohort.Cohort, causal.DefaultOptions()).EnoughEvidence(cohort.code("d-old"), cohort.code("d-new")))
+	assert.False(t, causal.Count(cohort.Cohort, causal.DefaultSettings()).EnoughEvidence(cohort.code("d-old"), cohort.code("d-new")))
 }

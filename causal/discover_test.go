@@ -32,7 +32,7 @@ func describe(cohort *data.Cohort, graph causal.Graph) []string {
 
 // discoverWhole describes the graph of a visit that has every code.
 func discoverWhole(cohort testCohort) []string {
-	return describe(cohort.Cohort, causal.NewCounts(cohort.Cohort, causal.DefaultOptions()).Discover(fullVisit(cohort.Cohort)))
+	return describe(cohort.Cohort, causal.Count(cohort.Cohort, causal.DefaultSettings()).Search().Graph(fullVisit(cohort.Cohort)))
 }
 
 func TestDirections(t *testing.T) {
@@ -69,7 +69,7 @@ func TestDrugsWithOneIndicationAreNotJoined(t *testing.T) {
 
 	drugsAlone := fullVisit(cohort.Cohort)
 	drugsAlone.Codes[data.Diagnosis] = nil
-	assert.Len(t, causal.NewCounts(cohort.Cohort, causal.DefaultOptions()).Discover(drugsAlone), 1)
+	assert.Len(t, causal.Count(cohort.Cohort, causal.DefaultSettings()).Search().Graph(drugsAlone), 1)
 }
 
 func TestConstantAndDuplicateColumns(t *testing.T) {
@@ -95,9 +95,9 @@ func TestStrataRemoveAnEdgeThatTheyConfound(t *testing.T) {
 
 func TestEveryGraphKeepsTheRules(t *testing.T) {
 	cohort := plantedCohort(t, smallShape())
-	counts := causal.NewCounts(cohort, causal.DefaultOptions())
+	counts := causal.Count(cohort, causal.DefaultSettings())
 	reported := 0
-	graphs, err := counts.DiscoverAll(t.Context(), 4, func(done, total int) {
+	graphs, err := causal.Graphs(t.Context(), counts.Search(), cohort, 4, func(done, total int) {
 		reported++
 		assert.Equal(t, [2]int{reported, len(cohort.Patients)}, [2]int{done, total})
 	})
@@ -107,7 +107,7 @@ func TestEveryGraphKeepsTheRules(t *testing.T) {
 	isDrugEdge := func(edge causal.Edge) bool { return edge.To.Kind == data.Medication }
 	for i, patient := range cohort.Patients {
 		for j, visit := range patient.Visits {
-			graph := counts.Discover(&visit)
+			graph := counts.Search().Graph(&visit)
 			for _, edge := range graph {
 				require.True(t, visit.Has(edge.From) && visit.Has(edge.To) && counts.EnoughEvidence(edge.From, edge.To))
 				require.Equal(t, edge.From.Kind == data.Medication, isDrugEdge(edge))
@@ -115,7 +115,7 @@ func TestEveryGraphKeepsTheRules(t *testing.T) {
 			requireCausalOrder(t, graph, codesOf(&visit))
 
 			visit.Codes[data.Medication] = nil
-			withoutDrugs := counts.Discover(&visit)
+			withoutDrugs := counts.Search().Graph(&visit)
 			require.True(t, slices.Equal(withoutDrugs, slices.DeleteFunc(slices.Clone(graph), isDrugEdge)), "drugs must not shape the rest")
 			if j == len(patient.Visits)-1 {
 				graph = withoutDrugs
@@ -145,26 +145,26 @@ func TestGraphsIgnoreTheOrderOfPatientsAndHeldOutRecords(t *testing.T) {
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(other.Patients), func(i, j int) {
 		other.Patients[i], other.Patients[j] = other.Patients[j], other.Patients[i]
 	})
-	counts, otherCounts := causal.NewCounts(cohort, causal.DefaultOptions()), causal.NewCounts(&other, causal.DefaultOptions())
+	counts, otherCounts := causal.Count(cohort, causal.DefaultSettings()), causal.Count(&other, causal.DefaultSettings())
 	for _, patient := range cohort.Patients {
-		require.Equal(t, counts.Discover(&patient.Visits[0]), otherCounts.Discover(&patient.Visits[0]))
+		require.Equal(t, counts.Search().Graph(&patient.Visits[0]), otherCounts.Search().Graph(&patient.Visits[0]))
 	}
 }
 
 func TestDenseVisitGetsAnAcyclicGraph(t *testing.T) {
 	cohort := denseCohort(t, 100, 2000)
 	visit := fullVisit(cohort)
-	graph := causal.NewCounts(cohort, causal.DefaultOptions()).Discover(visit)
+	graph := causal.Count(cohort, causal.DefaultSettings()).Search().Graph(visit)
 	assert.Greater(t, len(graph), 200)
 	requireCausalOrder(t, graph, codesOf(visit))
 }
 
 func TestCancellationStopsTheWork(t *testing.T) {
 	cohort := plantedCohort(t, smallShape())
-	counts := causal.NewCounts(cohort, causal.DefaultOptions())
+	counts := causal.Count(cohort, causal.DefaultSettings())
 	for name, run := range map[string]func(context.Context, func(int, int)) error{
 		"graphs": func(ctx context.Context, progress func(int, int)) error {
-			_, err := counts.DiscoverAll(ctx, 2, progress)
+			_, err := causal.Graphs(ctx, counts.Search(), cohort, 2, progress)
 			return err
 		},
 		"effects": func(ctx context.Context, progress func(int, int)) error {
@@ -173,7 +173,7 @@ func TestCancellationStopsTheWork(t *testing.T) {
 		},
 		"stability": func(ctx context.Context, progress func(int, int)) error {
 			progress(1, 1)
-			_, err := counts.Stability(ctx, &cohort.Patients[0].Visits[0], 1_000_000, 1)
+			_, err := counts.Search().Stability(ctx, &cohort.Patients[0].Visits[0], 1_000_000, 1)
 			return err
 		},
 	} {
@@ -195,11 +195,11 @@ func TestStabilityTellsStrongEdgesFromWeak(t *testing.T) {
 		r.patient("", v)
 	}
 	cohort := r.build(t).Cohort
-	counts, visit := causal.NewCounts(cohort, causal.DefaultOptions()), fullVisit(cohort)
-	graph := counts.Discover(visit)
+	counts, visit := causal.Count(cohort, causal.DefaultSettings()), fullVisit(cohort)
+	graph := counts.Search().Graph(visit)
 	require.Equal(t, []string{"d1 -> d3", "d2 -> d3", "p1 -- p2"}, describe(cohort, graph))
 
-	stability, err := counts.Stability(t.Context(), visit, 100, 1)
+	stability, err := counts.Search().Stability(t.Context(), visit, 100, 1)
 	require.NoError(t, err)
 	for i, s := range stability {
 		assert.Equal(t, graph[i], s.Edge)
@@ -209,9 +209,7 @@ func TestStabilityTellsStrongEdgesFromWeak(t *testing.T) {
 	assert.Greater(t, stability[0].SameDirection, 0.9)
 	assert.InDelta(t, 0.7, stability[2].Present, 0.15)
 
-	again, err := counts.Stability(t.Context(), visit, 100, 1)
+	again, err := counts.Search().Stability(t.Context(), visit, 100, 1)
 	require.NoError(t, err)
 	assert.Equal(t, stability, again)
-	_, err = counts.Stability(t.Context(), visit, 0, 1)
-	assert.ErrorContains(t, err, "at least one round")
 }

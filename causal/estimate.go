@@ -15,9 +15,7 @@ import (
 // and estimates the direct effect of every code that has enough evidence with
 // it. progress, which may be nil, counts drugs and is never called concurrently.
 func (c *Counts) EstimateEffects(ctx context.Context, threads int, progress func(done, total int)) (*Effects, error) {
-	if !(c.options.PriorDeviation > 0) {
-		return nil, fmt.Errorf("prior_deviation must be positive, not %g", c.options.PriorDeviation)
-	}
+	c = c.WithDrugs()
 	drugs := len(c.ranks[data.Medication])
 	effects := &Effects{Parents: make([][]data.Code, drugs), Stratified: len(c.stratumSizes) > 1}
 	estimates := make([][]Estimate, drugs)
@@ -57,7 +55,7 @@ func (c *Counts) estimateDrug(ctx context.Context, drug int32) ([]Estimate, erro
 	problem := glm.Problem{
 		Stratum: c.stratum, Strata: len(c.stratumSizes), Cluster: c.patient,
 		Outcome:   c.columns[drug].visits,
-		Precision: 1 / (c.options.PriorDeviation * c.options.PriorDeviation),
+		Precision: 1 / (c.settings.Effects.PriorDeviation * c.settings.Effects.PriorDeviation),
 	}
 	for _, parent := range parents {
 		problem.Columns = append(problem.Columns, c.columns[causes[parent]].visits)

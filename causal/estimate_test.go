@@ -2,6 +2,7 @@ package causal_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +14,7 @@ import (
 
 func estimate(t *testing.T, cohort *data.Cohort) *causal.Effects {
 	t.Helper()
-	effects, err := causal.NewCounts(cohort, causal.DefaultOptions()).EstimateEffects(t.Context(), 2, nil)
+	effects, err := causal.Count(cohort, causal.DefaultSettings()).EstimateEffects(t.Context(), 2, nil)
 	require.NoError(t, err)
 	return effects
 }
@@ -52,8 +53,8 @@ func TestADiseaseThatTravelsWithTheIndicationHasNoEffect(t *testing.T) {
 	assert.Greater(t, companion.Crude, 0.4)
 	assert.Greater(t, companion.Cooccurrence(), 0.6)
 	assert.InDelta(t, 0, companion.Effect, 0.03)
-	assert.Equal(t, []data.Code{cohort.code("d1")}, effects.AdjustedFor(cohort.code("d2"), 0))
-	assert.Empty(t, effects.AdjustedFor(cohort.code("d1"), 0))
+	assert.Equal(t, []data.Code{cohort.code("d1")}, effects.AdjustedFor(cohort.code("d2"), companion.Drug))
+	assert.Empty(t, effects.AdjustedFor(cohort.code("d1"), companion.Drug))
 	assert.Empty(t, effects.Of(cohort.code("d-rare")), "too few visits is no estimate, not 0")
 	assert.False(t, effects.Stratified)
 }
@@ -103,7 +104,7 @@ func TestRepeatedStaysDoNotShrinkTheError(t *testing.T) {
 
 func TestEffectsOfAPlantedCohort(t *testing.T) {
 	cohort := plantedCohort(t, smallShape())
-	counts := causal.NewCounts(cohort, causal.DefaultOptions())
+	counts := causal.Count(cohort, causal.DefaultSettings())
 	effects := estimate(t, cohort)
 	requireSound(t, effects)
 
@@ -132,18 +133,35 @@ func TestTinyCohortsWithNoEvidenceRule(t *testing.T) {
 			shape := smallShape()
 			shape.Patients, shape.Sites = patients, sites
 			cohort := plantedCohort(t, shape)
-			counts := causal.NewCounts(cohort, causal.Options{MinTogether: 0, PriorDeviation: 3})
+			counts := causal.Count(cohort, withoutEvidenceRule())
 			effects, err := counts.EstimateEffects(t.Context(), 2, nil)
 			require.NoError(t, err)
 			requireSound(t, effects)
 			for _, patient := range cohort.Patients {
-				requireCausalOrder(t, counts.Discover(&patient.Visits[0]), codesOf(&patient.Visits[0]))
+				requireCausalOrder(t, counts.Search().Graph(&patient.Visits[0]), codesOf(&patient.Visits[0]))
 			}
 		}
 	}
 }
 
-func TestEstimationNeedsAPrior(t *testing.T) {
-	_, err := causal.NewCounts(new(data.Cohort), causal.Options{}).EstimateEffects(t.Context(), 1, nil)
-	assert.ErrorContains(t, err, "prior_deviation must be positive")
+func TestVisitsWithoutDrugsAreHistoryOnly(t *testing.T) {
+	known, padded := newRecords(), newRecords()
+	for range 1000 {
+		ill := known.chance(0.3)
+		v := codes{"d": ill, "m1": known.given(ill, 0.8, 0.2), "m2": known.chance(0.5), "m3": known.chance(0.5), "p1": false, "p2": false}
+		known.patient("", v)
+		padded.patient("", v, codes{"d": true, "p1": ill, "p2": ill, "m-all": false})
+	}
+	cohort := padded.build(t)
+	counts := causal.Count(cohort.Cohort, causal.DefaultSettings())
+	assert.Equal(t, []int{2000, 1000}, []int{counts.TrainingVisits(), counts.WithDrugs().TrainingVisits()})
+	got, want := estimate(t, cohort.Cohort), estimate(t, known.build(t).Cohort)
+	assert.Equal(t, want.Estimates, got.Estimates)
+	graph := discoverWhole(cohort)
+	assert.Contains(t, graph, "p1 -- p2", "they still count among diagnoses and procedures")
+	assert.NotContains(t, strings.Join(graph, " "), "m2", "drugs are not joined by going unrecorded together")
+
+	settings := causal.DefaultSettings()
+	settings.Effects.VisitsWithoutDrugs = "count"
+	assert.Equal(t, 2000, causal.Count(cohort.Cohort, settings).WithDrugs().TrainingVisits())
 }

@@ -28,6 +28,7 @@ func Example() {
 		add(data.Diagnosis, "admitted", true)
 		add(data.Diagnosis, "bleeding", bleeding)
 		add(data.Diagnosis, "anaemia", bleeding == (i%4 != 0))
+		add(data.Medication, "saline", true)
 		add(data.Medication, "antacid", bleeding == (i%5 != 0))
 	}
 	cohort, err := builder.Build()
@@ -35,15 +36,16 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	counts := causal.NewCounts(cohort, causal.DefaultOptions())
-	for _, edge := range counts.Discover(&cohort.Patients[1].Visits[0]) {
+	counts := causal.Count(cohort, causal.DefaultSettings())
+	for _, edge := range counts.Search().Graph(&cohort.Patients[1].Visits[0]) {
 		fmt.Printf("%s and %s are joined; direction known: %t\n", cohort.Text(edge.From), cohort.Text(edge.To), edge.Directed)
 	}
 	effects, err := counts.EstimateEffects(context.Background(), 1, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, e := range effects.Estimates[1:] {
+	for _, cause := range []int32{1, 2} {
+		e, _ := effects.Find(data.Code{Kind: data.Diagnosis, Index: cause}, 0)
 		fmt.Printf("%s: crude %.2f, adjusted %.2f, linked %t\n", cohort.Text(e.Cause), e.Crude, e.Effect, e.Linked)
 	}
 	// Output:

@@ -1,6 +1,7 @@
 package causal
 
 import (
+	"cmp"
 	"slices"
 
 	"causalmed/data"
@@ -18,6 +19,8 @@ type Edge struct {
 // Graph is the causal graph of one visit (eq. 3): its edges among diagnoses and
 // procedures and among its drugs, sorted by From and then To.
 type Graph []Edge
+
+func compareEnds(a, b Edge) int { return cmp.Or(a.From.Compare(b.From), a.To.Compare(b.To)) }
 
 // Role is a code's place in the subgraph of its own kind (eq. 4, Figure 4).
 type Role uint8

@@ -20,16 +20,17 @@ func (c *Counts) Together(a, b data.Code) int { return int(c.pairOfCodes(a, b).t
 
 // EnoughEvidence reports whether two codes may be judged: they meet in a visit of
 // MinTogether training patients, or would by chance.
-func (c *Counts) EnoughEvidence(a, b data.Code) bool { return c.pairOfCodes(a, b).evidence }
+func (c *Counts) EnoughEvidence(a, b data.Code) bool {
+	if a.Kind == data.Medication || b.Kind == data.Medication {
+		c = c.WithDrugs()
+	}
+	return c.pairOfCodes(a, b).evidence
+}
 
 // TooRare reports whether a code has enough evidence with no other.
 func (c *Counts) TooRare(code data.Code) bool {
-	rank := c.rank(code)
-	if !c.eligible(rank) {
-		return true
-	}
-	for other := range int32(len(c.columns)) {
-		if c.eligible(other) && c.pair(rank, other).evidence {
+	for other := int32(0); c.eligible(c.rank(code)) && int(other) < len(c.columns); other++ {
+		if c.eligible(other) && c.EnoughEvidence(code, c.columns[other].code) {
 			return false
 		}
 	}
@@ -38,7 +39,7 @@ func (c *Counts) TooRare(code data.Code) bool {
 
 // eligible is a quick test that every code with enough evidence passes.
 func (c *Counts) eligible(rank int32) bool {
-	return rank != absent && c.columns[rank].patients >= c.options.MinTogether
+	return rank != absent && c.columns[rank].patients >= c.settings.Discovery.MinTogether
 }
 
 func (c *Counts) pairOfCodes(a, b data.Code) pair {
@@ -112,12 +113,12 @@ func (c *Counts) countPairs(rank int32) {
 func (c *Counts) judge(commoner, rarer *column, m meeting) pair {
 	chance := c.byChance(commoner, rarer)
 	enough := func(col *column) bool {
-		return chance*float64(col.patients) >= float64(c.options.MinTogether)*float64(len(col.visits))
+		return chance*float64(col.patients) >= float64(c.settings.Discovery.MinTogether)*float64(len(col.visits))
 	}
 	return pair{
 		product:  float64(m.visits) - chance,
 		together: m.visits,
-		evidence: int(m.patients) >= c.options.MinTogether || enough(commoner) && enough(rarer),
+		evidence: int(m.patients) >= c.settings.Discovery.MinTogether || enough(commoner) && enough(rarer),
 	}
 }
 

@@ -65,7 +65,7 @@ func adjusted(e causal.Estimate) float64 { return e.Effect }
 
 func TestEffectsRecoverPlantedLinks(t *testing.T) {
 	cohort := referenceCohort(t, "planted-6k")
-	counts := causal.NewCounts(cohort, causal.DefaultOptions())
+	counts := causal.Count(cohort, causal.DefaultSettings())
 	effects, err := counts.EstimateEffects(t.Context(), 2, nil)
 	require.NoError(t, err)
 
@@ -82,8 +82,8 @@ func TestRealRecordsGiveFiniteResults(t *testing.T) {
 	for _, name := range []string{"eicu-demo", "mimic-iii-demo", "mimic-iv-demo"} {
 		t.Run(name, func(t *testing.T) {
 			cohort := referenceCohort(t, name)
-			counts := causal.NewCounts(cohort, causal.DefaultOptions())
-			graphs, err := counts.DiscoverAll(t.Context(), 2, nil)
+			counts := causal.Count(cohort, causal.DefaultSettings())
+			graphs, err := causal.Graphs(t.Context(), counts.Search(), cohort, 2, nil)
 			require.NoError(t, err)
 			assert.NotEmpty(t, slices.Concat(slices.Concat(graphs...)...))
 			effects, err := counts.EstimateEffects(t.Context(), 2, nil)

@@ -2,7 +2,6 @@ package causal
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -19,14 +18,9 @@ type EdgeStability struct {
 	SameDirection float64
 }
 
-// Stability repeats a visit's search on bootstrap samples of the training
-// patients (Friedman, Goldszmidt and Wyner 1999), and reports on each edge of
-// Discover(visit), in the same order.
-func (c *Counts) Stability(ctx context.Context, visit *data.Visit, rounds int, seed uint64) ([]EdgeStability, error) {
-	if rounds < 1 {
-		return nil, fmt.Errorf("stability needs at least one round, not %d", rounds)
-	}
-	graph := c.discover(ctx, visit)
+// Stability draws bootstrap samples of the patients (Friedman, Goldszmidt and Wyner 1999).
+func (s visitSearch) Stability(ctx context.Context, visit *data.Visit, rounds int, seed uint64) ([]EdgeStability, error) {
+	c, graph := s.counts, s.search(ctx, visit)
 	stability := make([]EdgeStability, len(graph))
 	patients := c.patientsSeenThrough(visit)
 	sample := &data.Cohort{Vocab: c.cohort.Vocab, Patients: make([]data.Patient, len(patients))}
@@ -35,7 +29,7 @@ func (c *Counts) Stability(ctx context.Context, visit *data.Visit, rounds int, s
 		for i := range sample.Patients {
 			sample.Patients[i] = patients[random.IntN(len(patients))]
 		}
-		again := NewCounts(sample, c.options).discover(ctx, visit)
+		again := visitSearch{Count(sample, c.settings)}.search(ctx, visit)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -57,7 +51,7 @@ func (c *Counts) Stability(ctx context.Context, visit *data.Visit, rounds int, s
 }
 
 // patientsSeenThrough copies the training patients with only the codes of one
-// visit, which are all that its search reads.
+// visit, which are all that its search reads, and one drug to show that a visit has some.
 func (c *Counts) patientsSeenThrough(visit *data.Visit) []data.Patient {
 	var patients []data.Patient
 	for _, patient := range c.cohort.Patients {
@@ -68,7 +62,7 @@ func (c *Counts) patientsSeenThrough(visit *data.Visit) []data.Patient {
 		for i := range patient.Visits {
 			for kind, codes := range patient.Visits[i].Codes {
 				patient.Visits[i].Codes[kind] = slices.DeleteFunc(slices.Clone(codes), func(index int32) bool {
-					return !visit.Has(data.Code{Kind: data.Kind(kind), Index: index})
+					return !visit.Has(data.Code{Kind: data.Kind(kind), Index: index}) && (kind != int(data.Medication) || index != codes[0])
 				})
 			}
 		}

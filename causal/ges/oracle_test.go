@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/causal/score"
-	"causalmed/data/reference"
 )
 
 type pcalgResult struct {
@@ -86,7 +85,7 @@ func assertResult(t *testing.T, problem Problem, want pcalgResult, edges []Edge)
 }
 
 func TestMatchesPcalg(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join(reference.Path(t, "oracles/ges"), "*.json"))
+	files, err := filepath.Glob("testdata/*.json")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {

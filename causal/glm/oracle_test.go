@@ -9,8 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
-
-	"causalmed/data/reference"
 )
 
 type statsmodelsCase struct {
@@ -51,7 +49,7 @@ func modelSE(m *Model, gradient []float64) float64 {
 }
 
 func TestMatchesStatsmodels(t *testing.T) {
-	text, err := os.ReadFile(reference.Path(t, "oracles/glm/cases.json"))
+	text, err := os.ReadFile("testdata/statsmodels.json")
 	require.NoError(t, err)
 	var cases []statsmodelsCase
 	require.NoError(t, json.Unmarshal(text, &cases))

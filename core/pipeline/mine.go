@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"causalmed/causal"
 	"causalmed/core/folder"
 	"causalmed/core/store"
 )
@@ -11,7 +12,7 @@ import (
 // mine discovers the graphs and estimates the effects, where the run lacks them.
 func (p *pipeline) mine(ctx context.Context) error {
 	if p.run.Graphs == nil {
-		graphs, err := p.run.Counts().DiscoverAll(ctx, p.threads, p.progress(folder.Discovery))
+		graphs, err := causal.Graphs(ctx, p.run.Search(), p.run.Cohort, p.threads, p.progress(folder.Discovery))
 		if err != nil {
 			return fmt.Errorf("discovery: %w", err)
 		}

@@ -54,16 +54,10 @@ func (r *Run) WithNewPatients(ctx context.Context, cohort *data.Cohort) (*Run, e
 	}
 	next := *r
 	next.trained, next.Cohort = r, records.Align(cohort, r.Cohort)
-	next.Graphs = make([][]causal.Graph, len(cohort.Patients))
-	var group errgroup.Group
-	group.SetLimit(settings.Threads(0))
-	for i, patient := range next.Cohort.Patients {
-		group.Go(func() error {
-			for j := 0; j < len(patient.Visits) && ctx.Err() == nil; j++ {
-				next.Graphs[i] = append(next.Graphs[i], r.Counts().Discover(&patient.Visits[j]))
-			}
-			return ctx.Err()
-		})
-	}
-	return &next, group.Wait()
+	var err error
+	next.Graphs, err = causal.Graphs(ctx, r.Search(), next.Cohort, settings.Threads(0), nil)
+	return &next, err
 }
+
+// Search returns what gives a visit its graph: a recorded, an edited or a new one.
+func (r *Run) Search() causal.Search { return r.Counts().Search() }
