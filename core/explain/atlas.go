@@ -13,6 +13,7 @@ import (
 // Entry is what the training patients say about one code.
 type Entry struct {
 	query.Term
+	// Visits, Patients and Roles are withheld, as 0, if TooRare.
 	Visits, Patients int
 	Unseen, TooRare  bool
 	// Links are the linked drugs of a diagnosis or procedure, or a drug's linked
@@ -45,10 +46,11 @@ func Atlas(r *query.Run, code data.Code) (*Entry, error) {
 	if entry.Unseen {
 		return entry, nil
 	}
-	entry.TooRare = r.Counts().TooRare(code)
-	known := truthOf(r.Cohort)
-	entry.addLinks(newJudge(r, known))
-	entry.addNeighbours(r.Cohort, entry.tally(r), known)
+	j := newJudge(r, nil)
+	entry.addLinks(j)
+	if entry.TooRare = r.Counts().TooRare(code); !entry.TooRare {
+		entry.addNeighbours(r.Cohort, entry.tally(r), j.known)
+	}
 	return entry, nil
 }
 
@@ -78,7 +80,7 @@ func (e *Entry) addLinks(j judge) {
 		return link.Effect
 	}
 	slices.SortStableFunc(e.Links, func(a, b Evidence) int { return cmp.Compare(rank(b), rank(a)) })
-	slices.SortStableFunc(e.Removed, func(a, b Evidence) int { return cmp.Compare(b.Crude, a.Crude) })
+	e.Removed = Pairs(e.Removed).Removed()
 }
 
 // tally counts the code's visits, patients and roles, and returns how many graphs have each of its edges.

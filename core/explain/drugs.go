@@ -12,8 +12,124 @@ import (
 	"causalmed/train/metrics"
 )
 
+// Drug is the model's answer for one drug.
+type Drug struct {
+	query.Term
+	Score                   float64
+	Recommended, Prescribed bool
+	Standing                Standing
+	// Continued says that the previous visit had it.
+	Continued bool
+	// Unseen drugs are in no training visit: they score 0 and count as missed.
+	Unseen bool
+	// Covered is false if the DDI table does not know the drug, which does not make it safe.
+	Covered bool
+	// BaseRate is the share of training visits that have it. It is withheld, as 0, if TooRare.
+	BaseRate float64
+	TooRare  bool
+	// DroppedFor is the kept drug whose pair cost it its place under the budget, or nil.
+	DroppedFor *query.Term
+
+	// Basis is what its score rests on, and For lists the codes that it is for.
+	// Ignored are the other codes with a positive link to it, and Against those
+	// with a negative one. All are strongest first.
+	Basis                 Basis
+	For, Ignored, Against []query.Term
+	// Reasons has an entry per seen input, largest shift first. See Explanation.HasReasons.
+	Reasons []Reason
+
+	// uncompared says that the visit has no prescription recorded.
+	uncompared bool
+}
+
+// Standing sorts the drugs by how much they matter to the visit.
+type Standing uint8
+
+// The standings, in the order in which to list them.
+const (
+	Chosen  Standing = iota
+	Dropped          // to hold the DDI budget
+	Lost             // to a what-if
+	Passed           // prescribed, but not recommended
+	Other
+	NumStandings
+)
+
+// Basis is what a drug's score rests on.
+type Basis uint8
+
+// The bases.
+const (
+	NoCause    Basis = iota
+	ForCodes         // the codes in Drug.For
+	Continuing       // the previous visit had the drug
+	Routine          // the model gives it to such visits whatever their codes
+	NeverSeen        // nothing, since no training visit has it
+	Pending          // not known until WithReasons has run
+)
+
+// Outcome sets a recommendation against the real prescription.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Neither Outcome = iota
+	Hit
+	Miss
+	Extra
+)
+
+func (o Outcome) String() string { return [...]string{"", "hit", "missed", "extra"}[o] }
+
+// Outcome says whether the drug is a hit, missed or extra. It is Neither where no prescription was recorded.
+func (d Drug) Outcome() Outcome {
+	switch {
+	case d.Recommended && d.Prescribed:
+		return Hit
+	case d.Prescribed:
+		return Miss
+	case d.Recommended && !d.uncompared:
+		return Extra
+	}
+	return Neither
+}
+
+// Despite says that the drug is recommended against a link.
+func (d Drug) Despite() bool { return d.Recommended && len(d.Against) > 0 }
+
+// DrugSet describes a set of drugs and its interactions.
+type DrugSet struct {
+	Size         int
+	Interactions []Interaction
+	// DDIRate is the share of the set's pairs that interact. It means nothing without Source.HasDDI.
+	DDIRate float64
+	// Uncovered are its drugs that the table does not know, and Coverage is the share of its pairs that have none.
+	Uncovered []query.Term
+	Coverage  float64
+}
+
+// Interaction is a pair from the DDI table.
+type Interaction struct {
+	A, B        query.Term
+	Description string
+}
+
+// Of returns a drug's interactions within the set, each with that drug as A.
+func (s DrugSet) Of(drug data.Code) []Interaction {
+	var own []Interaction
+	for _, pair := range s.Interactions {
+		if pair.B.ID == drug {
+			pair.A, pair.B = pair.B, pair.A
+		}
+		if pair.A.ID == drug {
+			own = append(own, pair)
+		}
+	}
+	return own
+}
+
 func (e *Explanation) addDrugs(rec record, scores []float32, policy train.Policy) {
-	cohort := rec.run.Cohort
+	cohort, counts := rec.run.Cohort, rec.run.Counts()
 	recommended, prescribed := policy.Choose(scores, cohort.DDI), rec.visit.Codes[data.Medication]
 	e.Threshold, e.Price = policy.Threshold, policy.Price
 	e.Recommended, e.Prescribed = drugSetOf(cohort, recommended), drugSetOf(cohort, prescribed)
@@ -24,14 +140,15 @@ func (e *Explanation) addDrugs(rec record, scores []float32, policy train.Policy
 		return Drug{
 			Term: query.TermOf(cohort, code), Unseen: query.IsUnseen(cohort, code),
 			Recommended: slices.Contains(recommended, index), Prescribed: rec.visit.Has(code), Continued: rec.previous.Has(code),
-			Covered: cohort.DDI != nil && cohort.DDI.Covered[index],
+			Covered: cohort.DDI != nil && cohort.DDI.Covered[index], uncompared: !e.HasPrescription(),
 		}
 	}
 	// Until they are sorted, the known drugs stand at their own positions.
 	for index, score := range scores {
-		e.Drugs = append(e.Drugs, describe(int32(index)))
-		e.Drugs[index].Score = float64(score)
-		e.Drugs[index].BaseRate = float64(rec.run.Counts().Visits(e.Drugs[index].ID)) / float64(rec.run.Counts().TrainingVisits())
+		drug := describe(int32(index))
+		drug.Score, drug.TooRare = float64(score), counts.TooRare(drug.ID)
+		drug.BaseRate = float64(visitsOf(counts, drug.ID)) / float64(counts.TrainingVisits())
+		e.Drugs = append(e.Drugs, drug)
 	}
 	for _, index := range prescribed[len(cohort.Known(&rec.visit, data.Medication)):] {
 		e.Drugs = append(e.Drugs, describe(index))
@@ -46,7 +163,34 @@ func (e *Explanation) addDrugs(rec record, scores []float32, policy train.Policy
 			drug.Against = append(drug.Against, cause)
 		}
 	}
+	for i, drug := range e.Drugs {
+		e.Drugs[i].Standing, e.Drugs[i].Basis = e.standingOf(drug), basisOf(drug)
+	}
 	slices.SortStableFunc(e.Drugs, func(a, b Drug) int { return cmp.Compare(b.Score, a.Score) })
+}
+
+func (e *Explanation) standingOf(drug Drug) Standing {
+	switch {
+	case drug.Recommended:
+		return Chosen
+	case drug.DroppedFor != nil:
+		return Dropped
+	case e.Before != nil && e.Before.Drug(drug.ID).Recommended:
+		return Lost
+	case drug.Prescribed:
+		return Passed
+	}
+	return Other
+}
+
+func basisOf(drug Drug) Basis {
+	switch {
+	case drug.Unseen:
+		return NeverSeen
+	case len(drug.For) > 0:
+		return ForCodes
+	}
+	return NoCause
 }
 
 // linksOf returns the links of the visit's codes, strongest first.
@@ -64,12 +208,17 @@ func linksOf(rec record) []causal.Estimate {
 }
 
 func drugSetOf(cohort *data.Cohort, drugs []int32) DrugSet {
-	set := DrugSet{Size: len(drugs), DDIRate: metrics.Count(drugs, cohort.DDI).DDIRate()}
-	if cohort.DDI != nil {
-		for _, pair := range cohort.DDI.Among(drugs) {
-			set.Interactions = append(set.Interactions,
-				Interaction{query.TermOf(cohort, drugCode(pair.A)), query.TermOf(cohort, drugCode(pair.B)), pair.Description})
-		}
+	set := DrugSet{Size: len(drugs), DDIRate: metrics.Count(drugs, cohort.DDI).DDIRate(), Coverage: 1}
+	if cohort.DDI == nil {
+		return set
+	}
+	term := func(drug int32) query.Term { return query.TermOf(cohort, drugCode(drug)) }
+	for _, pair := range cohort.DDI.Among(drugs) {
+		set.Interactions = append(set.Interactions, Interaction{term(pair.A), term(pair.B), pair.Description})
+	}
+	set.Uncovered = Each(Keep(drugs, func(drug int32) bool { return !cohort.DDI.Covered[drug] }), term)
+	if covered := set.Size - len(set.Uncovered); set.Size > 1 {
+		set.Coverage = float64(covered*(covered-1)) / float64(set.Size*(set.Size-1))
 	}
 	return set
 }

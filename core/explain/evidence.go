@@ -1,12 +1,113 @@
 package explain
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"causalmed/causal"
 	"causalmed/core/query"
 	"causalmed/data"
 )
+
+// Pair is a diagnosis or procedure and a drug.
+type Pair struct{ Cause, Drug data.Code }
+
+// Evidence is what the training visits say about a pair.
+type Evidence struct {
+	Cause, Drug query.Term
+	// Enough is false for a pair with too few visits. It then has only a Verdict,
+	// since its counts would tell of other patients, and must never read as an effect of 0.
+	Enough           bool
+	Visits, Together int
+	// Effect is the adjusted risk difference, with its 95% interval from Low to High.
+	Effect, SE, Low, High float64
+	Crude, Cooccurrence   float64
+	// Removed marks a clear crude association that adjustment took away. A Linked pair is never Removed.
+	Linked, Removed bool
+	// AdjustedFor is the adjustment set, and Stratified adds the stratum to it.
+	AdjustedFor []query.Term
+	Stratified  bool
+	// Backdoor is, for a removed association, the drug's indication that travels
+	// with the cause and accounts for most of it. It may be nil. Route ties it to the cause.
+	Backdoor *query.Term
+	Route    Route
+	Verdict  Verdict
+}
+
+// Indicates reports whether the pair is a positive link.
+func (e Evidence) Indicates() bool { return e.Linked && e.Effect > 0 }
+
+// Finding is what the evidence amounts to.
+type Finding uint8
+
+// The findings.
+const (
+	TooFew Finding = iota
+	LinkFor
+	LinkAgainst
+	Removed
+	TooWeak // its interval excludes 0, but it fails the stricter test of a link
+	NoLink
+)
+
+// Finding sums up the evidence.
+func (e Evidence) Finding() Finding {
+	switch {
+	case !e.Enough:
+		return TooFew
+	case e.Indicates():
+		return LinkFor
+	case e.Linked:
+		return LinkAgainst
+	case e.Removed:
+		return Removed
+	case e.Low > 0 || e.High < 0:
+		return TooWeak
+	}
+	return NoLink
+}
+
+// Route is how a code is tied to the indication that explains its association with a drug.
+type Route uint8
+
+// The routes.
+const (
+	Alongside    Route = iota // no edge of known direction
+	BackdoorPath              // the indication causes the code
+	IndirectPath              // the code causes the indication
+)
+
+func routeOf(code, indication data.Code, graph causal.Graph) Route {
+	for _, edge := range graph {
+		switch {
+		case !edge.Directed || edge.Negative:
+		case edge.From == indication && edge.To == code:
+			return BackdoorPath
+		case edge.From == code && edge.To == indication:
+			return IndirectPath
+		}
+	}
+	return Alongside
+}
+
+// Pairs is the evidence on some pairs.
+type Pairs []Evidence
+
+// With returns the pairs that have one of the findings.
+func (p Pairs) With(findings ...Finding) Pairs {
+	return Keep(p, func(x Evidence) bool { return slices.Contains(findings, x.Finding()) })
+}
+
+// Links returns the pairs that adjustment keeps.
+func (p Pairs) Links() Pairs { return p.With(LinkFor, LinkAgainst) }
+
+// Removed returns the associations that adjustment took away, largest first.
+func (p Pairs) Removed() Pairs {
+	removed := p.With(Removed)
+	slices.SortStableFunc(removed, func(a, b Evidence) int { return cmp.Compare(b.Crude, a.Crude) })
+	return removed
+}
 
 const (
 	// z95 makes a 95% interval of a standard error.
@@ -20,45 +121,45 @@ const (
 	maxLeft   = 0.5
 )
 
-func (e *Explanation) addEvidence(rec record, judge judge) {
-	drugs := map[data.Code]bool{}
-	for _, drug := range e.Drugs {
-		if drug.Recommended || drug.Prescribed || drug.DroppedFor != nil {
-			drugs[drug.ID] = true
-		}
-	}
-	for _, drug := range rec.inputs(data.Medication) {
-		drugs[drug] = true
+func (e *Explanation) addEvidence(rec record, j judge) {
+	drugs := rec.inputs(data.Medication)
+	for _, drug := range e.InPlay() {
+		drugs = append(drugs, drug.ID)
 	}
 	e.Evidence = map[Pair]Evidence{}
-	for _, cause := range rec.causes() {
-		for drug := range drugs {
-			e.Evidence[Pair{cause, drug}] = judge.evidence(cause, drug)
+	for _, cause := range e.Order {
+		for _, drug := range drugs {
+			e.Evidence[Pair{cause, drug}] = j.evidence(cause, drug)
 		}
+	}
+	for _, link := range linksOf(rec) {
+		e.Evidence[Pair{link.Cause, drugCode(link.Drug)}] = j.evidence(link.Cause, drugCode(link.Drug))
 	}
 }
 
 // judge weighs pairs against a run's training visits.
 type judge struct {
 	*query.Run
-	known  truth
+	known truth
+	// graph orients the paths behind removed associations.
+	graph  causal.Graph
 	visits float64
 }
 
-func newJudge(r *query.Run, known truth) judge {
-	return judge{r, known, float64(r.Counts().TrainingVisits())}
+func newJudge(r *query.Run, graph causal.Graph) judge {
+	return judge{r, truthOf(r.Cohort), graph, float64(r.Counts().TrainingVisits())}
 }
 
 func (j judge) evidence(cause, drug data.Code) Evidence {
 	estimate, enough := j.Effects.Find(cause, drug.Index)
 	evidence := Evidence{
 		Cause: query.TermOf(j.Cohort, cause), Drug: query.TermOf(j.Cohort, drug), Enough: enough,
-		Visits: int(estimate.Visits), Together: int(estimate.Together), Verdict: j.known.link(cause, drug, estimate),
+		Verdict: j.known.link(cause, drug, estimate),
 	}
 	if !enough {
-		evidence.Visits, evidence.Together = j.Counts().Visits(cause), j.Counts().Together(cause, drug)
 		return evidence
 	}
+	evidence.Visits, evidence.Together = int(estimate.Visits), int(estimate.Together)
 	evidence.Effect, evidence.SE, evidence.Linked = estimate.Effect, estimate.SE, estimate.Linked
 	evidence.Low, evidence.High = max(-1, estimate.Effect-z95*estimate.SE), min(1, estimate.Effect+z95*estimate.SE)
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
@@ -69,11 +170,14 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	if evidence.Removed = j.isRemoved(estimate); evidence.Removed {
 		evidence.Backdoor = j.backdoor(estimate)
 	}
+	if evidence.Backdoor != nil {
+		evidence.Route = routeOf(cause, evidence.Backdoor.ID, j.graph)
+	}
 	return evidence
 }
 
 func (j judge) isRemoved(estimate causal.Estimate) bool {
-	if estimate.Indicates() || estimate.Crude < minCrude || estimate.Effect >= maxLeft*estimate.Crude {
+	if estimate.Linked || estimate.Crude < minCrude || estimate.Effect >= maxLeft*estimate.Crude {
 		return false
 	}
 	// The two-proportion z test, with the pooled rate.

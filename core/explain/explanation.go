@@ -7,8 +7,9 @@ import (
 )
 
 // Explanation is everything known about one prediction. It is a plain value:
-// panes, text, JSON and figures only render it. Its strings come from users'
-// files as they are, so each renderer must keep them inert.
+// panes, text, JSON and figures only lay it out. Its strings come from users'
+// files as they are, so each renderer must keep them inert. It tells of one
+// patient: it holds no count or rate that rests on too few others.
 type Explanation struct {
 	Source  Source
 	Query   query.Question
@@ -30,7 +31,7 @@ type Explanation struct {
 	RoleWeights *[data.NumKinds][causal.NumRoles]float64
 
 	// Evidence has an entry for each diagnosis and procedure of the visit with
-	// each drug that is recommended, prescribed, dropped or previous.
+	// each drug that is in play or previous, and for each of its links.
 	Evidence map[Pair]Evidence
 	// Relations is nil for a model without an RGCN.
 	Relations *Relations
@@ -42,7 +43,8 @@ type Explanation struct {
 	Price float64
 	// Recommended and Prescribed describe the model's set and the real one.
 	Recommended, Prescribed DrugSet
-	Jaccard                 float64
+	// Jaccard means nothing without HasPrescription.
+	Jaccard float64
 
 	// Before is the same visit without the query's edits, or nil if it has none.
 	Before *Explanation
@@ -80,7 +82,7 @@ type Node struct {
 	Role causal.Role
 	// Weight is the DSA weight of its role, and 0 if it is unseen or there is no DSA.
 	Weight float64
-	// Visits counts the training visits that have the code.
+	// Visits counts the training visits that have the code. It is withheld, as 0, if TooRare.
 	Visits int
 	// Unseen codes are in no training visit, and the model ignores them.
 	// TooRare ones reach the model, but have too little evidence for any edge.
@@ -88,6 +90,9 @@ type Node struct {
 	// Appearances are its role and weight at each visit of the patient that has it as an input.
 	Appearances []Appearance
 }
+
+// Judged says that the code has enough training visits to have edges and links.
+func (n Node) Judged() bool { return !n.Unseen && !n.TooRare }
 
 // Appearance is a code's standing at one visit of the timeline.
 type Appearance struct {
@@ -123,33 +128,8 @@ type Edge struct {
 	Present, SameDirection float64
 }
 
-// Pair is a diagnosis or procedure and a drug.
-type Pair struct{ Cause, Drug data.Code }
-
-// Evidence is what the training visits say about a pair.
-type Evidence struct {
-	Cause, Drug query.Term
-	// Enough is false for a pair with too few visits. It then has only Visits,
-	// Together and Verdict, and must never read as an effect of 0.
-	Enough           bool
-	Visits, Together int
-	// Effect is the adjusted risk difference, with its 95% interval from Low to High.
-	Effect, SE, Low, High float64
-	Crude, Cooccurrence   float64
-	Linked                bool
-	// Removed marks a clear crude association that adjustment took away.
-	Removed bool
-	// AdjustedFor is the adjustment set, and Stratified adds the stratum to it.
-	AdjustedFor []query.Term
-	Stratified  bool
-	// Backdoor is, for a removed association, the drug's indication that
-	// travels with the cause and accounts for most of it. It may be nil.
-	Backdoor *query.Term
-	Verdict  Verdict
-}
-
-// Indicates reports whether the drug is "for" the cause: a positive link.
-func (e Evidence) Indicates() bool { return e.Linked && e.Effect > 0 }
+// AmongDrugs says that the edge joins two drugs of the previous visit.
+func (e Edge) AmongDrugs() bool { return e.To.Kind == data.Medication }
 
 // Relations is what the RGCN read and did (eq. 7-8).
 type Relations struct {
@@ -169,75 +149,6 @@ type Relation struct {
 	ToCode, ToDrug []float32
 	// Similarity is the pair's cosine before the first layer and after each.
 	Similarity []float32
-}
-
-// Drug is the model's answer for one drug.
-type Drug struct {
-	query.Term
-	Score                   float64
-	Recommended, Prescribed bool
-	// Continued says that the previous visit had it.
-	Continued bool
-	// Unseen drugs are in no training visit: they score 0 and count as missed.
-	Unseen bool
-	// Covered is false if the DDI table does not know the drug, which does not make it safe.
-	Covered bool
-	// BaseRate is the share of training visits that have it.
-	BaseRate float64
-	// For and Against list the visit's codes with a positive and a negative link
-	// to it, strongest first. An empty For means "no cause found".
-	For, Against []query.Term
-	// DroppedFor is the kept drug whose pair cost it its place under the budget, or nil.
-	DroppedFor *query.Term
-	// Reasons has an entry per seen input, largest shift first. See Explanation.HasReasons.
-	Reasons []Reason
-}
-
-// Outcome sets a recommendation against the real prescription.
-type Outcome uint8
-
-// The outcomes.
-const (
-	Neither Outcome = iota
-	Hit
-	Miss
-	Extra
-)
-
-func (o Outcome) String() string { return [...]string{"", "hit", "missed", "extra"}[o] }
-
-// Outcome says whether the drug is a hit, missed or extra.
-func (d Drug) Outcome() Outcome {
-	switch {
-	case d.Recommended && d.Prescribed:
-		return Hit
-	case d.Prescribed:
-		return Miss
-	case d.Recommended:
-		return Extra
-	}
-	return Neither
-}
-
-// Reason is how far one input moved a drug's score: the score, less the score
-// that the model gives when the input is removed and the graph searched again.
-type Reason struct {
-	query.Term
-	Shift float64
-}
-
-// DrugSet describes a set of drugs and its interactions.
-type DrugSet struct {
-	Size         int
-	Interactions []Interaction
-	// DDIRate is the share of the set's pairs that interact. It means nothing without Source.HasDDI.
-	DDIRate float64
-}
-
-// Interaction is a pair from the DDI table.
-type Interaction struct {
-	A, B        query.Term
-	Description string
 }
 
 // Stay returns the explained visit.

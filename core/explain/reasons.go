@@ -14,6 +14,21 @@ import (
 	"causalmed/train"
 )
 
+// Reason is how far one input moved a drug's score: the score, less the score
+// that the model gives when the input is removed and the graph searched again.
+type Reason struct {
+	query.Term
+	Shift float64
+}
+
+// LeastShift is the smallest move of a score or a weight that is worth showing.
+const LeastShift = 0.005
+
+// Moves returns the reasons that are worth showing, largest first.
+func (d Drug) Moves() []Reason {
+	return Keep(d.Reasons, func(r Reason) bool { return math.Abs(r.Shift) >= LeastShift })
+}
+
 // WithReasons returns a copy of e in which every drug has its reasons. Each is
 // exactly the what-if of removing one input, so the explorer can check it.
 func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanation, error) {

@@ -20,17 +20,19 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	seen, pass := history[q.Visit], trace(r.Model, history)
 
 	e := &Explanation{Source: sourceOf(r), Query: q, Patient: patient.ID, Split: patient.Split, Timeline: timelineOf(patient)}
-	known := truthOf(r.Cohort)
-	e.addGraph(rec, seen, known)
+	j := newJudge(r, rec.edges())
+	e.addGraph(rec, seen, j.known)
 	e.addWeights(r, seen, pass)
 	e.addRelations(seen, pass.Relations)
-	e.addDrugs(rec, pass.Scores, policy)
-	e.addEvidence(rec, newJudge(r, known))
 	if len(q.Edits) > 0 {
 		q.Edits = nil
-		e.Before, err = Visit(r, q)
+		if e.Before, err = Visit(r, q); err != nil {
+			return nil, err
+		}
 	}
-	return e, err
+	e.addDrugs(rec, pass.Scores, policy)
+	e.addEvidence(rec, j)
+	return e, nil
 }
 
 // trace runs the model on the history and keeps what it did with the last visit.
@@ -64,7 +66,7 @@ func (e *Explanation) addGraph(rec record, seen train.Visit, known truth) {
 		for _, code := range graph.Order(rec.inputs(kind)) {
 			node := Node{Term: query.TermOf(cohort, code), Role: causal.Independent, Unseen: true}
 			if role, isInput := roleIn(seen, code); isInput {
-				node = Node{Term: node.Term, Role: role, Visits: counts.Visits(code), TooRare: counts.TooRare(code)}
+				node = Node{Term: node.Term, Role: role, Visits: visitsOf(counts, code), TooRare: counts.TooRare(code)}
 			}
 			e.Nodes[kind] = append(e.Nodes[kind], node)
 		}
@@ -74,6 +76,14 @@ func (e *Explanation) addGraph(rec record, seen train.Visit, known truth) {
 		e.Edges = append(e.Edges, Edge{Edge: edge, Verdict: known.edge(edge)})
 	}
 	e.Missed = slices.Concat(known.missed(graph, rec.causes()), known.missed(graph, rec.inputs(data.Medication)))
+}
+
+// visitsOf withholds the count of a code that so few patients have that it would tell of them.
+func visitsOf(counts *causal.Counts, code data.Code) int {
+	if counts.TooRare(code) {
+		return 0
+	}
+	return counts.Visits(code)
 }
 
 func roleIn(visit train.Visit, code data.Code) (role causal.Role, isInput bool) {

@@ -17,11 +17,14 @@ type Row struct {
 	Split    data.Split
 	Sizes    [data.NumKinds]int
 	Featured bool
-	// Jaccard and Interactions, among the recommended drugs, are set if Scored.
+	// Interactions, among the recommended drugs, is set if Scored. Jaccard also needs Compared.
 	Scored       bool
 	Jaccard      float64
 	Interactions int
 }
+
+// Compared says that the row has a Jaccard: it is scored, and a prescription was recorded.
+func (r *Row) Compared() bool { return r.Scored && r.Sizes[data.Medication] > 0 }
 
 // Rows lists every visit: the featured one, then those of test, validation and training patients.
 func Rows(r *Run) []Row {

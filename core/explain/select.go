@@ -1,0 +1,179 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"causalmed/causal"
+	"causalmed/core/query"
+	"causalmed/data"
+)
+
+// The parts of an explanation that screens and reports show, in the order in which they show them.
+
+// Keep returns the items that are wanted.
+func Keep[S ~[]T, T any](items S, wanted func(T) bool) S {
+	var kept S
+	for _, item := range items {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Each converts every item. It never returns nil, which JSON would write as null.
+func Each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// Roles lists the roles in the order in which causes flow.
+var Roles = []causal.Role{causal.Causal, causal.Middle, causal.Effect, causal.Independent}
+
+// Causes returns the visit's diagnoses and procedures, in causal order.
+func (e *Explanation) Causes() []Node {
+	return Each(e.Order, func(code data.Code) Node { return *e.Node(code) })
+}
+
+// Seen returns the inputs of a kind that reach the model.
+func (e *Explanation) Seen(kind data.Kind) []Node {
+	return Keep(e.Nodes[kind], func(n Node) bool { return !n.Unseen })
+}
+
+// Members returns the inputs of a kind that get a role's weight.
+func (e *Explanation) Members(kind data.Kind, role causal.Role) []Node {
+	return Keep(e.Seen(kind), func(n Node) bool { return n.Role == role })
+}
+
+// Side is what the other end of an edge is to a code.
+type Side uint8
+
+// The sides, in the order in which to list them.
+const (
+	CausedBy Side = iota
+	EitherWay
+	LeadsTo
+)
+
+// Tie is an edge as one of its ends sees it.
+type Tie struct {
+	Edge
+	Other query.Term
+	Side  Side
+}
+
+// Ties returns a code's edges by side, with the true ones that were missed.
+func (e *Explanation) Ties(code data.Code) []Tie {
+	var ties []Tie
+	for _, edge := range slices.Concat(e.Edges, e.Missed) {
+		if other, side, touches := sideOf(edge.Edge, code); touches {
+			ties = append(ties, Tie{edge, e.Node(other).Term, side})
+		}
+	}
+	slices.SortStableFunc(ties, func(a, b Tie) int { return cmp.Compare(a.Side, b.Side) })
+	return ties
+}
+
+func sideOf(edge causal.Edge, code data.Code) (other data.Code, side Side, touches bool) {
+	other, side = edge.To, LeadsTo
+	if edge.To == code {
+		other, side = edge.From, CausedBy
+	}
+	if !edge.Directed {
+		side = EitherWay
+	}
+	return other, side, edge.From == code || edge.To == code
+}
+
+// Joined reports whether a code has an edge in the visit's graph.
+func (e *Explanation) Joined(code data.Code) bool {
+	return slices.ContainsFunc(e.Edges, func(edge Edge) bool { return edge.From == code || edge.To == code })
+}
+
+// HasPrescription says that the visit's real drugs were recorded. Without them it has no outcomes and no Jaccard.
+func (e *Explanation) HasPrescription() bool { return e.Prescribed.Size > 0 }
+
+// InPlay returns the drugs that are recommended, dropped, lost or prescribed, by score.
+func (e *Explanation) InPlay() []Drug {
+	return Keep(e.Drugs, func(d Drug) bool { return d.Standing != Other })
+}
+
+// Standing returns the drugs of one standing, by score.
+func (e *Explanation) Standing(standing Standing) []Drug {
+	return Keep(e.Drugs, func(d Drug) bool { return d.Standing == standing })
+}
+
+// Despite returns the drugs that are recommended against a link.
+func (e *Explanation) Despite() []Drug { return Keep(e.Drugs, Drug.Despite) }
+
+// Outcomes counts the drugs by their outcome.
+func (e *Explanation) Outcomes() (counts [Extra + 1]int) {
+	for i := range e.Drugs {
+		counts[e.Drugs[i].Outcome()]++
+	}
+	return counts
+}
+
+// DrugsOf returns the recommended drugs that have a code in their For, Ignored and Against.
+func (e *Explanation) DrugsOf(code data.Code) (reliedOn, ignored, despite []Drug) {
+	having := func(list func(Drug) []query.Term) []Drug {
+		return Keep(e.Drugs, func(d Drug) bool { return d.Recommended && has(list(d), code) })
+	}
+	return having(func(d Drug) []query.Term { return d.For }),
+		having(func(d Drug) []query.Term { return d.Ignored }),
+		having(func(d Drug) []query.Term { return d.Against })
+}
+
+func has(terms []query.Term, code data.Code) bool {
+	return slices.ContainsFunc(terms, func(term query.Term) bool { return term.ID == code })
+}
+
+// Of returns the evidence on a code of the visit and a drug.
+func (e *Explanation) Of(cause, drug query.Term) Evidence {
+	found := e.Evidence[Pair{cause.ID, drug.ID}]
+	found.Cause, found.Drug = cause, drug
+	return found
+}
+
+// Pairs returns the evidence that there is on some drugs, by cause and then in the drugs' order.
+func (e *Explanation) Pairs(drugs []Drug) Pairs {
+	var pairs Pairs
+	for _, cause := range e.Order {
+		for i := range drugs {
+			if evidence, found := e.Evidence[Pair{cause, drugs[i].ID}]; found {
+				pairs = append(pairs, evidence)
+			}
+		}
+	}
+	return pairs
+}
+
+// Pairing is one drug in two runs. A run whose cohort lacks it has a zero Drug.
+type Pairing struct {
+	Name  string
+	Drugs [2]Drug
+}
+
+// Agreed says that both runs recommend the drug, or neither.
+func (p Pairing) Agreed() bool { return p.Drugs[0].Recommended == p.Drugs[1].Recommended }
+
+// Match pairs the drugs in play of one visit under two runs, disagreements
+// first. It goes by their spelling, since each run numbers them its own way.
+func Match(both [2]*Explanation) []Pairing {
+	var all []Pairing
+	at := map[string]int{}
+	for side, e := range both {
+		for _, drug := range e.Drugs {
+			if _, seen := at[drug.Code]; !seen {
+				at[drug.Code], all = len(all), append(all, Pairing{Name: drug.Label()})
+			}
+			all[at[drug.Code]].Drugs[side] = drug
+		}
+	}
+	return append(Keep(all, func(p Pairing) bool { return !p.Agreed() }),
+		Keep(all, func(p Pairing) bool { return p.Agreed() && (p.Drugs[0].Recommended || p.Drugs[0].Prescribed) })...)
+}
