@@ -2,29 +2,40 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/viper"
 
 	"causalmed/core/settings"
-	"causalmed/data/safetext"
 	"causalmed/train/models"
 )
 
-// flagKeys gives the setting behind each flag, under settings.Root.
-var flagKeys = [][2]string{
-	{"model", "model"}, {"epochs", "epochs"}, {"seed", "seed"}, {"threads", "threads"},
-	{"ascii", "explorer.ascii"}, {"mouse", "explorer.mouse"},
+// flagKeys gives the setting behind each flag.
+var flagKeys = map[string]string{
+	"model": "model", "epochs": "epochs", "seed": "seed", "threads": "threads",
+	"ascii": "explorer.ascii", "mouse": "explorer.mouse",
 }
 
-// testDataVariable shares the settings' prefix, but belongs to the tests.
-const testDataVariable = "CAUSALMED_TEST_DATA"
+var defaults = settings.Config{Settings: settings.Default()}.Values()
+
+func isSetting(key string) bool {
+	return slices.ContainsFunc(defaults, func(known settings.Value) bool { return known.Key == key })
+}
+
+func isGroup(key string) bool {
+	return slices.ContainsFunc(defaults, func(known settings.Value) bool { return strings.HasPrefix(known.Key, key+".") })
+}
 
 func addConfigFlags(command *cobra.Command) {
 	command.Flags().String("config", "", "read settings from `FILE` (default: ./config.yaml, if there is one)")
@@ -32,10 +43,10 @@ func addConfigFlags(command *cobra.Command) {
 }
 
 func addTrainingFlags(command *cobra.Command) {
-	defaults, flags := settings.Default(), command.Flags()
-	flags.String("model", defaults.Model, strings.Join(models.Names(), ", "))
-	flags.Int("epochs", defaults.Epochs, "passes over the training patients")
-	flags.Uint64("seed", defaults.Seed, "seed of the weights, the batches and the bootstrap")
+	usual, flags := settings.Default(), command.Flags()
+	flags.String("model", usual.Model, strings.Join(models.Names(), ", "))
+	flags.Int("epochs", usual.Epochs, "passes over the training patients")
+	flags.Uint64("seed", usual.Seed, "seed of the weights, the batches and the bootstrap")
 	addSetFlag(command)
 	completeWith(command, "model", models.Names()...)
 }
@@ -43,8 +54,8 @@ func addTrainingFlags(command *cobra.Command) {
 func addSetFlag(command *cobra.Command) {
 	command.Flags().StringArray("set", nil, "change any setting, as `KEY=VALUE`, such as network.layers=3; may be repeated")
 	var keys []string
-	for _, field := range new(settings.Config).Fields() {
-		keys = append(keys, strings.TrimPrefix(field.Key, settings.Root+".")+"=")
+	for _, setting := range defaults {
+		keys = append(keys, setting.Key+"=")
 	}
 	must(command.RegisterFlagCompletionFunc("set", cobra.FixedCompletions(keys, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp)))
 }
@@ -56,42 +67,57 @@ func addExplorerFlags(command *cobra.Command) {
 
 // loadConfig lets flags win over the environment, that over the file, and that over the defaults.
 func loadConfig(command *cobra.Command) (settings.Config, error) {
-	config := settings.Config{Settings: settings.Default()}
-	if err := fillConfig(command, config.Fields()); err != nil {
-		return config, wrongCall{err}
+	config, sources := settings.Config{Settings: settings.Default()}, viper.New()
+	path, _ := command.Flags().GetString("config")
+	err := errors.Join(readConfigFile(sources, path), bindEnvironment(sources), bindFlags(sources, command))
+	if err == nil {
+		err = sources.Unmarshal(&config, viper.DecodeHook(parseStrictly), func(c *mapstructure.DecoderConfig) { c.TagName, c.Squash = "json", true })
 	}
-	if err := config.Check(); err != nil {
-		return config, wrongCall{err}
+	if failed, ok := errors.AsType[*mapstructure.DecodeError](err); ok {
+		err = fmt.Errorf("setting %s.%s %w", settings.Root, failed.Name(), failed.Unwrap())
 	}
+	if err == nil {
+		err = config.Check()
+	}
+	if err != nil {
+		return settings.Config{Settings: settings.Default()}, wrongCall{err}
+	}
+	config.Chosen = sources.AllKeys()
 	return config, nil
 }
 
-func fillConfig(command *cobra.Command, fields []settings.Field) error {
-	var keys []string
-	for _, field := range fields {
-		keys = append(keys, field.Key)
+// parseStrictly makes "2.5" epochs or a seed of "-1" an error, where Viper would round.
+func parseStrictly(_, to reflect.Kind, value any) (parsed any, err error) {
+	text, wanted := strings.ToLower(strings.TrimSpace(fmt.Sprint(value))), ""
+	switch to {
+	case reflect.Bool:
+		parsed, err = strconv.ParseBool(text)
+		wanted = "true or false"
+	case reflect.Int:
+		parsed, err = strconv.Atoi(text)
+		wanted = "a whole number"
+	case reflect.Uint64:
+		parsed, err = strconv.ParseUint(text, 10, 64)
+		wanted = "a whole number, 0 or more"
+	case reflect.Float64:
+		parsed, err = strconv.ParseFloat(text, 64)
+		wanted = "a number"
+	case reflect.String:
+		return text, nil
+	case reflect.Slice:
+		return mapstructure.DecodeHookExec(mapstructure.StringToWeakSliceHookFunc(","), reflect.ValueOf(value), reflect.ValueOf([]string{}))
+	default:
+		return value, nil
 	}
-	sources := viper.NewWithOptions(viper.EnvKeyReplacer(strings.NewReplacer(".", "_")))
-	path, _ := command.Flags().GetString("config")
-	if err := errors.Join(readConfigFile(sources, path, keys), checkEnvironment(keys), bindFlags(sources, command, keys)); err != nil {
-		return err
+	if err != nil {
+		return nil, fmt.Errorf("is %q, but must be %s", text, wanted)
 	}
-	sources.AutomaticEnv()
-	for _, field := range fields {
-		if sources.IsSet(field.Key) {
-			if err := field.Set(fmt.Sprint(sources.Get(field.Key))); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return parsed, nil
 }
 
-func readConfigFile(sources *viper.Viper, path string, keys []string) error {
+func readConfigFile(sources *viper.Viper, path string) error {
 	named := path != ""
-	if !named {
-		path = "config.yaml"
-	}
+	path = cmp.Or(path, "config.yaml")
 	content, err := os.ReadFile(path)
 	if !named && (errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(bytes.ToLower(content), []byte(settings.Root))) {
 		return nil // absent, or another program's
@@ -99,57 +125,89 @@ func readConfigFile(sources *viper.Viper, path string, keys []string) error {
 	if err != nil {
 		return err
 	}
-	sources.SetConfigType("yaml")
-	if err := sources.ReadConfig(bytes.NewReader(content)); err != nil {
+	file := viper.New()
+	file.SetConfigType("yaml")
+	if err := file.ReadConfig(bytes.NewReader(content)); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	ours := slices.DeleteFunc(sources.AllKeys(), func(key string) bool { return key != settings.Root && !strings.HasPrefix(key, settings.Root+".") })
-	if named && len(ours) == 0 && len(sources.AllKeys()) > 0 {
-		return fmt.Errorf("%s has no top-level key %q, under which all settings go", path, settings.Root+":")
-	}
-	if slices.Equal(ours, []string{settings.Root}) && len(sources.AllKeys()) > 1 {
+	keys, found := file.AllKeys(), false
+	if slices.Sort(keys); slices.Contains(keys, settings.Root) && (len(keys) > 1 || file.IsSet(settings.Root)) {
 		return fmt.Errorf("%s has nothing under %q: indent the settings that belong to it", path, settings.Root+":")
 	}
-	slices.Sort(ours)
-	for _, key := range ours {
-		isEmptyGroup := sources.Get(key) == nil && slices.ContainsFunc(keys, func(known string) bool { return strings.HasPrefix(known, key+".") })
-		if !isEmptyGroup && !slices.Contains(keys, key) {
-			return fmt.Errorf("%s: %w", path, unknownSetting(key))
+	for _, full := range keys {
+		key, ours := strings.CutPrefix(full, settings.Root+".")
+		found = found || ours || full == settings.Root
+		switch value := file.Get(full); {
+		case !ours, value == nil && (isGroup(key) || isSetting(key)):
+		case !isSetting(key):
+			return fmt.Errorf("%s: %w", path, unknownSetting(full))
+		// The repository's own file lists every default, which is nobody's choice.
+		case named || !slices.Contains(defaults, settings.Value{Key: key, Text: fmt.Sprint(value)}):
+			sources.SetDefault(key, value)
 		}
+	}
+	if named && !found && len(keys) > 0 {
+		return fmt.Errorf("%s has no top-level key %q, under which all settings go", path, settings.Root+":")
 	}
 	return nil
 }
 
-func checkEnvironment(keys []string) error {
-	variable := func(key string) string { return strings.ToUpper(strings.ReplaceAll(key, ".", "_")) }
+// bindEnvironment binds each variable by itself, since Viper's AutomaticEnv lets
+// one that is named after a group hide the group's settings.
+func bindEnvironment(sources *viper.Viper) error {
 	for _, entry := range os.Environ() {
-		name, _, _ := strings.Cut(entry, "=")
-		isKnown := name == testDataVariable || slices.ContainsFunc(keys, func(key string) bool { return variable(key) == name })
-		if strings.HasPrefix(name, variable(settings.Root+".")) && !isKnown {
-			return fmt.Errorf("the environment: %w", unknownSetting(name))
+		variable, value, _ := strings.Cut(entry, "=")
+		name, ours := strings.CutPrefix(variable, strings.ToUpper(settings.Root)+"_")
+		if !ours || value == "" {
+			continue
+		}
+		switch key := settingNear(strings.ToLower(name)); {
+		case key == "": // another program's, such as CAUSALMED_ROOT
+		case spelledAsVariable(key) == strings.ToLower(name):
+			must(sources.BindEnv(key, variable))
+		default:
+			return fmt.Errorf("the environment: %w", unknownSetting(variable))
 		}
 	}
 	return nil
 }
 
-func bindFlags(sources *viper.Viper, command *cobra.Command, keys []string) error {
-	for _, pair := range flagKeys {
-		if flag := command.Flags().Lookup(pair[0]); flag != nil {
-			must(sources.BindPFlag(settings.Root+"."+pair[1], flag))
+func spelledAsVariable(key string) string { return strings.ReplaceAll(key, ".", "_") }
+
+// settingNear returns the setting that a variable names, or else one that it seems to be a slip for.
+func settingNear(name string) (near string) {
+	for _, setting := range defaults {
+		spelled := spelledAsVariable(setting.Key)
+		group, member, grouped := strings.Cut(setting.Key, ".")
+		switch {
+		case name == spelled:
+			return setting.Key
+		case levenshtein.ComputeDistance(name, spelled) <= min(2, len(spelled)/3),
+			grouped && (strings.HasPrefix(name, group+"_") || name == member):
+			near = setting.Key
 		}
 	}
+	return near
+}
+
+func bindFlags(sources *viper.Viper, command *cobra.Command) error {
 	assignments, _ := command.Flags().GetStringArray("set")
+	for flag, key := range flagKeys {
+		if command.Flags().Changed(flag) {
+			assignments = append(assignments, key+"="+command.Flags().Lookup(flag).Value.String())
+		}
+	}
+	given := map[string]string{}
 	for _, assignment := range assignments {
 		key, value, _ := strings.Cut(assignment, "=")
-		key = settings.Root + "." + strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), settings.Root+".")
-		if !slices.Contains(keys, key) {
-			return fmt.Errorf("--set: %w", unknownSetting(key))
+		key = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), settings.Root+".")
+		if !isSetting(key) {
+			return fmt.Errorf("--set: %w", unknownSetting(settings.Root+"."+key))
 		}
-		for _, pair := range flagKeys {
-			if key == settings.Root+"."+pair[1] && command.Flags().Changed(pair[0]) {
-				return fmt.Errorf("--set %s and --%s name one setting: keep one", assignment, pair[0])
-			}
+		if earlier, repeated := given[key]; repeated && earlier != value {
+			return fmt.Errorf("setting %s is given twice, as %s and as %s: keep one", key, earlier, value)
 		}
+		given[key] = value
 		sources.Set(key, value)
 	}
 	return nil
@@ -164,10 +222,10 @@ func newSettingsCommand() *cobra.Command {
 	addTrainingFlags(command)
 	addConfigFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		// An unknown key sends people here, so the list comes even then.
+		// An unknown key sends people here, so the defaults are listed even then.
 		config, err := loadConfig(command)
-		for _, field := range config.Fields() {
-			fmt.Fprintf(command.OutOrStdout(), "%s = %s\n", field.Key, safetext.Terminal(field.String()))
+		for _, setting := range config.Values() {
+			fmt.Fprintf(command.OutOrStdout(), "%s.%s = %s\n", settings.Root, setting.Key, setting.Text)
 		}
 		return err
 	}

@@ -22,8 +22,8 @@ func TestTheRepositorysConfigListsEveryDefault(t *testing.T) {
 	for _, key := range file.AllKeys() {
 		inFile[key] = fmt.Sprint(file.Get(key))
 	}
-	for _, field := range (&settings.Config{Settings: settings.Default()}).Fields() {
-		inCode[field.Key] = field.String()
+	for _, setting := range defaults {
+		inCode[settings.Root+"."+setting.Key] = setting.Text
 	}
 	assert.Equal(t, inCode, inFile)
 

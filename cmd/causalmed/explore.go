@@ -31,6 +31,10 @@ func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 	addTrainingFlags(command)
 	addConfigFlags(command)
 	addExplorerFlags(command)
+	if !tour {
+		command.MarkFlagsMutuallyExclusive("detach", "ascii")
+		command.MarkFlagsMutuallyExclusive("detach", "mouse")
+	}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		config, err := loadConfig(command)
 		if err != nil {
@@ -39,7 +43,7 @@ func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 		if !*detach && !hasTerminal() {
 			return needsTerminal(*cohortDir)
 		}
-		runDir, err := prepareRun(*cohortDir, *dir, config.Settings)
+		runDir, err := prepareRun(*cohortDir, *dir, config)
 		if err != nil {
 			return err
 		}
@@ -84,7 +88,7 @@ func newExploreCommand() *cobra.Command {
 		case hasTerminal():
 			return tui.Run(command.Context(), explorerOptions(config, dirs))
 		case len(dirs) == 0:
-			return writeOut("", listRuns)
+			return stream(os.Stdout, listRuns)
 		}
 		return wrongCallf("the explorer needs a terminal (over SSH, use ssh -t). Without one, use\n"+
 			"  causalmed evaluate --run %[1]s\n  causalmed explain --run %[1]s --patient ID\n  causalmed export curves --run %[1]s", safetext.ShellWord(dirs[0]))

@@ -56,9 +56,9 @@ func newExportCommand() *cobra.Command {
 
 func addExport(parent *cobra.Command, name, short string, write func(ctx context.Context, w io.Writer, dir string) error) *cobra.Command {
 	command := &cobra.Command{Use: name + " --run DIR", Short: short}
-	dir, out := runFlag(command), outFlag(command)
+	dir, out := runFlag(command), outputFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		return writeOut(*out, func(w io.Writer) error { return write(command.Context(), w, *dir) })
+		return out.write("csv", func(w io.Writer) error { return write(command.Context(), w, *dir) })
 	}
 	parent.AddCommand(command)
 	return command

@@ -147,29 +147,26 @@ func TestAFullDiskSpoilsNothing(t *testing.T) {
 	assert.Equal(t, u.files("roomy"), u.files("cramped"))
 }
 
+// asGuest makes the home read-only, and returns a user who cannot write there.
+func (u user) asGuest() user {
+	require.NoError(u, exec.Command("chmod", "-R", "a+rX,a-w", u.home).Run())
+	u.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+w", u.home).Run() })
+	if os.Geteuid() == 0 {
+		// Root may write anywhere, so someone else has to try.
+		require.NoError(u, exec.Command("chmod", "a+rx", filepath.Dir(u.home), filepath.Dir(program)).Run())
+		u.as = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	}
+	return u
+}
+
 func TestAReadOnlyRunOpensButDoesNotTrain(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.output("simulate", "--out", "cohort", "--patients", "40")
 	u.output("train", "--data", "cohort", "--epochs", "1", "--run", "done")
-	require.NoError(t, exec.Command("chmod", "-R", "a+rX,a-w", u.home).Run())
-	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+w", u.home).Run() })
 
-	guest := func(args ...string) (string, error) {
-		command := u.command(args...)
-		if os.Geteuid() == 0 {
-			// Root may write anywhere, so someone else has to try.
-			require.NoError(t, exec.Command("chmod", "a+rx", filepath.Dir(u.home), filepath.Dir(program)).Run())
-			command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
-		}
-		output, err := command.CombinedOutput()
-		return string(output), err
-	}
-	output, err := guest("train", "--data", "cohort", "--epochs", "1", "--run", "done")
-	require.NoError(t, err, output)
-	output, err = guest("evaluate", "--run", "done")
-	require.NoError(t, err, output)
-	output, err = guest("train", "--data", "cohort", "--run", "new")
-	require.Error(t, err)
-	assert.Contains(t, output, "read-only")
+	u = u.asGuest()
+	u.output("train", "--data", "cohort", "--epochs", "1", "--run", "done")
+	u.output("evaluate", "--run", "done")
+	assert.Contains(t, u.refusal("train", "--data", "cohort", "--run", "new"), "read-only")
 }

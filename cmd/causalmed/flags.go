@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/spf13/pflag"
+
 	"github.com/spf13/cobra"
 
 	"causalmed/data"
@@ -17,27 +19,55 @@ func must(err error) {
 	}
 }
 
-// folderValue is a folder's path. An empty one, as an unset shell variable gives,
-// is refused, so that it cannot pass for the flag's absence.
-type folderValue string
+// pathValue is a path. An empty one, as an unset shell variable gives, is
+// refused, so that it cannot pass for the flag's absence.
+type pathValue struct {
+	path *string
+	kind string
+}
 
-func (f *folderValue) String() string { return string(*f) }
-func (f *folderValue) Type() string   { return "DIR" }
+func (p *pathValue) String() string { return *p.path }
+func (p *pathValue) Type() string   { return p.kind }
 
-func (f *folderValue) Set(text string) error {
-	if text == "" {
+func (p *pathValue) Set(text string) error {
+	if *p.path = text; text == "" {
 		return errors.New("it is empty")
 	}
-	*f = folderValue(text)
 	return nil
 }
 
 // folderFlag adds a flag that names a folder.
 func folderFlag(command *cobra.Command, name, usage string) *string {
 	path := new(string)
-	command.Flags().Var((*folderValue)(path), name, usage)
+	command.Flags().Var(&pathValue{path, "DIR"}, name, usage)
 	must(command.MarkFlagDirname(name))
 	return path
+}
+
+// singleValue refuses a second, different value, which would silently win.
+type singleValue struct {
+	pflag.Value
+	first *string
+}
+
+func (s *singleValue) Set(text string) error {
+	if s.first != nil && *s.first != text {
+		return fmt.Errorf("it is already given as %q: keep one", *s.first)
+	}
+	s.first = &text
+	return s.Value.Set(text)
+}
+
+// refuseRepeats guards every flag of a command tree that takes one value.
+func refuseRepeats(command *cobra.Command) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if _, repeats := flag.Value.(pflag.SliceValue); !repeats {
+			flag.Value = &singleValue{Value: flag.Value}
+		}
+	})
+	for _, child := range command.Commands() {
+		refuseRepeats(child)
+	}
 }
 
 func requiredFolderFlag(command *cobra.Command, name, usage string) *string {
@@ -58,10 +88,6 @@ func runFlag(command *cobra.Command) *string {
 
 func dataFlag(command *cobra.Command) *string {
 	return folderFlag(command, "data", "the cohort's folder (default: the teaching cohort)")
-}
-
-func outFlag(command *cobra.Command) *string {
-	return command.Flags().String("out", "", "write to `FILE` instead of standard output")
 }
 
 func completeWith(command *cobra.Command, flag string, choices ...string) {

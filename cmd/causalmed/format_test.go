@@ -1,45 +1,168 @@
+//go:build unix
+
 package main
 
 import (
+	"archive/tar"
 	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	"causalmed/core/folder"
-
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 // The files in testdata/format1 stand for what users have stored: never make them again.
-func TestFormat1StillOpens(t *testing.T) {
+// models.tar.zst holds a cohort, a study of it with a run of every model, four runs that were
+// killed after one epoch, and what the program that made them printed.
+func format1(t *testing.T) user {
+	t.Helper()
+	t.Parallel()
 	u := newUser(t)
-	require.NoError(t, os.CopyFS(u.home, os.DirFS("testdata/format1")))
-
-	for _, table := range []string{"curves", "effects", "predictions"} {
-		u.sameTable(table+".csv", u.output("export", table, "--run", "finished"))
-	}
-	u.sameTable("graphs.csv", u.output("export", "graphs", "--run", "finished", "--split", "all"))
-	assert.Contains(t, u.output("explain", "--run", "finished", "--patient", "17"), "Patient 17")
-
-	// The cohort is still the one that the run was made from, and the stopped run still resumes.
-	u.output("train", "--data", "cohort", "--run", "finished", "--config", "settings.yaml")
-	u.output("resume", "--run", "stopped")
-	manifest, err := folder.ReadManifest(filepath.Join(u.home, "stopped"))
+	file, err := os.Open("testdata/format1/models.tar.zst")
 	require.NoError(t, err)
-	assert.NotNil(t, manifest.Test)
+	defer file.Close()
+	unpacked, err := zstd.NewReader(file)
+	require.NoError(t, err)
+	defer unpacked.Close()
+	for archive := tar.NewReader(unpacked); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return u
+		}
+		require.NoError(t, err)
+		content, err := io.ReadAll(archive)
+		require.NoError(t, err)
+		u.write(header.Name, string(content))
+	}
 }
 
-// sameTable compares the columns that a stored export has. Processors round differently.
-func (u user) sameTable(stored, now string) {
+var format1Study = strings.Fields("study compare ablation cooccurrence similarity --data cohort --out study --seeds 1 --config settings.yaml")
+
+func TestFormat1RunsOfEveryModelGiveTheSameNumbers(t *testing.T) {
+	u := format1(t).asGuest()
+	runs, err := os.ReadDir(filepath.Join(u.home, "study/runs"))
+	require.NoError(t, err)
+	require.Len(t, runs, 13)
+	for _, run := range runs {
+		dir, expected := "study/runs/"+run.Name(), "expected/"+run.Name()
+		u.sameTable(expected+".csv", u.output("export", "predictions", "--run", dir), rounding)
+		sameJSON[storedExplanation](u, expected+".json", u.output("explain", "--run", dir, "--patient", "81", "--visit", "2", "--format", "json"))
+		sameJSON[storedEvaluation](u, expected+".evaluate.json", u.output("evaluate", "--run", dir, "--json", "--ddi-budget", "0.02"))
+		u.output("train", "--data", "cohort", "--run", dir, "--config", "settings.yaml", "--model", strings.TrimSuffix(run.Name(), "-seed-1"))
+	}
+	u.sameTable("expected/effects.csv", u.output("export", "effects", "--run", "study/runs/lr"), rounding)
+	u.sameTable("expected/graphs.csv", u.output("export", "graphs", "--run", "study/runs/lr", "--split", "all"), rounding)
+}
+
+func TestFormat1RunsResumeByTheCommandThatMadeThem(t *testing.T) {
+	u := format1(t)
+	// What is lost is rebuilt as it was, though defaults have changed.
+	for _, file := range []string{"cohort", "graphs", "effects"} {
+		require.NoError(t, os.Remove(filepath.Join(u.home, "stopped/causalmed", file+".safetensors")))
+	}
+	for _, model := range []string{"causalmed", "causalmed-plus", "causalmed-no-p", "gamenet"} {
+		train := []string{"train", "--data", "cohort", "--run", "stopped/" + model, "--config", "settings.yaml", "--model", model}
+		u.output(train...)
+		u.sameTable("expected/"+model+"-seed-1.csv", u.output("export", "predictions", "--run", "stopped/"+model), drift)
+		u.output(train...)
+		assert.Contains(t, u.refusal(append(train, "--set", "network.layers=3")...), "network.layers is 2, not 3")
+	}
+	assert.Contains(t, u.refusal("train", "--data", "cohort", "--run", "stopped/causalmed"), "epochs is 3, not 50")
+	assert.Contains(t, u.refusal("train", "--run", "stopped/causalmed", "--config", "settings.yaml"), "other records")
+}
+
+func TestAFormat1StudyReportsTheSameNumbers(t *testing.T) {
+	u := format1(t)
+	require.NoError(t, os.RemoveAll(filepath.Join(u.home, "study/runs/causalmed-no-t-seed-1")))
+	report := u.output(format1Study...)
+	now := strings.Split(u.read("study/report.csv"), "\n")
+	for line := range strings.Lines(u.read("expected/report.csv")) {
+		// The key, and the mean's first digits.
+		start := regexp.MustCompile(`^([^,]*,){5}[^,]{0,4}`).FindString(line)
+		assert.True(t, slices.ContainsFunc(now, func(line string) bool { return strings.HasPrefix(line, start) }), start)
+	}
+	u = u.asGuest()
+	assert.Equal(t, report, u.output(format1Study...))
+	assert.Equal(t, report, u.output("study", "--report", "--out", "study"))
+}
+
+func TestFormat1CurvesAndALongLogStillOpen(t *testing.T) {
+	u := newUser(t)
+	require.NoError(t, os.CopyFS(u.home, os.DirFS("testdata/format1")))
+	for _, table := range []string{"curves", "effects", "predictions"} {
+		u.sameTable(table+".csv", u.output("export", table, "--run", "finished"), rounding)
+	}
+	u.sameTable("graphs.csv", u.output("export", "graphs", "--run", "finished", "--split", "all"), rounding)
+	u.output("train", "--data", "cohort", "--run", "finished", "--config", "settings.yaml")
+	u.output("resume", "--run", "stopped")
+	assert.Equal(t, 301, strings.Count(u.output("export", "curves", "--run", "stopped"), "\n"))
+}
+
+// Processors round differently, and training makes the difference grow.
+const rounding, drift = 1e-5, 2e-3
+
+type storedExplanation struct {
+	Threshold, Jaccard float64
+	Graph              storedGraph
+	PreviousDrugs      storedGraph `json:"previous_drugs"`
+	Drugs              []struct {
+		Code                    string
+		Score                   float64
+		Recommended, Prescribed bool
+	}
+	Relations *struct {
+		Edges []struct {
+			Type       int
+			Similarity []float64
+		}
+	}
+}
+
+type storedGraph struct {
+	Nodes []struct {
+		Code, Role string
+		Weight     float64
+	}
+	Edges []struct {
+		Source, Target string
+		Directed       bool
+	}
+}
+
+type storedEvaluation struct {
+	Jaccard, F1, PRAUC, Threshold float64
+	Patients, Visits              int
+	DDIRate                       float64 `json:"ddi_rate"`
+	Bootstrap                     struct{ Mean, Deviation struct{ Jaccard float64 } }
+	Calibration                   struct{ ECE, Brier float64 }
+}
+
+// sameJSON compares the fields that T has.
+func sameJSON[T any](u user, stored, now string) {
 	u.Helper()
-	content, err := os.ReadFile(filepath.Join(u.home, stored))
-	require.NoError(u, err)
-	want, err := csv.NewReader(strings.NewReader(string(content))).ReadAll()
+	var want, got T
+	require.NoError(u, json.Unmarshal([]byte(u.read(stored)), &want))
+	require.NoError(u, json.Unmarshal([]byte(now), &got))
+	require.NotZero(u, want)
+	assert.Empty(u, cmp.Diff(want, got, cmpopts.EquateApprox(0, 10*rounding)), stored)
+}
+
+// sameTable compares the columns that a stored export has.
+func (u user) sameTable(stored, now string, tolerance float64) {
+	u.Helper()
+	want, err := csv.NewReader(strings.NewReader(u.read(stored))).ReadAll()
 	require.NoError(u, err)
 	got, err := csv.NewReader(strings.NewReader(now)).ReadAll()
 	require.NoError(u, err)
@@ -52,7 +175,7 @@ func (u user) sameTable(stored, now string) {
 			was, wasErr := strconv.ParseFloat(want[row][column], 64)
 			is, isErr := strconv.ParseFloat(got[row][at], 64)
 			if wasErr == nil && isErr == nil {
-				require.InDelta(u, was, is, 1e-5, "%s, row %d, %s", stored, row, name)
+				require.InDelta(u, was, is, tolerance, "%s, row %d, %s", stored, row, name)
 			} else {
 				require.Equal(u, want[row][column], got[row][at], "%s, row %d, %s", stored, row, name)
 			}

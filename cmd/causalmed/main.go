@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"causalmed/cmd/causalmed/noquery"
-	"causalmed/data/safetext"
+	"causalmed/data/disk"
 )
 
 // Exit codes besides 0.
@@ -28,16 +28,20 @@ func main() {
 	os.Exit(execute(interruptible()))
 }
 
-// interruptible returns a context that Ctrl-C or SIGTERM cancels. Work that
+// interruptible returns a context that Ctrl-C, SIGTERM or a hang-up cancels. Work that
 // cannot notice in time is cut off, which loses nothing: every write survives a crash.
 func interruptible() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		<-signals
 		cancel()
 		time.Sleep(900 * time.Millisecond)
+		disk.DiscardDrafts()
 		say(os.Stderr, "interrupted")
 		os.Exit(exitFailure)
 	}()
@@ -72,7 +76,7 @@ func wrongCallf(format string, args ...any) error { return wrongCall{fmt.Errorf(
 func say(w io.Writer, message string) {
 	prefix := "causalmed: "
 	for line := range strings.SplitSeq(strings.TrimSpace(message), "\n") {
-		fmt.Fprintln(w, prefix+safetext.Terminal(strings.ReplaceAll(line, "\t", "  ")))
+		fmt.Fprintln(w, prefix+inert(line))
 		prefix = ""
 	}
 }

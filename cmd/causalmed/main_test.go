@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -56,14 +57,16 @@ func TestScripts(t *testing.T) {
 type user struct {
 	*testing.T
 	home string
+	as   *syscall.SysProcAttr
 }
 
-func newUser(t *testing.T) user { return user{t, t.TempDir()} }
+func newUser(t *testing.T) user { return user{T: t, home: t.TempDir()} }
 
 func (u user) command(args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
 	// CI is left out, because it hides the wait for a terminal's answer.
 	command.Dir, command.Env = u.home, []string{"HOME=" + u.home, "XDG_DATA_HOME=" + u.home, "TERM=xterm-256color", "LANG=C.UTF-8"}
+	command.SysProcAttr = u.as
 	return command
 }
 
@@ -75,4 +78,26 @@ func (u user) output(args ...string) string {
 	stdout, err := command.Output()
 	require.NoError(u, err, stderr.String())
 	return string(stdout)
+}
+
+// refusal runs a command that must fail, and returns what it said.
+func (u user) refusal(args ...string) string {
+	u.Helper()
+	said, err := u.command(args...).CombinedOutput()
+	require.Error(u, err, string(said))
+	return string(said)
+}
+
+func (u user) read(name string) string {
+	u.Helper()
+	content, err := os.ReadFile(filepath.Join(u.home, name))
+	require.NoError(u, err)
+	return string(content)
+}
+
+func (u user) write(name, content string) {
+	u.Helper()
+	path := filepath.Join(u.home, name)
+	require.NoError(u, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(u, os.WriteFile(path, []byte(content), 0o600))
 }

@@ -2,46 +2,93 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"causalmed/core/folder"
+	"causalmed/core/study"
+	"causalmed/data/disk"
 	"causalmed/data/records"
+	"causalmed/data/safetext"
 )
 
-// writeOut sends results to standard output, or if there is a path, to a file
-// that only its owner can read and that appears whole or not at all. It never
-// replaces a file of a cohort or of a run, nor any of the command's inputs.
-func writeOut(path string, write func(io.Writer) error, inputs ...string) error {
-	if path == "" || path == "-" {
-		return writeBuffered(os.Stdout, write)
+// output is where a command's results go: the file of --out, or standard output.
+type output struct {
+	path string
+	// inputs are paths that the command reads, besides runs and cohort folders.
+	inputs []*string
+}
+
+func outputFlag(command *cobra.Command, inputs ...*string) *output {
+	out := &output{inputs: inputs}
+	command.Flags().Var(&pathValue{&out.path, "FILE"}, "out", "write to this file instead of standard output")
+	return out
+}
+
+// ending is that of the file's name, in lower case and without its dot.
+func (out *output) ending() string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(out.path), "."))
+}
+
+// formatEndings are the endings that promise a format. Any other, such as .txt, promises none.
+var formatEndings = strings.Fields("csv tsv json jsonl yaml yml xml html htm svg dot gv md tex pdf eps png jpg jpeg docx xls xlsx parquet gz zip")
+
+// check refuses a file whose name promises another format than the one written, and
+// any file of a cohort or a run. It is quick, so that a long job can fail first.
+func (out *output) check(format string) error {
+	if ending := out.ending(); ending != format && slices.Contains(formatEndings, ending) {
+		return wrongCallf("--out %s would hold %s, not %s: choose another ending", out.path, format, ending)
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	path, err := filepath.EvalSymlinks(out.path)
+	if err != nil {
+		return nil //nolint:nilerr // there is nothing to replace
+	}
+	isInput := func(input *string) bool { return sameFile(*input, path) }
+	if records.Owns(path) || folder.Owns(path) || study.Owns(path) || slices.ContainsFunc(out.inputs, isInput) {
+		return wrongCallf("--out %s would replace a file of a cohort or a run: choose another name", out.path)
+	}
+	return nil
+}
+
+// write makes a file that only its owner can read and that appears whole or not at all.
+func (out *output) write(format string, write func(io.Writer) error) error {
+	if out.path == "" || out.path == "-" {
+		return stream(os.Stdout, write)
+	}
+	if info, err := os.Stat(out.path); err == nil && !info.Mode().IsRegular() {
 		// A pipe or a device cannot be replaced.
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		file, err := os.OpenFile(out.path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		return errors.Join(writeBuffered(file, write), file.Close())
+		return errors.Join(stream(file, write), file.Close())
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		if path = target; records.Owns(path) || folder.Owns(path) || slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
-			return wrongCallf("--out %s would replace a file of a cohort or a run: choose another name", path)
-		}
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(writeBuffered(draft, write), draft.Close()); err != nil {
+	if err := out.check(format); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	target, _ := filepath.EvalSymlinks(out.path)
+	return disk.Replace(cmp.Or(target, out.path), write)
+}
+
+// jsonFlag adds --json, and returns what writes either form. A file named .json asks for JSON too.
+func (out *output) jsonFlag(command *cobra.Command) func(text, json func(io.Writer) error) error {
+	asJSON := command.Flags().Bool("json", false, "write JSON")
+	return func(text, json func(io.Writer) error) error {
+		if *asJSON || out.ending() == "json" {
+			return out.write("json", json)
+		}
+		return out.write("text", text)
+	}
 }
 
 func sameFile(a, b string) bool {
@@ -50,10 +97,34 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func writeBuffered(w io.Writer, write func(io.Writer) error) error {
-	buffered := bufio.NewWriterSize(w, 1<<16)
-	if err := write(buffered); err != nil {
-		return err
+// stream writes to an open file. A terminal is shown the escapes in users' text, not sent them.
+func stream(file *os.File, write func(io.Writer) error) error {
+	if !term.IsTerminal(int(file.Fd())) {
+		return disk.Buffered(file, write)
 	}
-	return buffered.Flush()
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(write(writer)) }()
+	return disk.Buffered(file, func(w io.Writer) error {
+		lines := bufio.NewScanner(reader)
+		for lines.Buffer(nil, math.MaxInt); lines.Scan(); {
+			if _, err := fmt.Fprintln(w, inert(lines.Text())); err != nil {
+				return err
+			}
+		}
+		return lines.Err()
+	})
+}
+
+// inert makes a line safe to show, and keeps its indent.
+func inert(line string) string { return safetext.Terminal(strings.ReplaceAll(line, "\t", "  ")) }
+
+func outFlag(command *cobra.Command) *string { return &outputFlag(command).path }
+
+func writeOut(path string, write func(io.Writer) error, inputs ...string) error {
+	out := &output{path: path}
+	for _, input := range inputs {
+		out.inputs = append(out.inputs, &input)
+	}
+	return out.write(out.ending(), write)
 }

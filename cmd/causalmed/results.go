@@ -42,8 +42,8 @@ func withNewPatients(ctx context.Context, r *query.Run, cohortDir string) (*quer
 
 func newEvaluateCommand() *cobra.Command {
 	command := &cobra.Command{Use: "evaluate --run DIR", Short: "Measure accuracy, interactions and calibration"}
-	dir, out, split, budget := runFlag(command), outFlag(command), splitFlag(command), budgetFlag(command)
-	asJSON := command.Flags().Bool("json", false, "write JSON")
+	dir, out, split, budget := runFlag(command), outputFlag(command), splitFlag(command), budgetFlag(command)
+	write := out.jsonFlag(command)
 	tradeOff := command.Flags().Bool("trade-off", false, "add the accuracy under a range of DDI budgets")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		r, err := openModel(*dir)
@@ -61,10 +61,7 @@ func newEvaluateCommand() *cobra.Command {
 			}
 			card.TradeOff = &curve
 		}
-		if *asJSON {
-			return writeOut(*out, card.WriteJSON)
-		}
-		return writeOut(*out, card.WriteText)
+		return write(card.WriteText, card.WriteJSON)
 	}
 	return command
 }
@@ -78,7 +75,7 @@ A patient's last visit needs no medication rows. Codes that training never saw
 are ignored, and reported on standard error.`,
 	}
 	dir, cohortDir := runFlag(command), requiredFolderFlag(command, "data", "the new patients' cohort folder")
-	out, budget := outFlag(command), budgetFlag(command)
+	out, budget := outputFlag(command, cohortDir), budgetFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		r, err := openModel(*dir)
 		if err != nil {
@@ -87,9 +84,9 @@ are ignored, and reported on standard error.`,
 		if r, err = withNewPatients(command.Context(), r, *cohortDir); err != nil {
 			return err
 		}
-		return writeOut(*out, func(w io.Writer) error {
+		return out.write("csv", func(w io.Writer) error {
 			return export.Predictions(command.Context(), w, r, []data.Split{data.New}, budget.rate)
-		}, *cohortDir)
+		})
 	}
 	return command
 }

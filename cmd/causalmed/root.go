@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"causalmed/core/explain"
@@ -24,7 +26,7 @@ visit got its drugs. Without --data it uses a built-in synthetic cohort.
 
 	called = new(bool)
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		err := command.ValidateRequiredFlags()
+		err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
 		*called = err == nil
 		return err
 	}
@@ -34,6 +36,11 @@ visit got its drugs. Without --data it uses a built-in synthetic cohort.
 	addGroup(root, "Train:", newTrainCommand(), newStudyCommand(), newResumeCommand(), newStopCommand(), newSettingsCommand())
 	addGroup(root, "Results:", newEvaluateCommand(), newExplainCommand(), newExportCommand(), newRecommendCommand())
 	addGroup(root, "Records:", newImportCommand(), newFetchCommand(), newStatsCommand(), newSimulateCommand())
+	root.InitDefaultCompletionCmd()
+	completion, _, err := root.Find([]string{"completion"})
+	must(err)
+	completion.RunE = func(*cobra.Command, []string) error { return wrongCallf("name a shell: bash, fish, powershell or zsh") }
+	refuseRepeats(root)
 	return root, called
 }
 

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -83,7 +85,7 @@ func (how *studyFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	plan, err := study.NewPlan(*how.dir, cohort, config.Settings, names, how.seeds)
+	plan, err := study.NewPlan(*how.dir, cohort, config, names, how.seeds)
 	if err != nil {
 		return err
 	}
@@ -94,7 +96,7 @@ func (how *studyFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return writeOut("", func(w io.Writer) error { return plan.WriteSlurm(w, program, *how.cohortDir, config.Threads) })
+	return stream(os.Stdout, func(w io.Writer) error { return plan.WriteSlurm(w, program, *how.cohortDir, config.Threads) })
 }
 
 func (how *studyFlags) train(ctx context.Context, plan *study.Plan, names []string, threads int) error {
@@ -126,10 +128,17 @@ func (how *studyFlags) report(ctx context.Context, names []string, threads int) 
 	if err != nil {
 		return err
 	}
-	if err := writeOut("", report.WriteText); err != nil {
+	if err := stream(os.Stdout, report.WriteText); err != nil {
 		return err
 	}
-	say(os.Stderr, fmt.Sprintf("wrote report.md, report.tex, report.csv and the figures to %s", *how.dir))
+	switch err := study.Save(*how.dir, report); {
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+		say(os.Stderr, *how.dir+" is read-only, so its report's files stay as they were")
+	case err != nil:
+		return err
+	default:
+		say(os.Stderr, "wrote report.md, report.tex, report.csv and the figures to "+*how.dir)
+	}
 	return report.CheckComplete(names)
 }
 

@@ -32,7 +32,7 @@ or does nothing if that run is finished. It overwrites nothing else.`,
 		if err != nil {
 			return err
 		}
-		if _, err := prepareRun(*cohortDir, *dir, config.Settings); err != nil {
+		if _, err := prepareRun(*cohortDir, *dir, config); err != nil {
 			return err
 		}
 		return how.train(command.Context(), *dir, config.Threads)
@@ -71,12 +71,12 @@ func newStopCommand() *cobra.Command {
 
 // prepareRun creates the run of a cohort and settings, or finds it, and returns
 // its folder: dir, or without one its place in the user's data folder.
-func prepareRun(cohortDir, dir string, s settings.Settings) (string, error) {
+func prepareRun(cohortDir, dir string, config settings.Config) (string, error) {
 	cohort, err := loadCohort(cohortDir)
 	if err != nil {
 		return "", err
 	}
-	plan, err := pipeline.NewPlan(cohort, s)
+	plan, err := pipeline.NewPlan(cohort, config)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", cohortDir, err)
 	}

@@ -1,14 +1,12 @@
 package folder
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"causalmed/core/settings"
@@ -16,50 +14,60 @@ import (
 	"causalmed/data/disk"
 )
 
-// Create makes dir a new run of a stored cohort. If it is that run already, Create
-// keeps it; it never overwrites anything else.
-func Create(dir string, manifest Manifest, cohort []byte) error {
-	if err := create(dir, &manifest, func() error { return manifest.add(dir, CohortFile, cohort) }); err != nil {
-		return err
-	}
-	// The cohort is the one file that training cannot rebuild.
-	existing, err := ReadManifest(dir)
-	if err != nil {
-		return err
-	}
-	if _, err := existing.read(dir, CohortFile); IsDamage(err) {
-		return existing.add(dir, CohortFile, cohort)
-	}
-	return nil
-}
-
-// ID is the same for the same records and settings, and different otherwise.
-func (m *Manifest) ID() string {
-	text, _ := json.Marshal(m.Settings) // checked settings hold no NaN
-	return Digest(append(text, m.Cohort.Fingerprint...))[:10]
-}
-
 // NewManifest describes a run that has no files yet.
 func NewManifest(cohort CohortInfo, s settings.Settings) Manifest {
 	return Manifest{
 		Format: Format, Program: version.String(), Created: time.Now().UTC().Truncate(time.Second),
-		Settings: s, Cohort: cohort, Files: map[string]string{},
+		Settings: s, Changed: s.Differences(settings.Default()).Keys(), Cohort: cohort, Files: map[string]string{},
 	}
 }
 
+// ID is the same for the same records and settings, and different otherwise. It
+// rests on what departs from the original settings, so a new setting moves no ID.
+func (m *Manifest) ID() string {
+	var departures []string
+	for _, d := range m.Settings.Differences(settings.Original()) {
+		departures = append(departures, d.Key+"="+d.Is)
+	}
+	slices.Sort(departures)
+	return digest(fmt.Appendf(nil, "%s %q", m.Cohort.Fingerprint, departures))[:10]
+}
+
+// Find returns the run in dir, or nil if dir is vacant. Anything else there is an error.
+func Find(dir string) (*Manifest, error) {
+	existing, err := ReadManifest(dir)
+	if errors.Is(err, ErrNotARun) {
+		if _, err := os.Stat(filepath.Join(dir, lockFile)); err != nil {
+			return nil, disk.CheckVacant(dir, lockFile)
+		}
+		// A create that was cut short leaves its lock, and perhaps some files.
+		return nil, disk.CheckVacant(dir, lockFile, CohortFile, GraphsFile, EffectsFile, manifestFile, disk.Drafts)
+	}
+	return &existing, err
+}
+
+// Create makes a vacant dir a run of a stored cohort. It returns the run that is
+// then there, which may be an earlier one or that of a process that was quicker.
+func Create(dir string, manifest Manifest, cohort []byte) (*Manifest, error) {
+	manifest.Files = map[string]string{}
+	return create(dir, &manifest, func() error { return manifest.add(dir, CohortFile, cohort) })
+}
+
 // Derive creates in dir a run that trains differently on the cohort, graphs and
-// effects of the run in base, which must have been mined. Like Create, it keeps a run that is there already.
+// effects of the run in base, which must have been mined. It keeps that run if it is there already.
 func Derive(dir, base string, training settings.Training) error {
 	mined, err := ReadManifest(base)
 	if err != nil {
 		return err
 	}
-	manifest := NewManifest(mined.Cohort, mined.Settings)
-	manifest.Settings.Training = training
-	if err := manifest.Settings.Check(); err != nil {
+	s := mined.Settings
+	s.Training = training
+	if err := s.Check(); err != nil {
 		return err
 	}
-	return create(dir, &manifest, func() error {
+	manifest := NewManifest(mined.Cohort, s)
+	manifest.Changed = slices.Compact(slices.Sorted(slices.Values(append(s.Differences(mined.Settings).Keys(), mined.Changed...))))
+	existing, err := create(dir, &manifest, func() error {
 		for _, name := range []string{CohortFile, GraphsFile, EffectsFile} {
 			content, err := mined.read(base, name)
 			if err != nil {
@@ -76,65 +84,50 @@ func Derive(dir, base string, training settings.Training) error {
 		}
 		return nil
 	})
+	if err == nil && existing.ID() != manifest.ID() {
+		return Occupied(dir, existing.Settings.Differences(s))
+	}
+	return err
+}
+
+// Occupied refuses a folder that has other settings, or if it has none, other records.
+func Occupied(dir string, differences settings.Differences) error {
+	return fmt.Errorf("%s holds other work (%s), which will not be overwritten: choose another folder",
+		dir, cmp.Or(differences.String(), "it was made from other records"))
 }
 
 // create lets fill write the first files of a new run and commits its manifest.
-func create(dir string, manifest *Manifest, fill func() error) error {
-	if exists, err := holds(dir, manifest); exists || err != nil {
-		return err
+func create(dir string, manifest *Manifest, fill func() error) (*Manifest, error) {
+	if existing, err := Find(dir); existing != nil || err != nil {
+		return existing, err
 	}
 	if err := os.MkdirAll(dir, disk.FolderMode); err != nil {
-		return disk.Explain(err)
+		return nil, disk.Explain(err)
 	}
 	held, err := lock(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer held.Close()
-	// Another process may have got here first.
-	if exists, err := holds(dir, manifest); exists || err != nil {
-		return err
+	if existing, err := Find(dir); existing != nil || err != nil {
+		return existing, err
 	}
 	if err := os.Chmod(dir, disk.FolderMode); err != nil {
-		return disk.Explain(err)
+		return nil, disk.Explain(err)
 	}
 	if err := fill(); err != nil {
-		return err
+		return nil, err
 	}
-	return manifest.commit(dir)
+	return manifest, manifest.commit(dir)
 }
 
-// holds reports whether dir is the wanted run. It is an error if dir is anything else but vacant.
-func holds(dir string, wanted *Manifest) (bool, error) {
-	existing, err := ReadManifest(dir)
-	if errors.Is(err, ErrNotARun) {
-		return false, checkVacant(dir)
-	}
-	if err != nil {
-		return false, err
-	}
-	differences := existing.Settings.Differences(wanted.Settings)
-	if len(differences) == 0 && existing.Cohort.Fingerprint != wanted.Cohort.Fingerprint {
-		differences = []string{"it was made from other records"}
-	}
-	if len(differences) > 0 {
-		return false, fmt.Errorf("%s holds a different run (%s), which will not be overwritten: choose another folder", dir, strings.Join(differences, "; "))
-	}
-	return true, nil
-}
-
-// checkVacant accepts a folder that is absent, empty, or left by a create that was cut short.
-func checkVacant(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// RestoreCohort puts back the one file that training cannot rebuild, if it is damaged.
+func (m *Manifest) RestoreCohort(dir string, cohort []byte) error {
+	if _, err := m.read(dir, CohortFile); !IsDamage(err) {
 		return err
 	}
-	started := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == lockFile })
-	early := []string{lockFile, CohortFile, GraphsFile, EffectsFile, disk.Drafts}
-	for _, entry := range entries {
-		if !started || !slices.Contains(early, entry.Name()) {
-			return fmt.Errorf("%s is not a run and is not empty (it has %s), so it will not be overwritten: choose another folder", dir, entry.Name())
-		}
+	if !m.Matches(CohortFile, cohort) {
+		return fmt.Errorf("%s is damaged, and these records are not stored as it was: restore it from a copy, or train into a new folder", filepath.Join(dir, CohortFile))
 	}
-	return nil
+	return m.add(dir, CohortFile, cohort)
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"causalmed/data/disk"
 )
@@ -32,11 +33,10 @@ func CheckpointFile(epoch int) string { return fmt.Sprintf(checkpointFormat, epo
 // Owns reports whether a path is one of the files of a run.
 func Owns(path string) bool {
 	name := filepath.Base(path)
-	return (name == manifestFile || name == logFile || filepath.Ext(name) == ".safetensors") && isRun(filepath.Dir(path))
+	return (slices.Contains([]string{manifestFile, logFile, lockFile, stderrFile}, name) || filepath.Ext(name) == ".safetensors") && isRun(filepath.Dir(path))
 }
 
-// Digest is how the manifest names content.
-func Digest(content []byte) string {
+func digest(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
 }
@@ -62,7 +62,7 @@ func (m *Manifest) read(dir, name string) ([]byte, error) {
 		return nil, &DamageError{dir, name, "is missing"}
 	case err != nil:
 		return nil, err
-	case Digest(content) != m.Files[name]:
+	case !m.Matches(name, content):
 		return nil, &DamageError{dir, name, "is corrupt (its checksum differs from the manifest's)"}
 	}
 	return content, nil
@@ -85,7 +85,7 @@ func (m *Manifest) add(dir, name string, content []byte) error {
 	if err := disk.Replace(filepath.Join(dir, name), disk.Bytes(content)); err != nil {
 		return err
 	}
-	m.Files[name] = Digest(content)
+	m.Files[name] = digest(content)
 	return nil
 }
 
@@ -94,3 +94,6 @@ func IsDamage(err error) bool {
 	_, damaged := errors.AsType[*DamageError](err)
 	return damaged
 }
+
+// Matches reports whether content is, byte for byte, the named file of the run.
+func (m *Manifest) Matches(name string, content []byte) bool { return digest(content) == m.Files[name] }

@@ -43,7 +43,7 @@ func Bookmark(dir string) error {
 	if err := os.MkdirAll(home(), disk.FolderMode); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(home(), Digest([]byte(dir))[:16]+bookmarkSuffix), []byte(dir), disk.FileMode)
+	return os.WriteFile(filepath.Join(home(), digest([]byte(dir))[:16]+bookmarkSuffix), []byte(dir), disk.FileMode)
 }
 
 // Listing describes a run without loading it. Err says why it cannot be read.

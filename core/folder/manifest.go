@@ -1,22 +1,18 @@
 package folder
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
 	"causalmed/core/settings"
-	"causalmed/core/version"
 	"causalmed/data"
-	"causalmed/data/disk"
 )
 
 // Format is the newest version of the run folder that this program reads, and the one it writes.
-const Format = 1
+const Format = 2
 
 // Manifest says what a run is and which of its files are whole.
 type Manifest struct {
@@ -24,7 +20,9 @@ type Manifest struct {
 	Program  string            `json:"program"`
 	Created  time.Time         `json:"created"`
 	Settings settings.Settings `json:"settings"`
-	Cohort   CohortInfo        `json:"cohort"`
+	// Changed lists the settings that departed from the defaults when the run was made.
+	Changed []string   `json:"changed"`
+	Cohort  CohortInfo `json:"cohort"`
 	// Files holds each file's SHA-256 by its name.
 	Files map[string]string `json:"files"`
 	// Best and Last are the epochs that have a checkpoint. A finished run keeps only Best.
@@ -47,42 +45,31 @@ type CohortInfo struct {
 // ErrNotARun reports a folder that has no manifest.
 var ErrNotARun = errors.New("is not a run")
 
-// ReadManifest reads the manifest of the run in dir.
+// ReadManifest reads the manifest of the run in dir, and migrates it in memory.
+// The folder changes only when a trainer next commits.
 func ReadManifest(dir string) (Manifest, error) {
-	path := filepath.Join(dir, manifestFile)
-	content, err := os.ReadFile(path)
+	manifest := Manifest{Settings: settings.Original()}
+	err := ReadIndex(filepath.Join(dir, manifestFile), Format, &manifest, "restore it from a copy, or train into a new folder", func() error {
+		if manifest.Files == nil {
+			return errors.New("it names no files")
+		}
+		return manifest.Settings.Check()
+	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return Manifest{}, fmt.Errorf("%s %w: it has no %s. `causalmed explore` lists your runs, and `causalmed train` makes one", dir, ErrNotARun, manifestFile)
+		err = fmt.Errorf("%s %w: it has no %s. `causalmed explore` lists your runs, and `causalmed train` makes one", dir, ErrNotARun, manifestFile)
 	}
 	if err != nil {
 		return Manifest{}, err
 	}
-	// A field of a newer format may not fit ours, so the version is judged first.
-	var manifest Manifest
-	err = json.Unmarshal(content, &manifest)
-	if manifest.Format > Format {
-		return Manifest{}, fmt.Errorf("%s has run format %d, which is newer than the format %d of causalmed %s: upgrade causalmed to open it",
-			dir, manifest.Format, Format, version.String())
-	}
-	if err == nil && (manifest.Format < 1 || manifest.Files == nil) {
-		err = errors.New("it names no format or no files")
-	}
-	if err == nil {
-		err = manifest.Settings.Check()
-	}
-	if err != nil {
-		return Manifest{}, fmt.Errorf("%s is damaged (%w): restore it from a copy, or train into a new folder", path, err)
+	if manifest.Format == 1 {
+		manifest.Format, manifest.Changed = 2, manifest.Settings.Differences(settings.Original()).Keys()
 	}
 	return manifest, nil
 }
 
 // commit replaces the manifest in one step.
 func (m *Manifest) commit(dir string) error {
-	content, err := json.MarshalIndent(m, "", "  ")
-	if err != nil {
-		return err
-	}
-	return disk.Replace(filepath.Join(dir, manifestFile), disk.Bytes(append(content, '\n')))
+	return WriteJSON(filepath.Join(dir, manifestFile), m)
 }
 
 // Has reports whether a file is part of the run.

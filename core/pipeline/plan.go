@@ -1,24 +1,30 @@
 package pipeline
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
 	"causalmed/core/folder"
 	"causalmed/core/settings"
 	"causalmed/core/store"
 	"causalmed/data"
 )
 
-// Plan is a run that has no folder yet: a split cohort and settings.
+// Plan is a run that has no folder yet: a cohort and settings.
 type Plan struct {
+	records  *data.Cohort
+	config   settings.Config
 	manifest folder.Manifest
-	cohort   []byte
+	stored   []byte
 }
 
 // NewPlan checks the settings and splits the cohort.
-func NewPlan(cohort *data.Cohort, s settings.Settings) (*Plan, error) {
-	if err := s.Check(); err != nil {
+func NewPlan(records *data.Cohort, config settings.Config) (*Plan, error) {
+	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	split, err := cohort.Partition(s.Split.ShuffleSeed)
+	split, err := records.Partition(config.Split.ShuffleSeed)
 	if err != nil {
 		return nil, err
 	}
@@ -26,16 +32,49 @@ func NewPlan(cohort *data.Cohort, s settings.Settings) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := folder.CohortInfo{About: cohort.About, Fingerprint: folder.Digest(stored), Patients: len(split.Patients), Visits: split.Visits(), HasDDI: split.DDI != nil}
-	return &Plan{folder.NewManifest(info, s), stored}, nil
+	info := folder.CohortInfo{
+		About: split.About, Fingerprint: fmt.Sprintf("%x", sha256.Sum256(stored)),
+		Patients: len(split.Patients), Visits: split.Visits(), HasDDI: split.DDI != nil,
+	}
+	return &Plan{records, config, folder.NewManifest(info, config.Settings), stored}, nil
 }
-
-// ID is the same for the same records and settings, and different otherwise.
-func (p *Plan) ID() string { return p.manifest.ID() }
 
 // DefaultDir is where the run goes if it is given no folder.
 func (p *Plan) DefaultDir() string { return p.manifest.DefaultDir() }
 
 // Create makes dir the planned run. If it is that run already, Create keeps it;
 // it never overwrites anything else.
-func (p *Plan) Create(dir string) error { return folder.Create(dir, p.manifest, p.cohort) }
+func (p *Plan) Create(dir string) error {
+	existing, err := folder.Create(dir, p.manifest, p.stored)
+	if err != nil {
+		return err
+	}
+	stored, err := p.recognise(dir, existing)
+	if err != nil {
+		return err
+	}
+	return existing.RestoreCohort(dir, stored)
+}
+
+// SettingsIn returns the settings that the run in dir will have after Create, and writes nothing.
+func (p *Plan) SettingsIn(dir string) (settings.Settings, error) {
+	existing, err := folder.Find(dir)
+	if existing == nil || err != nil {
+		return p.config.Settings, err
+	}
+	_, err = p.recognise(dir, existing)
+	return existing.Settings, err
+}
+
+// recognise checks that this plan's command could have made an existing run, and
+// returns the cohort as that run stores it. A setting may differ only where
+// it was left to its default both times, and that default has changed.
+func (p *Plan) recognise(dir string, existing *folder.Manifest) (stored []byte, err error) {
+	conflicts := slices.DeleteFunc(existing.Settings.Differences(p.config.Settings), func(d settings.Difference) bool {
+		return !slices.Contains(slices.Concat(existing.Changed, p.manifest.Changed, p.config.Chosen), d.Key)
+	})
+	if len(conflicts) == 0 && existing.Cohort.Fingerprint == p.manifest.Cohort.Fingerprint {
+		return p.stored, nil
+	}
+	return nil, folder.Occupied(dir, conflicts)
+}

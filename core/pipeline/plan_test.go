@@ -36,7 +36,7 @@ func TestCreateOverwritesNothing(t *testing.T) {
 func TestACreateThatWasCutShortCanBeRepeated(t *testing.T) {
 	cohort, s := runtest.Cohort(t, 20), runtest.Settings("causalmed")
 	dir := runtest.Create(t, cohort, s)
-	require.NoError(t, os.Rename(filepath.Join(dir, "manifest.json"), filepath.Join(dir, "manifest.json.new")))
+	require.NoError(t, os.Remove(filepath.Join(dir, "manifest.json")))
 	require.NoError(t, runtest.CreateIn(dir, cohort, s))
 	_, err := query.Open(dir)
 	assert.NoError(t, err)

@@ -63,7 +63,7 @@ func (r *Run) Refresh() (*Run, error) {
 
 func (r *Run) with(manifest folder.Manifest) (*Run, error) {
 	next := &Run{Dir: r.Dir, Manifest: manifest, Final: manifest.Test != nil}
-	sameRun := r.Manifest.Cohort.Fingerprint == manifest.Cohort.Fingerprint && r.Manifest.Settings == manifest.Settings
+	sameRun := r.Cohort != nil && r.Manifest.ID() == manifest.ID()
 	if sameRun {
 		next.Cohort, next.Counts, next.Graphs, next.Effects = r.Cohort, r.Counts, r.Graphs, r.Effects
 	}

@@ -31,7 +31,7 @@ func Settings(model string) settings.Settings {
 
 // CreateIn plans a run and creates it in dir.
 func CreateIn(dir string, cohort *data.Cohort, s settings.Settings) error {
-	plan, err := pipeline.NewPlan(cohort, s)
+	plan, err := pipeline.NewPlan(cohort, settings.Config{Settings: s})
 	if err != nil {
 		return err
 	}

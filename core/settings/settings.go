@@ -4,32 +4,37 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"runtime"
 
 	"causalmed/causal"
+	"causalmed/data/valid"
 	"causalmed/train"
+	"causalmed/train/models"
 )
 
 // Config is all that sits under the "causalmed" key of a settings file.
 type Config struct {
-	Settings `mapstructure:",squash"`
+	Settings
 	// Threads is 0 for every core. It changes no result, so it is no part of Settings.
-	Threads  int      `mapstructure:"threads" validate:"min=0,max=1024"`
-	Explorer Explorer `mapstructure:"explorer"`
+	Threads  int      `json:"threads"`
+	Explorer Explorer `json:"explorer"`
+	// Chosen lists the keys that the user set, as against those left to their defaults.
+	Chosen []string `json:"-"`
 }
 
 // Explorer holds the preferences of the terminal front end.
 type Explorer struct {
-	ASCII bool `mapstructure:"ascii"`
-	Mouse bool `mapstructure:"mouse"`
+	ASCII bool `json:"ascii"`
+	Mouse bool `json:"mouse"`
 }
 
 // Settings decide, with the cohort, every bit of a run.
 type Settings struct {
-	Training  `mapstructure:",squash"`
-	Split     Split     `mapstructure:"split" json:"split"`
-	Discovery Discovery `mapstructure:"discovery" json:"discovery"`
-	Effects   Effects   `mapstructure:"effects" json:"effects"`
+	Training
+	Split     Split     `json:"split"`
+	Discovery Discovery `json:"discovery"`
+	Effects   Effects   `json:"effects"`
 }
 
 // Training chooses the model and how it learns.
@@ -38,17 +43,17 @@ type Training = train.Settings
 // Split says how patients are dealt into training, test and validation.
 type Split struct {
 	// ShuffleSeed is 0 to keep the order of the file.
-	ShuffleSeed uint64 `mapstructure:"shuffle_seed" json:"shuffle_seed"`
+	ShuffleSeed uint64 `json:"shuffle_seed"`
 }
 
 // Discovery tunes the search for graphs.
 type Discovery struct {
-	MinTogether int `mapstructure:"min_together" json:"min_together" validate:"min=0,max=1000000"`
+	MinTogether int `json:"min_together"`
 }
 
 // Effects tunes the estimation of effects.
 type Effects struct {
-	PriorDeviation float64 `mapstructure:"prior_deviation" json:"prior_deviation" validate:"min=0.1,max=100"`
+	PriorDeviation float64 `json:"prior_deviation"`
 }
 
 // Default returns the settings of a run for which the user sets nothing.
@@ -59,6 +64,26 @@ func Default() Settings {
 		Discovery: Discovery{MinTogether: mining.MinTogether},
 		Effects:   Effects{PriorDeviation: mining.PriorDeviation},
 	}
+}
+
+// Original returns the defaults of format 1. A stored run is decoded over them, so a
+// setting that it never heard of behaves as it did then. Whoever changes a default,
+// or adds a setting whose default changes a result, adds its former value here.
+func Original() Settings {
+	s := Default()
+	return s
+}
+
+// Check returns an error that names each setting out of range.
+func (s Settings) Check() error {
+	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(),
+		valid.Between("discovery.min_together", s.Discovery.MinTogether, 0, 1_000_000),
+		valid.Between("effects.prior_deviation", s.Effects.PriorDeviation, 0.1, 100))
+}
+
+// Check returns an error that names each setting out of range.
+func (c Config) Check() error {
+	return errors.Join(c.Settings.Check(), valid.Between("threads", c.Threads, 0, 1024))
 }
 
 // Mining returns the options of discovery and estimation.

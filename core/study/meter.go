@@ -20,19 +20,7 @@ type Watcher struct {
 // stage returns a callback for work that starts now and goes at an even pace.
 func (w Watcher) stage(name string) func(done float64) {
 	began := time.Now()
-	return func(done float64) { w.Progress(name, done, timeLeft(began, done, 1-done)) }
-}
-
-// timeLeft is 0 until the pace has had a moment to settle.
-func timeLeft(began time.Time, worked, toGo float64) time.Duration {
-	if worked <= 0 || time.Since(began) < 2*time.Second {
-		return 0
-	}
-	return time.Duration(float64(time.Since(began)) * toGo / worked)
-}
-
-func shareDone(status folder.Status) float64 {
-	return float64(status.Done) / float64(max(status.Total, 1))
+	return func(done float64) { w.Progress(name, done, folder.TimeLeft(began, done, 1-done)) }
 }
 
 // meter adds the progress of runs side by side into one figure.
@@ -71,14 +59,14 @@ func (m *meter) advance(j job, status folder.Status) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	before, begun := m.reached[j.name]
-	m.reached[j.name] = shareDone(status)
+	m.reached[j.name] = status.Share()
 	if gained := (m.reached[j.name] - before) * j.effort(); begun {
 		m.worked += gained
 	} else {
 		m.spared += gained
 	}
 	done := m.worked + m.spared
-	m.watcher.Progress("training", done/m.total, timeLeft(m.began, m.worked, m.total-done))
+	m.watcher.Progress("training", done/m.total, folder.TimeLeft(m.began, m.worked, m.total-done))
 }
 
 func (m *meter) end(j job, err error) {

@@ -3,19 +3,16 @@ package study
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
 	"causalmed/core/settings"
 	"causalmed/core/study/findings"
 	"causalmed/data"
+	"causalmed/data/disk"
 )
 
 // MaxSeeds bounds the runs of one configuration.
@@ -31,19 +28,6 @@ type Plan struct {
 	seeds findings.Seeds
 }
 
-// NewPlan plans the named studies, with 1 to MaxSeeds seeds counted from that of
-// the settings. It writes nothing, and refuses a folder that holds anything else.
-func NewPlan(dir string, cohort *data.Cohort, s settings.Settings, names []string, seeds int) (*Plan, error) {
-	p := &Plan{dir: dir, base: s, names: names, seeds: findings.Seeds{First: s.Seed, Count: seeds}}
-	p.base.Model, p.base.Seed = referenceModel, settings.Default().Seed
-	var err error
-	if p.mined, err = pipeline.NewPlan(cohort, p.base); err != nil {
-		return nil, err
-	}
-	_, err = p.existingIndex()
-	return p, err
-}
-
 func (p *Plan) requests() requests {
 	asked := requests{}
 	for _, name := range p.names {
@@ -54,66 +38,67 @@ func (p *Plan) requests() requests {
 
 func (p *Plan) jobs() []job { return p.requests().jobs(p.base.Training) }
 
+// NewPlan plans the named studies, with 1 to MaxSeeds seeds counted from that of
+// the settings. It writes nothing, and refuses a folder that holds anything else.
+func NewPlan(dir string, cohort *data.Cohort, config settings.Config, names []string, seeds int) (p *Plan, err error) {
+	p = &Plan{dir: dir, names: names, seeds: findings.Seeds{First: config.Seed, Count: seeds}}
+	config.Model, config.Seed = referenceModel, settings.Default().Seed
+	if _, err := p.existingIndex(); err != nil {
+		return nil, err
+	}
+	if p.mined, err = pipeline.NewPlan(cohort, config); err != nil {
+		return nil, err
+	}
+	p.base, err = p.mined.SettingsIn(filepath.Join(dir, minedFolder))
+	return p, err
+}
+
 // Create makes the folder, or adds the plan's studies to it.
 func (p *Plan) Create(ctx context.Context) error {
-	if err := os.MkdirAll(p.dir, folderMode); err != nil {
-		return err
+	mined := filepath.Join(p.dir, minedFolder)
+	// A folder that has the studies already may be read-only.
+	if x, err := p.existingIndex(); err == nil && !x.add(p.requests()) {
+		return p.mined.Create(mined)
 	}
-	held, err := lock(ctx, filepath.Join(p.dir, indexLock), func() {})
+	if err := os.MkdirAll(p.dir, disk.FolderMode); err != nil {
+		return disk.Explain(err)
+	}
+	held, err := disk.Lock(ctx, filepath.Join(p.dir, indexLock))
 	if err != nil {
 		return err
 	}
 	defer held.Close()
 	// Another process may have got here first.
 	x, err := p.existingIndex()
+	if err == nil && len(x.Studies) == 0 {
+		err = os.Chmod(p.dir, disk.FolderMode)
+	}
+	if err == nil {
+		err = p.mined.Create(mined)
+	}
 	if err != nil {
 		return err
 	}
-	if len(x.Studies) == 0 {
-		if err := os.Chmod(p.dir, folderMode); err != nil {
-			return err
-		}
-	}
-	if err := p.mined.Create(filepath.Join(p.dir, minedFolder)); err != nil {
-		return err
-	}
-	maps.Copy(x.Studies, p.requests())
-	return writeJSON(filepath.Join(p.dir, indexFile), x)
+	x.add(p.requests())
+	return folder.WriteJSON(filepath.Join(p.dir, indexFile), index{format, x.Studies})
 }
 
-// existingIndex returns the folder's index if it is of the planned records and settings, and a new one if the folder is vacant.
+// existingIndex returns the folder's index, which is empty if the folder is vacant or just becoming a study.
 func (p *Plan) existingIndex() (index, error) {
 	x, err := readIndex(p.dir)
-	if errors.Is(err, errNotAStudy) {
-		return index{format, p.mined.ID(), requests{}}, checkVacant(p.dir)
-	}
-	if err != nil || x.ID == p.mined.ID() {
+	if !errors.Is(err, errNotAStudy) {
 		return x, err
 	}
-	manifest, err := folder.ReadManifest(filepath.Join(p.dir, minedFolder))
-	if err != nil {
-		return x, err
+	x.Studies = requests{}
+	if _, err := os.Stat(filepath.Join(p.dir, indexLock)); err == nil {
+		return x, nil
 	}
-	differences := manifest.Settings.Differences(p.base)
-	if len(differences) == 0 {
-		differences = []string{"it was made from other records"}
-	}
-	return x, fmt.Errorf("%s holds a different study (%s), which will not be overwritten: choose another folder", p.dir, strings.Join(differences, "; "))
+	return x, disk.CheckVacant(p.dir, slurmFolder, indexLock)
 }
 
-// checkVacant accepts a folder that is absent, has only Slurm's logs, or is just becoming a study.
-func checkVacant(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == indexLock }) {
-		return nil
-	}
-	for _, entry := range entries {
-		if entry.Name() != slurmFolder {
-			return fmt.Errorf("%s holds no study and is not empty (it has %s): choose another folder", dir, entry.Name())
-		}
-	}
-	return nil
+// add reports whether anything was new.
+func (x index) add(asked requests) bool {
+	before := maps.Clone(x.Studies)
+	maps.Copy(x.Studies, asked)
+	return !maps.Equal(before, x.Studies)
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/sync/errgroup"
 
 	"causalmed/core/folder"
@@ -19,9 +18,10 @@ import (
 	"causalmed/core/study/noise"
 	"causalmed/core/study/similarity"
 	"causalmed/data"
+	"causalmed/data/disk"
 )
 
-// Report measures the runs in dir and writes the report's files there. It covers
+// Report measures the runs in dir. It covers
 // every study that was asked of the folder, each with the seeds it was last given.
 // A run that is unfinished or unreadable is no error: the report names it as missing.
 func Report(ctx context.Context, dir string, threads int, watcher Watcher) (*findings.Report, error) {
@@ -50,7 +50,7 @@ func Report(ctx context.Context, dir string, threads int, watcher Watcher) (*fin
 			return nil, err
 		}
 	}
-	return report, save(dir, report)
+	return report, nil
 }
 
 func (c comparison) gather(base settings.Training, seeds findings.Seeds, outcomes map[string]findings.Run) findings.Comparison {
@@ -101,9 +101,7 @@ func measure(ctx context.Context, dir string, mined folder.Manifest, training se
 	if err != nil {
 		return outcome, err
 	}
-	planned := mined.Settings
-	planned.Training = training
-	if manifest.Settings != planned || manifest.Cohort.Fingerprint != mined.Cohort.Fingerprint {
+	if mined.Settings.Training = training; manifest.ID() != mined.ID() {
 		return outcome, errors.New("its folder holds a run of other records or settings: move that away")
 	}
 	status, err := folder.NewMonitor(dir).Poll()
@@ -140,12 +138,14 @@ func measureSimilarity(ctx context.Context, dir string, threads int, watcher Wat
 	if result, err = similarity.Measure(ctx, mined.Cohort, threads, watcher.stage(similarityStudy)); err != nil {
 		return nil, err
 	}
-	return &result, writeJSON(path, result)
+	_ = folder.WriteJSON(path, result) // a read-only folder only costs the time again
+	return &result, nil
 }
 
-func save(dir string, report *findings.Report) error {
+// Save writes a report's files in its study's folder.
+func Save(dir string, report *findings.Report) error {
 	for _, file := range report.Files() {
-		if err := maybe.WriteFile(filepath.Join(dir, file.Name), file.Content, fileMode); err != nil {
+		if err := disk.Replace(filepath.Join(dir, file.Name), disk.Bytes(file.Content)); err != nil {
 			return err
 		}
 	}

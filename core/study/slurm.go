@@ -8,7 +8,6 @@ import (
 	"strings"
 	"text/template"
 
-	"causalmed/core/settings"
 	"causalmed/data/safetext"
 )
 
@@ -89,14 +88,11 @@ func (p *Plan) WriteSlurm(w io.Writer, program, cohortDir string, threads int) e
 }
 
 // assignments spells out every setting of a run, so that no file or variable on a node can change one.
-func (p *Plan) assignments() []string {
-	config := settings.Config{Settings: p.base}
-	config.Seed = p.seeds.First
-	var assignments []string
-	for _, field := range config.Fields() {
-		if key := strings.TrimPrefix(field.Key, settings.Root+"."); key != "threads" && !strings.HasPrefix(key, "explorer.") {
-			assignments = append(assignments, fmt.Sprintf("%s=%s", key, field))
-		}
+func (p *Plan) assignments() (assignments []string) {
+	s := p.base
+	s.Seed = p.seeds.First
+	for _, setting := range s.Values() {
+		assignments = append(assignments, setting.Key+"="+setting.Text)
 	}
 	return assignments
 }

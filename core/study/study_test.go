@@ -18,6 +18,7 @@ import (
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
 	"causalmed/core/runtest"
+	"causalmed/core/settings"
 	"causalmed/core/study"
 	"causalmed/core/study/findings"
 )
@@ -26,7 +27,7 @@ var quiet = study.Watcher{Progress: func(string, float64, time.Duration) {}, Not
 
 func newPlan(t *testing.T, dir string, seeds int, names ...string) *study.Plan {
 	t.Helper()
-	plan, err := study.NewPlan(dir, runtest.Cohort(t, 60), runtest.Settings("causalmed"), names, seeds)
+	plan, err := study.NewPlan(dir, runtest.Cohort(t, 60), settings.Config{Settings: runtest.Settings("causalmed")}, names, seeds)
 	require.NoError(t, err)
 	return plan
 }
@@ -159,7 +160,7 @@ func TestAnotherStudysFolderIsRefused(t *testing.T) {
 	dir, s := t.TempDir(), runtest.Settings("lr")
 	require.NoError(t, newPlan(t, dir, 1, "compare").Create(t.Context()))
 	s.Seed = 7
-	_, err := study.NewPlan(dir, runtest.Cohort(t, 60), s, study.Names(), 3)
+	_, err := study.NewPlan(dir, runtest.Cohort(t, 60), settings.Config{Settings: s}, study.Names(), 3)
 	require.NoError(t, err, "the model and the seeds may change")
 	_, err = study.NewPlan(dir, runtest.Cohort(t, 61), s, study.Names(), 1)
 	require.ErrorContains(t, err, "other records")

@@ -11,6 +11,7 @@ import (
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
 	"causalmed/core/settings"
+	"causalmed/data/disk"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -64,14 +65,18 @@ func (p *Plan) Train(ctx context.Context, shard Shard, threads int, watcher Watc
 
 // mine lets the first process mine the cohort while the others wait.
 func (p *Plan) mine(ctx context.Context, threads int, watcher Watcher) error {
-	held, err := lock(ctx, filepath.Join(p.dir, miningLock), func() { watcher.Note("waiting for another process to mine the cohort") })
+	path := filepath.Join(p.dir, miningLock)
+	if disk.IsLocked(path) {
+		watcher.Note("waiting for another process to mine the cohort")
+	}
+	held, err := disk.Lock(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer held.Close()
 	return pipeline.Mine(ctx, filepath.Join(p.dir, minedFolder), threads, func(status folder.Status) {
 		if status.State == folder.Running && status.Stage < folder.Training {
-			watcher.Progress(status.Stage.String(), shareDone(status), status.Remaining)
+			watcher.Progress(status.Stage.String(), status.Share(), status.Remaining)
 		}
 	})
 }

@@ -75,7 +75,7 @@ var method = []string{
 func (r *Report) preface() []string {
 	settings := "All settings are the defaults."
 	if len(r.Changes) > 0 {
-		settings = "Changed from the defaults: " + strings.Join(r.Changes, "; ") + "."
+		settings = "Changed from the defaults: " + r.Changes.String() + "."
 	}
 	text := []string{
 		export.Notice(r.Cohort) + ".",

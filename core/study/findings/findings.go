@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"causalmed/core/folder"
+	"causalmed/core/settings"
 	"causalmed/core/study/noise"
 	"causalmed/core/study/published"
 	"causalmed/core/study/similarity"
@@ -19,7 +20,7 @@ import (
 type Report struct {
 	Cohort folder.CohortInfo
 	// Changes describes each setting that departs from its default.
-	Changes     []string
+	Changes     settings.Differences
 	Comparisons []Comparison
 	// Similarity is nil unless that study was asked for.
 	Similarity *similarity.Result

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/folder"
+	"causalmed/core/settings"
 	"causalmed/core/study/findings"
 	"causalmed/core/study/noise"
 	"causalmed/core/study/similarity"
@@ -47,7 +48,7 @@ func example(seeds int) *findings.Report {
 	reference, all := row("causalmed", seeds, 0.5), findings.Seeds{First: 1, Count: seeds}
 	return &findings.Report{
 		Cohort:  folder.CohortInfo{About: data.About{Title: "ward"}, Patients: 1240, Visits: 3000, HasDDI: true},
-		Changes: []string{"epochs is 3, not 50"},
+		Changes: settings.Differences{{Key: "epochs", Is: "3", Wanted: "50"}},
 		Comparisons: []findings.Comparison{
 			{
 				Topic: findings.Topic{Name: "compare", Title: "Models", Absent: []string{"LEAP", "MoleRec"}}, Seeds: all,
