@@ -18,11 +18,15 @@ causalmed:
     shuffle_seed: 0
 
   discovery:
+    # visit searches each visit's codes, as the paper does.
+    search: visit
     # Two codes may be joined when they meet, or by chance would, in this many
     # training patients. 0 turns the rule off.
     min_together: 5
 
   effects:
+    # skip leaves a visit with no drug rows out of the effects; count reads it as one where none was given.
+    visits_without_drugs: skip
     # Deviation of the Gaussian prior on each slope, which keeps it finite under separation.
     prior_deviation: 3
 

@@ -85,15 +85,20 @@ func Derive(dir, base string, training settings.Training) error {
 		return nil
 	})
 	if err == nil && existing.ID() != manifest.ID() {
-		return Occupied(dir, existing.Settings.Differences(s))
+		return &OccupiedError{dir, "run", existing.Settings.Differences(s)}
 	}
 	return err
 }
 
-// Occupied refuses a folder that has other settings, or if it has none, other records.
-func Occupied(dir string, differences settings.Differences) error {
-	return fmt.Errorf("%s holds other work (%s), which will not be overwritten: choose another folder",
-		dir, cmp.Or(differences.String(), "it was made from other records"))
+// OccupiedError refuses a run or a study that has other settings or, if it has none, other records.
+type OccupiedError struct {
+	Dir, Holds  string
+	Differences settings.Differences
+}
+
+func (e *OccupiedError) Error() string {
+	return fmt.Sprintf("%s holds a different %s (%s), which will not be overwritten: choose another folder",
+		e.Dir, e.Holds, cmp.Or(e.Differences.String(), "it was made from other records"))
 }
 
 // create lets fill write the first files of a new run and commits its manifest.

@@ -76,5 +76,5 @@ func (p *Plan) recognise(dir string, existing *folder.Manifest) (stored []byte, 
 	if len(conflicts) == 0 && existing.Cohort.Fingerprint == p.manifest.Cohort.Fingerprint {
 		return p.stored, nil
 	}
-	return nil, folder.Occupied(dir, conflicts)
+	return nil, &folder.OccupiedError{Dir: dir, Holds: "run", Differences: conflicts}
 }

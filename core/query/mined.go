@@ -41,8 +41,8 @@ func (r *Run) loadCohort() error {
 		return err
 	}
 	cohort.About = r.Manifest.Cohort.About
-	options := r.Manifest.Settings.Mining()
-	r.Cohort, r.Counts = cohort, sync.OnceValue(func() *causal.Counts { return causal.NewCounts(cohort, options) })
+	options := r.Manifest.Settings.Causal
+	r.Cohort, r.Counts = cohort, sync.OnceValue(func() *causal.Counts { return causal.Count(cohort, options) })
 	return nil
 }
 

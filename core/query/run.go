@@ -30,6 +30,7 @@ type Run struct {
 	// Counts returns the training patients' counts, which it builds on first use.
 	Counts func() *causal.Counts
 
+	search  causal.Search
 	budgets *budgets
 	// trained is, in a snapshot of new patients, the run that has the validation patients.
 	trained *Run
@@ -61,28 +62,6 @@ func (r *Run) Refresh() (*Run, error) {
 	}
 }
 
-func (r *Run) with(manifest folder.Manifest) (*Run, error) {
-	next := &Run{Dir: r.Dir, Manifest: manifest, Final: manifest.Test != nil}
-	sameRun := r.Cohort != nil && r.Manifest.ID() == manifest.ID()
-	if sameRun {
-		next.Cohort, next.Counts, next.Graphs, next.Effects = r.Cohort, r.Counts, r.Graphs, r.Effects
-	}
-	if err := next.loadRecords(); err != nil {
-		return nil, err
-	}
-	if sameRun && r.Ready() && manifest.Best != nil && r.Epoch == manifest.Best.Number {
-		if r.Final == next.Final {
-			return r, nil
-		}
-		next.Model, next.Epoch, next.budgets = r.Model, r.Epoch, r.budgets
-		return next, nil
-	}
-	if manifest.Best == nil || next.Graphs == nil || next.Effects == nil {
-		return next, nil
-	}
-	return next, next.loadModel()
-}
-
 // Ready reports whether the run has a model.
 func (r *Run) Ready() bool { return r.Model != nil }
 
@@ -110,4 +89,23 @@ func (r *Run) Patients(splits ...data.Split) []int {
 		}
 	}
 	return positions
+}
+
+// with loads what the manifest has and r lacks.
+func (r *Run) with(manifest folder.Manifest) (*Run, error) {
+	next := Run{Dir: r.Dir}
+	if r.Cohort != nil && r.Manifest.ID() == manifest.ID() && (manifest.Best != nil || !r.Ready()) {
+		next = *r
+	}
+	next.Manifest, next.Final = manifest, manifest.Test != nil
+	switch err := next.loadRecords(); {
+	case err != nil:
+		return nil, err
+	case manifest.Best == nil || next.CheckMined() != nil:
+	case next.Epoch != manifest.Best.Number:
+		return &next, next.loadModel()
+	case next.Final == r.Final:
+		return r, nil
+	}
+	return &next, nil
 }

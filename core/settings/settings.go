@@ -32,10 +32,12 @@ type Explorer struct {
 // Settings decide, with the cohort, every bit of a run.
 type Settings struct {
 	Training
-	Split     Split     `json:"split"`
-	Discovery Discovery `json:"discovery"`
-	Effects   Effects   `json:"effects"`
+	Split Split `json:"split"`
+	Causal
 }
+
+// Causal says how graphs and effects are found.
+type Causal = causal.Settings
 
 // Training chooses the model and how it learns.
 type Training = train.Settings
@@ -46,24 +48,9 @@ type Split struct {
 	ShuffleSeed uint64 `json:"shuffle_seed"`
 }
 
-// Discovery tunes the search for graphs.
-type Discovery struct {
-	MinTogether int `json:"min_together"`
-}
-
-// Effects tunes the estimation of effects.
-type Effects struct {
-	PriorDeviation float64 `json:"prior_deviation"`
-}
-
 // Default returns the settings of a run for which the user sets nothing.
 func Default() Settings {
-	mining := causal.DefaultOptions()
-	return Settings{
-		Training:  train.DefaultSettings(),
-		Discovery: Discovery{MinTogether: mining.MinTogether},
-		Effects:   Effects{PriorDeviation: mining.PriorDeviation},
-	}
+	return Settings{Training: train.DefaultSettings(), Causal: causal.DefaultSettings()}
 }
 
 // Original returns the defaults of format 1. A stored run is decoded over them, so a
@@ -71,24 +58,18 @@ func Default() Settings {
 // or adds a setting whose default changes a result, adds its former value here.
 func Original() Settings {
 	s := Default()
+	s.Discovery.Search, s.Effects.VisitsWithoutDrugs = "visit", "count"
 	return s
 }
 
 // Check returns an error that names each setting out of range.
 func (s Settings) Check() error {
-	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(),
-		valid.Between("discovery.min_together", s.Discovery.MinTogether, 0, 1_000_000),
-		valid.Between("effects.prior_deviation", s.Effects.PriorDeviation, 0.1, 100))
+	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(), s.Causal.Check())
 }
 
 // Check returns an error that names each setting out of range.
 func (c Config) Check() error {
 	return errors.Join(c.Settings.Check(), valid.Between("threads", c.Threads, 0, 1024))
-}
-
-// Mining returns the options of discovery and estimation.
-func (s Settings) Mining() causal.Options {
-	return causal.Options{MinTogether: s.Discovery.MinTogether, PriorDeviation: s.Effects.PriorDeviation}
 }
 
 // DDITarget is the DDI rate that the loss steers for (the paper's gamma).

@@ -50,6 +50,9 @@ func NewPlan(dir string, cohort *data.Cohort, config settings.Config, names []st
 		return nil, err
 	}
 	p.base, err = p.mined.SettingsIn(filepath.Join(dir, minedFolder))
+	if occupied, ok := errors.AsType[*folder.OccupiedError](err); ok {
+		occupied.Dir, occupied.Holds = dir, "study"
+	}
 	return p, err
 }
 

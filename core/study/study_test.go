@@ -162,10 +162,10 @@ func TestAnotherStudysFolderIsRefused(t *testing.T) {
 	s.Seed = 7
 	_, err := study.NewPlan(dir, runtest.Cohort(t, 60), settings.Config{Settings: s}, study.Names(), 3)
 	require.NoError(t, err, "the model and the seeds may change")
-	_, err = study.NewPlan(dir, runtest.Cohort(t, 61), s, study.Names(), 1)
+	_, err = study.NewPlan(dir, runtest.Cohort(t, 61), settings.Config{Settings: s}, study.Names(), 1)
 	require.ErrorContains(t, err, "other records")
 	s.Epochs = 9
-	_, err = study.NewPlan(dir, runtest.Cohort(t, 60), s, study.Names(), 1)
+	_, err = study.NewPlan(dir, runtest.Cohort(t, 60), settings.Config{Settings: s}, study.Names(), 1)
 	require.ErrorContains(t, err, "epochs is 4, not 9")
 }
 

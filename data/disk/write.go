@@ -117,7 +117,7 @@ func CheckVacant(dir string, patterns ...string) error {
 			expected = expected || matches
 		}
 		if !expected {
-			return fmt.Errorf("%s is not empty (it holds %s), and nothing is overwritten: name a new folder", dir, entry.Name())
+			return fmt.Errorf("%s is not empty (it holds %s), so it will not be overwritten: name a new folder", dir, entry.Name())
 		}
 	}
 	return nil
