@@ -89,3 +89,12 @@ func SizesOf(visit *data.Visit) (sizes [data.NumKinds]int) {
 	}
 	return sizes
 }
+
+// TermsOf spells and names the codes of one kind.
+func TermsOf(cohort *data.Cohort, kind data.Kind, indices []int32) []Term {
+	terms := make([]Term, len(indices))
+	for i, code := range CodesOf(kind, indices) {
+		terms[i] = TermOf(cohort, code)
+	}
+	return terms
+}
