@@ -2,12 +2,10 @@ package findings
 
 import (
 	"bytes"
-	"encoding/csv"
 	"math"
 	"strconv"
 
-	"causalmed/core/export"
-	"causalmed/data/safetext"
+	"causalmed/core/render"
 )
 
 // record is one figure of one row. What does not apply stays empty.
@@ -30,7 +28,7 @@ func number(value float64) string {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return ""
 	}
-	return fixed(value, 6)
+	return render.Fixed(value, 6)
 }
 
 func optional(value float64, found bool) string {
@@ -52,21 +50,20 @@ func (r *Report) csv() []byte {
 		records = append(records, r.similarityRecords()...)
 	}
 
-	rows, notice := [][]string{append(csvHeader.cells(), "cohort", "notice")}, export.Notice(r.Cohort)
-	for _, record := range records {
-		// As in every export, the notice travels in the first row.
-		rows, notice = append(rows, append(record.cells(), safetext.Cell(r.Cohort.Title), notice)), ""
-	}
 	var out bytes.Buffer
-	_ = csv.NewWriter(&out).WriteAll(rows) // a Buffer cannot fail
+	sheet := render.NewSheet(&out, render.Notice(r.Cohort.Synthetic), append(csvHeader.cells(), "cohort")...)
+	for _, record := range records {
+		_ = sheet.Row(append(record.cells(), r.Cohort.Title)...)
+	}
+	_ = sheet.Close() // a Buffer cannot fail
 	return out.Bytes()
 }
 
 func (r *Report) comparisonRecords(c Comparison) []record {
 	var records []record
 	for _, row := range c.Rows {
-		for column, m := range columns {
-			line := record{study: c.Name, row: row.Label, metric: m.key, n: strconv.Itoa(row.finished()), published: optional(r.published(row.Label, column))}
+		for _, m := range columns {
+			line := record{study: c.Name, row: row.Label, metric: m.key, n: strconv.Itoa(row.finished()), published: optional(r.published(row.Label, m))}
 			if r.lacks(row, m) == "" {
 				estimate := row.estimate(m.of)
 				line.mean, line.deviation = number(estimate.Mean), number(estimate.Deviation)
@@ -79,8 +76,8 @@ func (r *Report) comparisonRecords(c Comparison) []record {
 		}
 	}
 	for _, label := range c.Absent {
-		for column, m := range columns {
-			if value, found := r.published(label, column); found {
+		for _, m := range columns {
+			if value, found := r.published(label, m); found {
 				records = append(records, record{study: c.Name, row: label, metric: m.key, n: "0", verdict: notRun, published: number(value)})
 			}
 		}

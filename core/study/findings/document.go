@@ -2,63 +2,83 @@ package findings
 
 import (
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
+	"io"
+	"iter"
 	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
-	"gonum.org/v1/plot"
 
-	"causalmed/core/export"
+	"causalmed/core/explain"
+	"causalmed/core/render"
 	"causalmed/core/study/noise"
-	"causalmed/core/study/similarity"
-	"causalmed/data/safetext"
 )
-
-// document is the report in words and tables, which each format only lays out.
-type document struct {
-	title    string
-	preface  []string
-	sections []section
-}
-
-type section struct {
-	name, title string
-	text        []string
-	tables      []table
-	// figure may be nil.
-	figure *figure
-}
-
-func (s section) figureFile() string { return s.name + ".svg" }
-
-// table has a header as its first row, and labels as its first column.
-type table struct {
-	caption string
-	rows    [][]string
-}
-
-func (t *table) add(label string, cells ...string) {
-	t.rows = append(t.rows, append([]string{label}, cells...))
-}
 
 // english groups the digits of large counts.
 var english = message.NewPrinter(language.English)
 
-func (r *Report) document() document {
-	d := document{title: "Studies of " + safetext.Terminal(r.Cohort.Title), preface: r.preface()}
+// document is the report in words, tables and figures.
+func (r *Report) document() *render.Document {
+	d := &render.Document{Title: "Studies of " + r.Cohort.Title}
+	d.Section("").Say(r.preface()...)
 	for _, c := range r.Comparisons {
-		d.sections = append(d.sections, r.comparisonSection(c))
+		s := d.Section(c.Title)
+		s.Say(r.text(c)...)
+		s.Add(r.figuresTable(c), r.gapsTable(c))
+		if c.Curves {
+			s.Add(c.curvesTable(), r.figure(s, c.Name, chartRows, c.curvePanels(), fmt.Sprintf("Means over %s, with a band of one standard deviation.", c.Seeds)))
+		} else {
+			s.Add(r.figure(s, c.Name, 3*len(c.Rows)/2+4, r.gapPanels(c), c.gapsLegend()))
+		}
 	}
 	if r.Similarity != nil {
-		d.sections = append(d.sections, r.similaritySection())
+		r.describeSimilarity(d.Section("Similarity of visits and of their drugs (the paper's Figure 1b)"))
 	}
 	if len(r.Comparisons) > 0 {
-		d.sections = append(d.sections, section{title: "Method", text: method})
+		d.Section("Method").Say(method...)
 	}
 	return d
+}
+
+// WriteText writes the report for a terminal.
+func (r *Report) WriteText(w io.Writer) error {
+	// "0.4123±.0012" lets five columns fit.
+	tight, d := strings.NewReplacer(plusMinus+"0.", "±.", plusMinus, "±"), r.document()
+	for table := range blocksOf[*render.Table](d) {
+		for _, row := range table.Rows {
+			row.Cells = explain.Each(row.Cells, tight.Replace)
+		}
+	}
+	_, err := w.Write(d.Text())
+	return err
+}
+
+// File is one file of the report.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// Files renders the report as Markdown, LaTeX and CSV, with a figure for each study.
+func (r *Report) Files() []File {
+	d := r.document()
+	files := []File{{"report.md", d.Markdown()}, {"report.tex", d.LaTeX()}, {"report.csv", r.csv()}}
+	for figure := range blocksOf[render.Figure](d) {
+		files = append(files, File{figure.File, figure.SVG()})
+	}
+	return files
+}
+
+func blocksOf[B render.Block](d *render.Document) iter.Seq[B] {
+	return func(yield func(B) bool) {
+		for _, section := range d.Sections {
+			for _, block := range section.Blocks {
+				if wanted, is := block.(B); is && !yield(wanted) {
+					return
+				}
+			}
+		}
+	}
 }
 
 var method = []string{
@@ -78,7 +98,7 @@ func (r *Report) preface() []string {
 		settings = "Changed from the defaults: " + r.Changes.String() + "."
 	}
 	text := []string{
-		export.Notice(r.Cohort) + ".",
+		render.Notice(r.Cohort.Synthetic) + ".",
 		english.Sprintf("The cohort has %d patients and %d visits. %s", r.Cohort.Patients, r.Cohort.Visits, settings),
 	}
 	if paper := r.paper(); paper != nil {
@@ -92,18 +112,6 @@ func (r *Report) preface() []string {
 	return text
 }
 
-func (r *Report) comparisonSection(c Comparison) section {
-	s := section{
-		name: c.Name, title: c.Title, text: c.text(), tables: []table{r.figuresTable(c), r.gapsTable(c)},
-		figure: &figure{func() []*plot.Plot { return r.gapPanels(c) }, 3*len(c.Rows)/2 + 4, c.gapsLegend()},
-	}
-	if c.Curves {
-		s.tables = append(s.tables, c.curvesTable())
-		s.figure = &figure{c.curvePanels, chartRows, fmt.Sprintf("Means over %s, with a band of one standard deviation.", c.Seeds)}
-	}
-	return s
-}
-
 func (c Comparison) gapsLegend() string {
 	intervals := "95% intervals"
 	if c.Seeds.Count == 1 {
@@ -112,7 +120,7 @@ func (c Comparison) gapsLegend() string {
 	return fmt.Sprintf("Gaps to %s on test patients, %s. Lines are %s, and an open circle is within noise.", c.Rows[0].Label, c.Seeds, intervals)
 }
 
-func (c Comparison) text() []string {
+func (r *Report) text(c Comparison) []string {
 	var text []string
 	if c.Note != "" {
 		text = append(text, c.Note)
@@ -147,169 +155,4 @@ func (s Seeds) String() string {
 		return fmt.Sprintf("seed %d", s.First)
 	}
 	return fmt.Sprintf("seeds %d to %d", s.First, s.First+uint64(s.Count-1))
-}
-
-func fixed(value float64, decimals int) string { return strconv.FormatFloat(value, 'f', decimals, 64) }
-
-const (
-	plusMinus = " ± "
-	// indent starts the label of a row that belongs to the one above.
-	indent         = "  "
-	publishedLabel = indent + "published"
-)
-
-func spread(e noise.Estimate, decimals int) string {
-	if math.IsNaN(e.Deviation) {
-		return fixed(e.Mean, decimals)
-	}
-	return fixed(e.Mean, decimals) + plusMinus + fixed(e.Deviation, decimals)
-}
-
-func (r *Report) figuresTable(c Comparison) table {
-	t := table{caption: "Test patients, " + c.Seeds.String()}
-	addRow := func(label string, cell func(column int, m metric) string) {
-		cells := make([]string, len(columns))
-		for i, m := range columns {
-			cells[i] = cell(i, m)
-		}
-		t.add(label, cells...)
-	}
-	addPublished := func(label string) {
-		if _, found := r.published(label, 0); !found {
-			return
-		}
-		addRow(publishedLabel, func(column int, m metric) string {
-			if value, found := r.published(label, column); found {
-				return fixed(value, m.decimals)
-			}
-			return ""
-		})
-	}
-
-	addRow("Model", func(_ int, m metric) string { return m.title })
-	for _, row := range c.Rows {
-		addRow(row.Label, func(_ int, m metric) string {
-			if reason := r.lacks(row, m); reason != "" {
-				return reason
-			}
-			return spread(row.estimate(m.of), m.decimals)
-		})
-		addPublished(row.Label)
-	}
-	if r.paper() != nil {
-		for _, label := range c.Absent {
-			addRow(label, func(int, metric) string { return notRun })
-			addPublished(label)
-		}
-	}
-	if test, found := c.anyTest(); found {
-		t.caption = english.Sprintf("On %d test patients, with %s", test.Patients, c.Seeds)
-		addRow(prescribed, func(_ int, m metric) string {
-			switch {
-			case m.key != ddiRate.key:
-				return ""
-			case !r.Cohort.HasDDI:
-				return noTable
-			}
-			return fixed(test.TrueDDIRate, m.decimals)
-		})
-	}
-	return t
-}
-
-// headline are the paper's measures of accuracy and of safety.
-var headline = []metric{jaccard, ddiRate}
-
-func (r *Report) gapsTable(c Comparison) table {
-	t := table{caption: "Gaps to " + c.Rows[0].Label + ", with the margins of their 95% intervals"}
-	var header []string
-	for _, m := range headline {
-		header = append(header, m.title+" gap", "Verdict")
-	}
-	t.add("Model", header...)
-	for _, row := range c.Rows[1:] {
-		var cells []string
-		for _, m := range headline {
-			switch gap, verdict := r.gap(c, row, m); {
-			case gap == nil:
-				cells = append(cells, verdict, "")
-			case math.IsInf(gap.Margin, 1):
-				cells = append(cells, "one patient", verdict)
-			default:
-				cells = append(cells, fmt.Sprintf("%+.*f%s%.*f", m.decimals, gap.Value, plusMinus, m.decimals, gap.Margin), verdict)
-			}
-		}
-		t.add(row.Label, cells...)
-	}
-	return t
-}
-
-// curvesTable shows the first epoch, and a few evenly spaced ones up to the last.
-func (c Comparison) curvesTable() table {
-	const steps = 5
-	var labels []string
-	var lines [][]noise.Estimate
-	epochs := 0
-	for _, curve := range curves {
-		for _, row := range c.Rows {
-			labels, lines = append(labels, row.Label+", "+curve.title), append(lines, row.curve(curve))
-			epochs = max(epochs, len(lines[len(lines)-1]))
-		}
-	}
-	var shown []int
-	for step := range steps + 1 {
-		shown = append(shown, max(1, epochs*step/steps))
-	}
-	shown = slices.Compact(shown)
-
-	t := table{caption: "Mean Jaccard by epoch"}
-	addRow := func(label string, cell func(epoch int) string) {
-		var cells []string
-		for _, epoch := range shown {
-			cells = append(cells, cell(epoch))
-		}
-		t.add(label, cells...)
-	}
-	addRow("Epoch", strconv.Itoa)
-	for i, line := range lines {
-		addRow(labels[i], func(epoch int) string {
-			if line == nil {
-				return missing
-			}
-			return fixed(line[epoch-1].Mean, jaccard.decimals)
-		})
-	}
-	return t
-}
-
-func percent(share float64) string { return fixed(100*share, 1) + "%" }
-
-func binValue(bin similarity.Bin) string {
-	if bin.Pairs == 0 {
-		return "no pairs"
-	}
-	return percent(bin.Drugs)
-}
-
-func (r *Report) similaritySection() section {
-	t := table{caption: "Mean similarity of the drugs of two visits, by that of their health states"}
-	t.add("Health states", "Pairs of visits", "Drugs")
-	pairs := r.Similarity.Undefined
-	for i, bin := range r.Similarity.Bins {
-		pairs += bin.Pairs
-		t.add(binLabel(i), english.Sprint(bin.Pairs), binValue(bin))
-		if value, stated := r.publishedSimilarity(i); stated {
-			t.add(publishedLabel, "", percent(value))
-		}
-	}
-	text := english.Sprintf("All %d pairs of visits are compared, two of one patient included. A health state is a visit's diagnoses and procedures, "+
-		"and similarity is the Jaccard index. A range includes its lower end, and the last also 100%%.", pairs)
-	if r.Similarity.Undefined > 0 {
-		text += english.Sprintf(" %d pairs are in no range, because both visits lack a health state or both lack drugs.", r.Similarity.Undefined)
-	}
-	return section{
-		name: "similarity", title: "Similarity of visits and of their drugs (the paper's Figure 1b)",
-		text: []string{text}, tables: []table{t},
-		figure: &figure{r.similarityPanels, chartRows, english.Sprintf("Jaccard indices of all %d pairs of visits.", pairs)},
-	}
 }

@@ -182,8 +182,9 @@ func (c Comparison) anyTest() (noise.Sample, bool) {
 func (r *Report) paper() *published.Cohort { return published.For(r.Cohort.About) }
 
 // published returns the paper's figure for a row, if the cohort may be compared with it.
-func (r *Report) published(label string, column int) (float64, bool) {
-	if paper := r.paper(); paper != nil && column < len(paper.Rows[label]) {
+func (r *Report) published(label string, m metric) (float64, bool) {
+	column := slices.IndexFunc(columns, func(c metric) bool { return c.key == m.key })
+	if paper := r.paper(); paper != nil && column >= 0 && column < len(paper.Rows[label]) {
 		return paper.Rows[label][column], true
 	}
 	return 0, false
@@ -251,22 +252,4 @@ func (r *Report) CheckComplete(studies []string) error {
 		return nil
 	}
 	return fmt.Errorf("the report is incomplete. Run the study's command again to go on with:\n%w", errors.Join(problems...))
-}
-
-// File is one file of the report.
-type File struct {
-	Name    string
-	Content []byte
-}
-
-// Files renders the report as Markdown, LaTeX and CSV, with a figure for each study.
-func (r *Report) Files() []File {
-	d := r.document()
-	files := []File{{"report.md", d.markdown()}, {"report.tex", d.latex()}, {"report.csv", r.csv()}}
-	for _, s := range d.sections {
-		if s.figure != nil {
-			files = append(files, File{s.figureFile(), r.svg(s)})
-		}
-	}
-	return files
 }

@@ -20,6 +20,7 @@ import (
 	"causalmed/core/study/noise"
 	"causalmed/core/study/similarity"
 	"causalmed/data"
+	"causalmed/data/safetext"
 	"causalmed/train/metrics"
 )
 
@@ -154,5 +155,5 @@ func TestTheCohortsTitleStaysText(t *testing.T) {
 	assert.Contains(t, files["compare.svg"], "&lt;i&gt;")
 	rows, err := csv.NewReader(strings.NewReader(files["report.csv"])).ReadAll()
 	require.NoError(t, err)
-	assert.Contains(t, rows[1], "'"+r.Cohort.Title)
+	assert.Contains(t, rows[1], "'"+safetext.Terminal(r.Cohort.Title))
 }

@@ -1,0 +1,134 @@
+package findings
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"causalmed/core/explain"
+	"causalmed/core/render"
+	"causalmed/core/study/noise"
+	"causalmed/core/study/similarity"
+)
+
+const plusMinus = " ± "
+
+func spread(e noise.Estimate, decimals int) string {
+	if math.IsNaN(e.Deviation) {
+		return render.Fixed(e.Mean, decimals)
+	}
+	return render.Fixed(e.Mean, decimals) + plusMinus + render.Fixed(e.Deviation, decimals)
+}
+
+// headline are the paper's measures of accuracy and of safety.
+var headline = []metric{jaccard, ddiRate}
+
+func percent(share float64) string { return render.Fixed(100*share, 1) + "%" }
+
+func binValue(bin similarity.Bin) string {
+	if bin.Pairs == 0 {
+		return "no pairs"
+	}
+	return percent(bin.Drugs)
+}
+
+// newTable has a column of labels, and then one of figures for each title.
+func newTable(caption, labels string, titles ...string) *render.Table {
+	return render.NewTable(caption, explain.Each(append([]string{labels}, titles...), render.Word)...)
+}
+
+func (r *Report) figuresTable(c Comparison) *render.Table {
+	t := newTable("Test patients, "+c.Seeds.String(), "Model", explain.Each(columns, func(m metric) string { return m.title })...)
+	add := func(label string, cell func(m metric) string) *render.Row {
+		return t.Add(append([]string{label}, explain.Each(columns, cell)...)...)
+	}
+	addPublished := func(label string) {
+		if _, found := r.published(label, jaccard); found {
+			add("published", func(m metric) string {
+				value, found := r.published(label, m)
+				return render.When(found, render.Fixed(value, m.decimals))
+			}).Indented = true
+		}
+	}
+	for _, row := range c.Rows {
+		add(row.Label, func(m metric) string { return cmp.Or(r.lacks(row, m), spread(row.estimate(m.of), m.decimals)) })
+		addPublished(row.Label)
+	}
+	if r.paper() != nil {
+		for _, label := range c.Absent {
+			add(label, func(metric) string { return notRun })
+			addPublished(label)
+		}
+	}
+	if test, found := c.anyTest(); found {
+		t.Caption = english.Sprintf("On %d test patients, with %s", test.Patients, c.Seeds)
+		add(prescribed, func(m metric) string {
+			return render.When(m.key == ddiRate.key, cmp.Or(render.When(!r.Cohort.HasDDI, noTable), render.Fixed(test.TrueDDIRate, m.decimals)))
+		})
+	}
+	return t
+}
+
+func (r *Report) gapsTable(c Comparison) *render.Table {
+	t := newTable("Gaps to "+c.Rows[0].Label+", with the margins of their 95% intervals", "Model")
+	for _, m := range headline {
+		t.Columns = append(t.Columns, render.Word(m.title+" gap"), render.Word("Verdict"))
+	}
+	for _, row := range c.Rows[1:] {
+		cells := []string{row.Label}
+		for _, m := range headline {
+			switch gap, verdict := r.gap(c, row, m); {
+			case gap == nil:
+				cells = append(cells, verdict, "")
+			case math.IsInf(gap.Margin, 1):
+				cells = append(cells, "one patient", verdict)
+			default:
+				cells = append(cells, render.Signed(gap.Value, m.decimals)+plusMinus+render.Fixed(gap.Margin, m.decimals), verdict)
+			}
+		}
+		t.Add(cells...)
+	}
+	return t
+}
+
+// curvesTable shows the first epoch, and a few evenly spaced ones up to the last.
+func (c Comparison) curvesTable() *render.Table {
+	const steps = 5
+	epochs := slices.Max(explain.Each(c.Rows, func(row Row) int { return len(row.curve(curves[0])) }))
+	var shown []int
+	for step := range steps + 1 {
+		shown = append(shown, max(1, epochs*step/steps))
+	}
+	shown = slices.Compact(shown)
+
+	t := newTable("Mean Jaccard by epoch", "Epoch", explain.Each(shown, strconv.Itoa)...)
+	for _, curve := range curves {
+		for _, row := range c.Rows {
+			line := row.curve(curve)
+			t.Add(append([]string{row.Label + ", " + curve.title}, explain.Each(shown, func(epoch int) string {
+				if line == nil {
+					return missing
+				}
+				return render.Fixed(line[epoch-1].Mean, jaccard.decimals)
+			})...)...)
+		}
+	}
+	return t
+}
+
+func (r *Report) describeSimilarity(s *render.Section) {
+	t := newTable("Mean similarity of the drugs of two visits, by that of their health states", "Health states", "Pairs of visits", "Drugs")
+	pairs := r.Similarity.Undefined
+	for i, bin := range r.Similarity.Bins {
+		pairs += bin.Pairs
+		t.Add(binLabel(i), render.Number(bin.Pairs), binValue(bin))
+		if value, stated := r.publishedSimilarity(i); stated {
+			t.Add("published", "", percent(value)).Indented = true
+		}
+	}
+	s.Say(english.Sprintf("All %d pairs of visits are compared, two of one patient included. A health state is a visit's diagnoses and procedures, "+
+		"and similarity is the Jaccard index. A range includes its lower end, and the last also 100%%.", pairs) +
+		render.When(r.Similarity.Undefined > 0, english.Sprintf(" %d pairs are in no range, because both visits lack a health state or both lack drugs.", r.Similarity.Undefined)))
+	s.Add(t, r.figure(s, "similarity", chartRows, r.similarityPanels(), english.Sprintf("Jaccard indices of all %d pairs of visits.", pairs)))
+}
