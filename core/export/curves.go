@@ -16,9 +16,9 @@ func Curves(w io.Writer, cohort folder.CohortInfo, epochs []folder.Epoch) error 
 		if cohort.HasDDI {
 			ddiRate = number(e.Validation.DDIRate)
 		}
-		s.row(strconv.Itoa(e.Number), number(e.Seconds), number(e.Loss), number(e.TrainJaccard), number(e.Validation.Jaccard), ddiRate,
+		_ = s.Row(strconv.Itoa(e.Number), number(e.Seconds), number(e.Loss), number(e.TrainJaccard), number(e.Validation.Jaccard), ddiRate,
 			number(e.Validation.F1), number(e.Validation.PRAUC), number(e.Validation.AvgMeds),
 			number(e.BCE), number(e.Margin), number(e.DDI), number(e.Alpha), number(e.Threshold))
 	}
-	return s.close()
+	return s.Close()
 }

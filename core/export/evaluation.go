@@ -9,6 +9,7 @@ import (
 
 	"causalmed/core/folder"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data/safetext"
 	"causalmed/train/metrics"
 )
@@ -66,7 +67,7 @@ func (s Scorecard) WriteJSON(w io.Writer) error {
 		s.summary(e.Summary), s.Manifest.Settings.Model, s.Manifest.Best.Number, s.Manifest.Test != nil,
 		s.Split, e.Patients, e.Visits, e.Policy.Threshold, s.Budget, e.Policy.Price,
 		bootstrapJSON{s.summary(e.Bootstrap.Mean), s.summary(e.Bootstrap.Deviation)}, e.Calibration, s.TradeOff,
-		s.Manifest.Cohort.Synthetic, Notice(s.Manifest.Cohort),
+		s.Manifest.Cohort.Synthetic, render.Notice(s.Manifest.Cohort.Synthetic),
 	})
 }
 
@@ -85,7 +86,7 @@ func (s Scorecard) write(w io.Writer, sections ...func(io.Writer)) error {
 		section(table)
 	}
 	_ = table.Flush() // a Builder cannot fail
-	_, err := fmt.Fprintf(w, "%s\n%s.\n", &text, Notice(s.Manifest.Cohort))
+	_, err := fmt.Fprintf(w, "%s\n%s.\n", &text, render.Notice(s.Manifest.Cohort.Synthetic))
 	return err
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"causalmed/core/query"
 	"causalmed/data"
-	"causalmed/data/safetext"
 )
 
 // Effects writes a row for each estimated pair. adjusted_for lists "kind:code"
@@ -31,12 +30,12 @@ func Effects(ctx context.Context, w io.Writer, r *query.Run) error {
 			adjusted = append(adjusted, parent.Kind.String()+":"+r.Cohort.Text(parent))
 		}
 		drug := data.Code{Kind: data.Medication, Index: e.Drug}
-		s.row(e.Cause.Kind.String(), safetext.Cell(r.Cohort.Text(e.Cause)), safetext.Cell(r.Cohort.Text(drug)),
+		_ = s.Row(e.Cause.Kind.String(), r.Cohort.Text(e.Cause), r.Cohort.Text(drug),
 			number(e.Effect), number(e.SE), strconv.FormatBool(e.Linked), number(e.Crude), number(e.Cooccurrence()),
-			strconv.Itoa(int(e.Visits)), strconv.Itoa(int(e.Together)), safetext.Cell(strings.Join(adjusted, ";")),
-			safetext.Cell(r.Cohort.Name(e.Cause)), safetext.Cell(r.Cohort.Name(drug)))
+			strconv.Itoa(int(e.Visits)), strconv.Itoa(int(e.Together)), strings.Join(adjusted, ";"),
+			r.Cohort.Name(e.Cause), r.Cohort.Name(drug))
 	}
-	return s.close()
+	return s.Close()
 }
 
 // Graphs writes a row for each edge among a visit's diagnoses and procedures.
@@ -55,11 +54,11 @@ func Graphs(ctx context.Context, w io.Writer, r *query.Run, splits []data.Split)
 				if edge.To.Kind == data.Medication {
 					continue
 				}
-				s.row(safetext.Cell(patient.ID), safetext.Cell(patient.Visits[t].ID),
-					edge.From.Kind.String(), safetext.Cell(r.Cohort.Text(edge.From)), edge.To.Kind.String(), safetext.Cell(r.Cohort.Text(edge.To)),
+				_ = s.Row(patient.ID, patient.Visits[t].ID,
+					edge.From.Kind.String(), r.Cohort.Text(edge.From), edge.To.Kind.String(), r.Cohort.Text(edge.To),
 					strconv.FormatBool(edge.Directed), strconv.FormatBool(edge.Negative))
 			}
 		}
 	}
-	return s.close()
+	return s.Close()
 }

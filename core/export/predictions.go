@@ -8,7 +8,6 @@ import (
 
 	"causalmed/core/query"
 	"causalmed/data"
-	"causalmed/data/safetext"
 )
 
 // Predictions writes a row for each visit and each drug that training saw. A
@@ -19,18 +18,15 @@ func Predictions(ctx context.Context, w io.Writer, r *query.Run, splits []data.S
 	if err != nil {
 		return err
 	}
-	var drugs, names []string
-	for i, drug := range r.Cohort.Vocab[data.Medication].Codes {
-		drugs, names = append(drugs, safetext.Cell(drug)), append(names, safetext.Cell(r.Cohort.Vocab[data.Medication].Names[i]))
-	}
+	drugs := r.Cohort.Vocab[data.Medication]
 	s := newSheet(w, r.Manifest.Cohort, "patient", "visit", "split", "drug", "score", "recommended", "prescribed", "name")
 	err = r.Predict(ctx, r.Patients(splits...), policy, func(p query.Prediction) error {
 		patient := &r.Cohort.Patients[p.Patient]
 		visit := &patient.Visits[p.Visit]
-		patientID, visitID, prescribed := safetext.Cell(patient.ID), safetext.Cell(visit.ID), visit.Codes[data.Medication]
+		prescribed := visit.Codes[data.Medication]
 		write := func(drug int32, score float32) {
-			s.row(patientID, visitID, patient.Split.String(), drugs[drug], strconv.FormatFloat(float64(score), 'g', -1, 32),
-				strconv.FormatBool(slices.Contains(p.Recommended, drug)), strconv.FormatBool(slices.Contains(prescribed, drug)), names[drug])
+			err = s.Row(patient.ID, visit.ID, patient.Split.String(), drugs.Codes[drug], strconv.FormatFloat(float64(score), 'g', -1, 32),
+				strconv.FormatBool(slices.Contains(p.Recommended, drug)), strconv.FormatBool(slices.Contains(prescribed, drug)), drugs.Names[drug])
 		}
 		for drug, score := range p.Scores {
 			write(int32(drug), score)
@@ -38,10 +34,10 @@ func Predictions(ctx context.Context, w io.Writer, r *query.Run, splits []data.S
 		for _, unseen := range prescribed[len(r.Cohort.Known(visit, data.Medication)):] {
 			write(unseen, 0)
 		}
-		return s.err()
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	return s.close()
+	return s.Close()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"causalmed/causal"
 	"causalmed/core/folder"
@@ -30,6 +31,7 @@ type Run struct {
 	// Counts returns the training patients' counts, which it builds on first use.
 	Counts func() *causal.Counts
 
+	index   *atomic.Pointer[Index]
 	search  causal.Search
 	budgets *budgets
 	// trained is, in a snapshot of new patients, the run that has the validation patients.
@@ -93,7 +95,7 @@ func (r *Run) Patients(splits ...data.Split) []int {
 
 // with loads what the manifest has and r lacks.
 func (r *Run) with(manifest folder.Manifest) (*Run, error) {
-	next := Run{Dir: r.Dir}
+	next := Run{Dir: r.Dir, index: new(atomic.Pointer[Index])}
 	if r.Cohort != nil && r.Manifest.ID() == manifest.ID() && (manifest.Best != nil || !r.Ready()) {
 		next = *r
 	}
@@ -108,4 +110,14 @@ func (r *Run) with(manifest folder.Manifest) (*Run, error) {
 		return r, nil
 	}
 	return &next, nil
+}
+
+// Index searches the cohort. It is built on first use, and later snapshots share it.
+func (r *Run) Index() *Index {
+	x := r.index.Load()
+	if x == nil || x.cohort != r.Cohort {
+		x = NewIndex(r.Cohort)
+		r.index.Store(x)
+	}
+	return x
 }

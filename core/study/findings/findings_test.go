@@ -151,7 +151,7 @@ func TestTheCohortsTitleStaysText(t *testing.T) {
 	files := render(t, r)
 	assert.NotContains(t, files["text"], "\x1b")
 	assert.Contains(t, files["report.md"], `# Studies of =a\_b \<i\>\|\\input{x} 5%\\x1b\[2J\\n病`)
-	assert.Contains(t, files["report.tex"], `=a\_b <i>|\textbackslash{}input\{x\} 5\%\textbackslash{}x1b[2J\textbackslash{}n(U+75C5)}`)
+	assert.Contains(t, files["report.tex"], `=a\_b <i>|\textbackslash{}input\{x\} 5\%\textbackslash{}x1b{[}2J\textbackslash{}n(U+75C5)}`)
 	assert.Contains(t, files["compare.svg"], "&lt;i&gt;")
 	rows, err := csv.NewReader(strings.NewReader(files["report.csv"])).ReadAll()
 	require.NoError(t, err)
