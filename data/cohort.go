@@ -5,9 +5,13 @@ import "slices"
 // Cohort is a set of patient records with the tables that describe their codes.
 // It is never changed once built, so it is safe to share between goroutines.
 type Cohort struct {
-	// Patients are in order of first appearance, which sets the split.
+	// Patients are in order of first appearance, until the cohort is split.
 	Patients []Patient
-	Vocab    [NumKinds]Vocabulary
+	// HasSplit says that each Patient.Split is set: to New, for a patient whom a given split leaves out.
+	HasSplit bool
+	// SplitsByOrder marks a cohort of format 1, whose order of patients is its split.
+	SplitsByOrder bool
+	Vocab         [NumKinds]Vocabulary
 	// DDI is nil when the cohort has no interaction table.
 	DDI *DDITable
 	// Truth is the graph that generated a synthetic cohort. It is for checking
@@ -27,6 +31,8 @@ type About struct {
 	Featured *VisitID `json:"featured,omitempty"`
 	// Funnel is nil unless the cohort was imported.
 	Funnel *Funnel `json:"funnel,omitempty"`
+	// Notices are what reading and splitting found that the user should know.
+	Notices []string `json:"notices,omitempty"`
 }
 
 // VisitID names a visit as the files do. A visit id belongs to its patient.

@@ -86,6 +86,17 @@ func (t *DDITable) CountAmong(drugs []int32) int {
 	return count
 }
 
+// CoveredPairs counts the pairs within a set of drugs whose two drugs the table covers.
+func (t *DDITable) CoveredPairs(drugs []int32) int {
+	covered := 0
+	for _, drug := range drugs {
+		if t.Covered[drug] {
+			covered++
+		}
+	}
+	return covered * (covered - 1) / 2
+}
+
 func (t *DDITable) eachAmong(drugs []int32, visit func(a, b int32)) {
 	for i, a := range drugs {
 		later, partners := drugs[i+1:], t.partners[a]

@@ -1,10 +1,16 @@
 package data
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"causalmed/data/ident"
+	"causalmed/data/valid"
 )
 
 // Split says what a patient is used for.
@@ -39,101 +45,146 @@ func ParseSplits(text string) ([]Split, error) {
 	return nil, fmt.Errorf("unknown split %q: use train, validation, test or all", text)
 }
 
+// The ways to split a cohort that does not give its own split.
+const (
+	// ByID ranks patients by a seeded hash of their ids, so that no order of rows matters.
+	ByID = "id"
+	// ByOrder takes patients as they first appear, as the field does.
+	ByOrder = "order"
+)
+
+// SplitRule says how patients are dealt into training, test and validation.
+type SplitRule struct {
+	By string `json:"by"`
+	// ShuffleSeed, unless it is 0, deals the same numbers of patients at random, also those of a given split.
+	ShuffleSeed uint64 `json:"shuffle_seed"`
+}
+
+// DefaultSplitRule splits by id.
+func DefaultSplitRule() SplitRule { return SplitRule{By: ByID} }
+
+// Check names a setting that is out of range.
+func (r SplitRule) Check() error { return valid.OneOf("split.by", r.By, ByID, ByOrder) }
+
+// Partition splits by order.
+func (c *Cohort) Partition(shuffleSeed uint64) (*Cohort, error) {
+	return c.Split(SplitRule{ByOrder, shuffleSeed})
+}
+
+// Split returns the cohort with each patient in a split, and its codes renumbered so that the
+// training patients' come first. Patients are in order of id, unless the split is by order.
+func (c *Cohort) Split(rule SplitRule) (*Cohort, error) {
+	if err := c.CheckSplit(); err != nil {
+		return nil, err
+	}
+	dealt := *c
+	dealt.Patients, dealt.HasSplit = c.deal(rule), true
+	if c.HasSplit && rule.ShuffleSeed != 0 {
+		dealt.About.Notices = append(slices.Clip(c.About.Notices),
+			"split.shuffle_seed deals the patients afresh, so only the sizes of the cohort's own split are kept")
+	}
+	var known [NumKinds][]string
+	for _, kind := range Kinds {
+		known[kind] = dealt.trainingCodes(kind)
+	}
+	if len(known[Medication]) == 0 {
+		return nil, errors.New("no training patient has a medication row, so there is nothing to learn")
+	}
+	return dealt.Renumber(known), nil
+}
+
 // minPatients is the fewest that leave someone in each split.
 const minPatients = 4
 
-// Partition returns the cohort with its patients split as the field does it:
-// the first two thirds train, half of the rest test, and the others validation.
-// A shuffle seed other than 0 deals the patients in a random order instead.
-// Codes are renumbered so that the training patients' come first.
-func (c *Cohort) Partition(shuffleSeed uint64) (*Cohort, error) {
-	n := len(c.Patients)
-	if n < minPatients {
-		return nil, fmt.Errorf("too few patients to split: the cohort has %d, and training, validation and test need at least %d", n, minPatients)
+// CheckSplit reports why the cohort cannot be split.
+func (c *Cohort) CheckSplit() error {
+	if !c.HasSplit {
+		if n := len(c.Patients); n < minPatients {
+			return fmt.Errorf("too few patients to split: the cohort has %d, and training, validation and test need at least %d", n, minPatients)
+		}
+		return nil
 	}
+	var members [New + 1][]string
+	for _, patient := range c.Patients {
+		members[patient.Split] = append(members[patient.Split], patient.ID)
+	}
+	if left := members[New]; len(left) > 0 {
+		return fmt.Errorf("the cohort's split leaves out %d of its %d patients, such as %q: give each a split, or remove split.csv or the split column",
+			len(left), len(c.Patients), slices.MinFunc(left, ident.Compare))
+	}
+	for split := range New {
+		if len(members[split]) == 0 {
+			return fmt.Errorf("too few patients in the cohort's split: none of the %d is in %s. Put some there, or remove split.csv or the split column",
+				len(c.Patients), split)
+		}
+	}
+	return nil
+}
+
+// SplitsInOrder is the field's split of n patients: the first two thirds
+// train, half of the rest test, and the others validation.
+func SplitsInOrder(n int) []Split {
 	training := 2 * n / 3
-	splits := slices.Concat(
+	return slices.Concat(
 		slices.Repeat([]Split{Train}, training),
 		slices.Repeat([]Split{Test}, (n-training)/2),
 		slices.Repeat([]Split{Validation}, n-training-(n-training)/2))
-	if shuffleSeed != 0 {
-		rand.New(rand.NewPCG(shuffleSeed, 0)).Shuffle(n, func(i, j int) { splits[i], splits[j] = splits[j], splits[i] })
-	}
+}
 
-	var known [NumKinds][]string
-	for _, kind := range Kinds {
-		seen := make([]bool, len(c.Vocab[kind].Codes))
-		for i, patient := range c.Patients {
-			if splits[i] != Train {
-				continue
-			}
-			for _, visit := range patient.Visits {
-				for _, index := range visit.Codes[kind] {
-					seen[index] = true
+func (c *Cohort) deal(rule SplitRule) []Patient {
+	patients, byOrder := slices.Clone(c.Patients), rule.By == ByOrder || c.SplitsByOrder
+	if !byOrder {
+		sortBy(patients, ident.Key)
+	}
+	splits := SplitsInOrder(len(patients))
+	if c.HasSplit {
+		for i, patient := range patients {
+			splits[i] = patient.Split
+		}
+	} else if !byOrder {
+		sortBy(patients, func(id string) string {
+			digest := sha256.Sum256(fmt.Appendf(nil, "%d:%s", rule.ShuffleSeed, ident.Key(id)))
+			return string(digest[:])
+		})
+		defer sortBy(patients, ident.Key)
+	}
+	if rule.ShuffleSeed != 0 && (c.HasSplit || byOrder) {
+		rand.New(rand.NewPCG(rule.ShuffleSeed, 0)).Shuffle(len(splits), func(i, j int) { splits[i], splits[j] = splits[j], splits[i] })
+	}
+	for i := range patients {
+		patients[i].Split = splits[i]
+	}
+	return patients
+}
+
+// sortBy sorts patients by a key of their ids, which is worked out once for each.
+func sortBy(patients []Patient, key func(id string) string) {
+	type keyed struct {
+		key string
+		Patient
+	}
+	rows := make([]keyed, len(patients))
+	for i, patient := range patients {
+		rows[i] = keyed{key(patient.ID), patient}
+	}
+	slices.SortFunc(rows, func(x, y keyed) int { return cmp.Or(ident.Compare(x.key, y.key), ident.Compare(x.ID, y.ID)) })
+	for i, row := range rows {
+		patients[i] = row.Patient
+	}
+}
+
+// trainingCodes lists, sorted, the codes of one kind that training patients have.
+func (c *Cohort) trainingCodes(kind Kind) (codes []string) {
+	seen := make([]bool, len(c.Vocab[kind].Codes))
+	for _, patient := range c.Patients {
+		for _, visit := range patient.Visits {
+			for _, index := range visit.Codes[kind] {
+				if patient.Split == Train && !seen[index] {
+					seen[index], codes = true, append(codes, c.Vocab[kind].Codes[index])
 				}
 			}
 		}
-		for index, code := range c.Vocab[kind].Codes {
-			if seen[index] {
-				known[kind] = append(known[kind], code)
-			}
-		}
-		slices.Sort(known[kind])
 	}
-	if len(known[Medication]) == 0 {
-		return nil, fmt.Errorf("none of the %d training patients has a medication row, so there is nothing to learn", training)
-	}
-	return c.Renumber(known, splits), nil
-}
-
-// Renumber copies the cohort onto vocabularies that start with the known codes.
-func (c *Cohort) Renumber(known [NumKinds][]string, splits []Split) *Cohort {
-	out := &Cohort{About: c.About, Patients: slices.Clone(c.Patients)}
-	var moved [NumKinds][]int32
-	for _, kind := range Kinds {
-		out.Vocab[kind], moved[kind] = c.Vocab[kind].StartingWith(known[kind])
-	}
-	for i := range out.Patients {
-		patient := &out.Patients[i]
-		patient.Split, patient.Visits = splits[i], slices.Clone(patient.Visits)
-		for j := range patient.Visits {
-			for kind, old := range patient.Visits[j].Codes {
-				codes := slices.Clone(old)
-				for k, index := range old {
-					codes[k] = moved[kind][index]
-				}
-				slices.Sort(codes)
-				patient.Visits[j].Codes[kind] = slices.Compact(codes)
-			}
-		}
-	}
-	if c.DDI != nil {
-		out.DDI = c.DDI.Translate(&c.Vocab[Medication], &out.Vocab[Medication])
-	}
-	for _, edge := range c.Truth {
-		edge.Source.Index = moved[edge.Source.Kind][edge.Source.Index]
-		edge.Target.Index = moved[edge.Target.Kind][edge.Target.Index]
-		out.Truth = append(out.Truth, edge)
-	}
-	return out
-}
-
-// StartingWith returns a vocabulary of the sorted known codes followed by v's
-// others, and where each of v's positions went.
-func (v *Vocabulary) StartingWith(known []string) (Vocabulary, []int32) {
-	out := Vocabulary{Codes: slices.Clone(known), Known: len(known)}
-	for _, code := range v.Codes {
-		if _, isKnown := slices.BinarySearch(known, code); !isKnown {
-			out.Codes = append(out.Codes, code)
-		}
-	}
-	slices.Sort(out.Codes[out.Known:])
-	out.Codes = slices.Compact(out.Codes)
-	out.Names = make([]string, len(out.Codes))
-	moved := make([]int32, len(v.Codes))
-	for index, code := range v.Codes {
-		moved[index], _ = out.Find(code)
-		out.Names[moved[index]] = v.Names[index]
-	}
-	return out, moved
+	slices.Sort(codes)
+	return codes
 }

@@ -18,6 +18,10 @@ type Stats struct {
 	// interacting pairs over all pairs of drugs prescribed in one visit.
 	DDIPairs    *int     `json:"ddi_pairs"`
 	TrueDDIRate *float64 `json:"true_ddi_rate"`
+	// DDICoverage is the share of those pairs whose two drugs the table covers.
+	DDICoverage *float64 `json:"ddi_coverage"`
+	// VisitsWithoutDrugs are history only: nothing is learned from them or scored on them.
+	VisitsWithoutDrugs int `json:"visits_without_drugs"`
 }
 
 // Stats counts over every patient, whatever the split.
@@ -30,14 +34,17 @@ func (c *Cohort) Stats() Stats {
 		Medications: len(c.Vocab[Medication].Codes),
 	}
 	var events [NumKinds]int
-	var pairs, interacting int
+	var pairs, covered, interacting int
 	for _, patient := range c.Patients {
 		stats.MaxVisits = max(stats.MaxVisits, len(patient.Visits))
 		for _, visit := range patient.Visits {
 			for kind, codes := range visit.Codes {
 				events[kind] += len(codes)
 			}
-			if drugs := visit.Codes[Medication]; c.DDI != nil {
+			if drugs := visit.Codes[Medication]; len(drugs) == 0 {
+				stats.VisitsWithoutDrugs++
+			} else if c.DDI != nil {
+				covered += c.DDI.CoveredPairs(drugs)
 				pairs += len(drugs) * (len(drugs) - 1) / 2
 				interacting += c.DDI.CountAmong(drugs)
 			}
@@ -49,6 +56,10 @@ func (c *Cohort) Stats() Stats {
 	stats.AvgMedications = ratio(events[Medication], stats.Visits)
 	if c.DDI != nil {
 		stats.DDIPairs, stats.TrueDDIRate = new(len(c.DDI.Pairs)), new(ratio(interacting, pairs))
+		stats.DDICoverage = new(1.0)
+		if pairs > 0 {
+			*stats.DDICoverage = ratio(covered, pairs)
+		}
 	}
 	return stats
 }

@@ -22,7 +22,10 @@ func Align(c, trained *data.Cohort) *data.Cohort {
 			}
 		}
 	}
-	aligned := records.Renumber(known, slices.Repeat([]data.Split{data.New}, len(c.Patients)))
+	aligned := records.Renumber(known)
+	for i := range aligned.Patients {
+		aligned.Patients[i].Split = data.New
+	}
 	for kind, vocab := range aligned.Vocab {
 		for i, text := range vocab.Codes {
 			if index, found := trained.Vocab[kind].Find(text); found {

@@ -114,7 +114,7 @@ func (b *Builder) attachTruth(cohort *data.Cohort, finder codeFinder) {
 	slices.SortFunc(cohort.Truth, func(x, y data.TrueEdge) int {
 		return cmp.Or(x.Source.Compare(y.Source), x.Target.Compare(y.Target), cmp.Compare(x.Strength, y.Strength))
 	})
-	cohort.About.Synthetic = cohort.About.Synthetic || len(b.truth) > 0
+	b.About.Synthetic = b.About.Synthetic || len(b.truth) > 0
 }
 
 // someOf lists, quoted, the first few values in sorted order, and counts the rest.

@@ -3,11 +3,11 @@ package records
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 )
 
 // Event is one code of one visit: a row of events.csv.
@@ -46,7 +46,7 @@ type Builder struct {
 	interactions map[[2]string]string
 	covered      map[string]bool
 	truth        map[[2]Term]float64
-	notices      []string
+	splits       map[string]data.Split
 }
 
 type patientDraft struct {
@@ -81,6 +81,7 @@ func NewBuilder() *Builder {
 		names:        map[Term]string{},
 		interactions: map[[2]string]string{},
 		covered:      map[string]bool{},
+		splits:       map[string]data.Split{},
 		truth:        map[[2]Term]float64{},
 	}
 }
@@ -142,7 +143,7 @@ func (b *Builder) visit(id data.VisitID) (*visitDraft, error) {
 	}
 	p, seen := b.patientAt[id.Patient]
 	if !seen {
-		if err := CheckIntact("patient", id.Patient); err != nil {
+		if err := ident.CheckIntact("patient", id.Patient); err != nil {
 			return nil, err
 		}
 		p = int32(len(b.patients))
@@ -152,7 +153,7 @@ func (b *Builder) visit(id data.VisitID) (*visitDraft, error) {
 	patient := &b.patients[p]
 	visit, seen := b.visitAt[visitKey{p, id.Visit}]
 	if !seen {
-		if err := CheckIntact("visit", id.Visit); err != nil {
+		if err := ident.CheckIntact("visit", id.Visit); err != nil {
 			return nil, err
 		}
 		if len(patient.visits) == data.MaxVisitsPerPatient {
@@ -168,9 +169,6 @@ func (b *Builder) visit(id data.VisitID) (*visitDraft, error) {
 	return visit, nil
 }
 
-// mangled matches a spreadsheet's error values, and the long numbers that it rounds, such as 1.23457E+11.
-var mangled = regexp.MustCompile(`^(#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|\d([.,]\d{1,5})?E\+(1[1-9]|[2-9]\d))$`)
-
 // IsMissing reports whether a cell is how R, pandas or a database spells a missing value.
 func IsMissing(cell string) bool {
 	switch cell {
@@ -180,19 +178,14 @@ func IsMissing(cell string) bool {
 	return false
 }
 
-// CheckIntact refuses a value that would silently merge different patients, visits or codes.
-func CheckIntact(column, value string) error {
-	if mangled.MatchString(value) {
-		return fmt.Errorf("a spreadsheet has turned the %s into %q: export the file again with that column as text", column, value)
-	}
-	return nil
-}
+// CheckIntact is ident.CheckIntact.
+var CheckIntact = ident.CheckIntact
 
 // code numbers codes by first appearance; Build sorts them.
 func (b *Builder) code(kind data.Kind, text string) (int32, error) {
 	index, seen := b.codeAt[kind][text]
 	if !seen {
-		if err := CheckIntact("code", text); err != nil {
+		if err := ident.CheckIntact("code", text); err != nil {
 			return 0, err
 		}
 		if len(b.codes[kind]) == data.MaxCodes[kind] {
@@ -226,6 +219,16 @@ func (b *Builder) Cause(source, target Term, strength float64) {
 	b.truth[[2]Term{source, target}] = strength
 }
 
+// Assign gives a patient's split. Once one has a split, the cohort cannot be trained on until all do.
+func (b *Builder) Assign(patient string, split data.Split) error {
+	if old, seen := b.splits[patient]; !seen {
+		b.splits[strings.Clone(patient)] = split
+	} else if old != split {
+		return twoSplits(patient, old, split)
+	}
+	return nil
+}
+
 // Build returns the cohort, not yet split. The builder must not be added to afterwards.
 func (b *Builder) Build() (*data.Cohort, error) {
 	if len(b.patients) == 0 {
@@ -238,21 +241,25 @@ func (b *Builder) Build() (*data.Cohort, error) {
 	if err != nil {
 		return nil, err
 	}
-	cohort := &data.Cohort{Patients: patients, About: b.About}
+	cohort := &data.Cohort{Patients: patients}
 	for _, kind := range data.Kinds {
 		b.noticeLists(kind)
 		b.mergeCaseTwins(kind)
 		cohort.Vocab[kind] = sortCodes(patients, kind, b.codes[kind])
 	}
 	b.attachTables(cohort)
+	if err := b.attachSplit(cohort); err != nil {
+		return nil, err
+	}
+	cohort.About = b.About
 	return cohort, nil
 }
 
 // Notices returns what Build found that the user should know.
-func (b *Builder) Notices() []string { return b.notices }
+func (b *Builder) Notices() []string { return b.About.Notices }
 
 func (b *Builder) notice(format string, args ...any) {
-	b.notices = append(b.notices, fmt.Sprintf(format, args...))
+	b.About.Notices = append(b.About.Notices, fmt.Sprintf(format, args...))
 }
 
 // sortCodes renumbers the visits' codes of one kind in sorted order. Texts may repeat.

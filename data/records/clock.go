@@ -6,8 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 )
 
 // clock gathers what a whole file says about its times.
@@ -52,6 +54,30 @@ func (c *clock) record(earliest *moments, text string) error {
 			c.against[dayFirst], c.against[monthFirst])
 	}
 	return nil
+}
+
+// Calendar reads a source's dates one at a time. Its zero value is ready for use.
+type Calendar struct{ clock clock }
+
+// Learn takes note of a date, which may settle whether the source puts the day or the month first.
+func (c *Calendar) Learn(text string) error { return c.clock.record(&moments{}, text) }
+
+// Read returns a date in its own zone. It reports false for text that is no date, or may be either of two.
+func (c *Calendar) Read(text string) (when time.Time, ok bool) {
+	readings, isRank, _ := parseTime(text)
+	if isRank {
+		when, err := time.Parse("20060102", text)
+		return when, err == nil
+	}
+	for _, order := range c.clock.possible() {
+		if reading := readings[order]; reading.text != "" {
+			if ok && !when.Equal(reading.when) {
+				return time.Time{}, false
+			}
+			when, ok = reading.when, true
+		}
+	}
+	return when, ok
 }
 
 // packedDate matches a date with no separators and its year last, whose leading zero a spreadsheet may have dropped.
@@ -106,12 +132,12 @@ func (b *Builder) orderVisits() ([]data.Patient, error) {
 
 func inOrder(order dateOrder) func(x, y *visitDraft) int {
 	return func(x, y *visitDraft) int {
-		return cmp.Or(cmp.Compare(x.earliest[order].value, y.earliest[order].value), CompareIDs(x.ID, y.ID))
+		return cmp.Or(cmp.Compare(x.earliest[order].value, y.earliest[order].value), ident.Compare(x.ID, y.ID))
 	}
 }
 
 // CompareIDs orders shorter ids first and others alphabetically, so that 9 comes before 10, and V9 before V10.
-func CompareIDs(x, y string) int { return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)) }
+var CompareIDs = ident.Compare
 
 // checkOrder refuses visits, sorted in the first order, whose true order the file leaves open.
 func (p *patientDraft) checkOrder(orders []dateOrder, dated bool) error {

@@ -32,19 +32,28 @@ type manifest struct {
 // ErrNoCohort is wrapped by Read's error for a folder without an events table.
 var ErrNoCohort = errors.New("not a cohort")
 
-// Read loads a cohort folder, not yet split. The notices are for the user.
-// The path may also be an events file under any name, with the other tables beside it.
-func Read(path string) (cohort *data.Cohort, notices []string, err error) {
-	dir, events, err := locate(path)
+// Read is Load.
+func Read(path string) (*data.Cohort, []string, error) {
+	cohort, err := Load(path)
 	if err != nil {
 		return nil, nil, err
 	}
+	return cohort, cohort.About.Notices, nil
+}
+
+// Load reads a cohort folder, not yet split.
+// The path may also be an events file under any name, with the other tables beside it.
+func Load(path string) (cohort *data.Cohort, err error) {
+	dir, events, err := locate(path)
+	if err != nil {
+		return nil, err
+	}
 	b := NewBuilder()
 	if err := b.readManifest(dir); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := b.readEvents(events); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, side := range []struct {
 		name string
@@ -57,13 +66,13 @@ func Read(path string) (cohort *data.Cohort, notices []string, err error) {
 			continue
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	if cohort, err = b.Build(); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", events, err)
+		return nil, fmt.Errorf("%s: %w", events, err)
 	}
-	return cohort, b.Notices(), nil
+	return cohort, nil
 }
 
 // Owns reports whether a path is one of the files of a cohort folder.

@@ -1,21 +1,17 @@
 package records
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"causalmed/data"
+	"causalmed/data/disk"
 	"causalmed/data/safetext"
 )
 
@@ -24,73 +20,24 @@ const eventsFile = "events.csv"
 // written is a cohort on its way to the disk.
 type written struct{ *data.Cohort }
 
-// Write saves a cohort as a folder that only its owner can read. The cohort
-// appears whole or not at all, in a folder that is new or empty.
-func Write(dir string, c *data.Cohort) error { return WriteContext(context.Background(), dir, c) }
+// Write is Save.
+func Write(dir string, c *data.Cohort) error { return Save(context.Background(), dir, c) }
 
-// WriteContext is Write for a large cohort: if ctx ends first, it stops and leaves nothing.
-func WriteContext(ctx context.Context, dir string, c *data.Cohort) error {
-	dir = filepath.Clean(dir)
-	if err := CheckVacant(dir); err != nil {
-		return err
-	}
-	// An empty folder may be a mount or a shell's current one, so it is filled, not replaced.
-	home, publish := dir, moveFiles
-	if _, err := os.Stat(dir); err != nil {
-		home, publish = filepath.Dir(dir), os.Rename
-	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return err
-	}
-	draft, err := os.MkdirTemp(home, ".partial-cohort-")
-	if err == nil {
-		defer os.RemoveAll(draft)
-		if err = (written{c}).writeFiles(ctx, draft); err == nil {
-			err = publish(draft, dir)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the cohort to %s: %w", dir, err)
-	}
-	return nil
-}
+// WriteContext is Save.
+var WriteContext = Save
 
-// moveFiles moves the events last, since it is they that make a folder a cohort.
-func moveFiles(draft, dir string) error {
-	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 1 {
-		return cmp.Or(err, errors.New("something else has written to it meanwhile"))
-	}
-	_ = os.Chmod(dir, 0o700) // It may not be ours to change, and the files are private anyway.
-	files, err := os.ReadDir(draft)
-	for _, file := range files {
-		if err == nil && file.Name() != eventsFile {
-			err = os.Rename(filepath.Join(draft, file.Name()), filepath.Join(dir, file.Name()))
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(filepath.Join(draft, eventsFile), filepath.Join(dir, eventsFile))
-}
+// CheckVacant is disk.CheckVacant.
+var CheckVacant = disk.CheckVacant
 
-// CheckVacant returns the error that Write would give for a place that is taken,
-// so that a long job can fail before it starts.
-func CheckVacant(dir string) error {
-	entries, err := os.ReadDir(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return fmt.Errorf("cannot write a cohort there (%w): name a new folder", err)
-	case len(entries) > 0:
-		return fmt.Errorf("%s is not empty (it holds %s), and nothing is overwritten: name a new folder", dir, entries[0].Name())
-	}
-	return nil
+// Save writes a cohort as a folder that only its owner can read. It appears whole or not at all,
+// in a folder that is new or empty. A cohort without a split is given the field's, by order.
+func Save(ctx context.Context, dir string, c *data.Cohort) error {
+	return disk.CreateFolder(dir, eventsFile, func(draft string) error { return written{c}.writeFiles(ctx, draft) })
 }
 
 func (c written) writeFiles(ctx context.Context, dir string) error {
 	err := cmp.Or(
-		writeFile(dir, manifestFile, c.writeManifest),
+		disk.Create(filepath.Join(dir, manifestFile), c.writeManifest),
 		writeTable(ctx, dir, eventsFile, c.eventRows),
 		writeTable(ctx, dir, "names.csv", c.nameRows))
 	if err == nil && c.DDI != nil {
@@ -102,21 +49,10 @@ func (c written) writeFiles(ctx context.Context, dir string) error {
 	return err
 }
 
-func writeFile(dir, name string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	if err = write(file); err == nil {
-		err = file.Sync()
-	}
-	return cmp.Or(err, file.Close())
-}
-
 // writeTable writes the rows that are emitted. After a failure, emit does nothing and returns false.
 func writeTable(ctx context.Context, dir, name string, rows func(emit func(...string) bool)) error {
-	return writeFile(dir, name, func(w io.Writer) (err error) {
-		out := csv.NewWriter(bufio.NewWriterSize(w, 1<<16))
+	return disk.Create(filepath.Join(dir, name), func(w io.Writer) (err error) {
+		out := csv.NewWriter(w)
 		var row []string
 		rows(func(cells ...string) bool {
 			row = row[:0]

@@ -1,0 +1,89 @@
+package data
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"strconv"
+)
+
+// digest sums the hashes of a set of facts, so that their order decides nothing and an empty table adds nothing.
+type digest struct {
+	sum    [sha256.Size / 8]uint64
+	buffer []byte
+}
+
+func (d *digest) add(fact ...string) {
+	d.buffer = d.buffer[:0]
+	for _, part := range fact {
+		d.buffer = append(binary.AppendUvarint(d.buffer, uint64(len(part))), part...)
+	}
+	hash := sha256.Sum256(d.buffer)
+	for i := range d.sum {
+		d.sum[i] += binary.BigEndian.Uint64(hash[8*i:])
+	}
+}
+
+func (d *digest) String() string {
+	sum, _ := binary.Append(nil, binary.BigEndian, d.sum) // It has a fixed size.
+	return hex.EncodeToString(sum)
+}
+
+// EventsDigest is the same for cohorts with the same visits and codes, and only for those.
+// Written cohorts hold it, so what it covers must not change.
+func (c *Cohort) EventsDigest() string { return c.digestEvents().String() }
+
+func (c *Cohort) digestEvents() *digest {
+	// A number stands for each code, so that a visit costs one hash.
+	var numbers [NumKinds][]uint64
+	for _, kind := range Kinds {
+		for _, code := range c.Vocab[kind].Codes {
+			var d digest
+			d.add(kind.String(), code)
+			numbers[kind] = append(numbers[kind], d.sum[0])
+		}
+	}
+	d := &digest{}
+	for _, patient := range c.Patients {
+		for _, visit := range patient.Visits {
+			var codes uint64
+			for kind, indices := range visit.Codes {
+				for _, index := range indices {
+					codes += numbers[kind][index]
+				}
+			}
+			d.add("visit", patient.ID, visit.ID, visit.Time, visit.Stratum, strconv.FormatUint(codes, 16))
+		}
+	}
+	return d
+}
+
+// Fingerprint is a digest of what a split cohort says: its events, its split and its
+// other tables. The order of rows, the numbering of codes and About do not count.
+func (c *Cohort) Fingerprint() string {
+	d := c.digestEvents()
+	for _, patient := range c.Patients {
+		d.add("split", patient.ID, patient.Split.String())
+	}
+	for _, kind := range Kinds {
+		for index, name := range c.Vocab[kind].Names {
+			if name != "" {
+				d.add("name", kind.String(), c.Vocab[kind].Codes[index], name)
+			}
+		}
+	}
+	if drugs := c.Vocab[Medication].Codes; c.DDI != nil {
+		for _, pair := range c.DDI.Pairs {
+			d.add("ddi", min(drugs[pair.A], drugs[pair.B]), max(drugs[pair.A], drugs[pair.B]), pair.Description)
+		}
+		for drug, covered := range c.DDI.Covered {
+			if covered {
+				d.add("covered", drugs[drug])
+			}
+		}
+	}
+	for _, edge := range c.Truth {
+		d.add("truth", edge.Source.Kind.String(), c.Text(edge.Source), edge.Target.Kind.String(), c.Text(edge.Target), strconv.FormatFloat(edge.Strength, 'g', -1, 64))
+	}
+	return d.String()
+}

@@ -1,0 +1,114 @@
+// Package ident decides when two spellings are one patient's or one visit's id.
+package ident
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	scientific = regexp.MustCompile(`^([1-9])(?:[.,](\d+))?([eE]\+?)(\d\d?)$`)
+	cellError  = regexp.MustCompile(`^#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)$`)
+)
+
+// Plain undoes what R and pandas do to a whole number: 1e+05 and 100000.0 are 100000.
+// Ids with the same Plain are the same for certain.
+func Plain(id string) string {
+	if whole, zeros, dotted := strings.Cut(id, "."); dotted && IsDigits(whole) && zeros != "" && strings.Trim(zeros, "0") == "" {
+		return whole
+	}
+	if digits, exact := expand(id); exact {
+		return digits
+	}
+	return id
+}
+
+// expand writes out a whole number in scientific notation, and says whether its printer kept every digit.
+func expand(text string) (digits string, exact bool) {
+	if !strings.ContainsAny(text, "+.") { // 1E5 is a good id as it stands.
+		return "", false
+	}
+	parts := scientific.FindStringSubmatch(text)
+	if parts == nil {
+		return "", false
+	}
+	fraction := strings.TrimRight(parts[2], "0")
+	exponent, _ := strconv.Atoi(parts[4])
+	zeros := exponent - len(fraction)
+	if zeros < 0 {
+		return "", false
+	}
+	// A spreadsheet rounds to fit the cell, C's %g to six digits, and a float64 to fifteen.
+	rounded := parts[3] == "E+" && (fraction != "" || exponent > 10) || len(fraction) == 5
+	return parts[1] + fraction + strings.Repeat("0", zeros), exponent < 15 && (exponent <= len(parts[2]) || !rounded)
+}
+
+// IsDigits reports whether text is one or more of 0 to 9.
+func IsDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// CheckIntact refuses a value whose spoiling would merge different patients, visits or codes.
+func CheckIntact(column, value string) error {
+	if digits, exact := expand(value); digits != "" && !exact || strings.HasPrefix(value, "#") && cellError.MatchString(value) {
+		return fmt.Errorf("a spreadsheet has turned the %s into %q: export the file again with that column as text", column, value)
+	}
+	return nil
+}
+
+// Key is Plain in upper case, without the zeros that pad its first number: p007 is P7.
+// Ids with the same Key are the same unless one table has both.
+func Key(id string) string {
+	id = strings.ToUpper(Plain(id))
+	start := strings.IndexAny(id, "0123456789")
+	end := start
+	for end >= 0 && end+1 < len(id) && id[end] == '0' && IsDigits(id[end+1:end+2]) {
+		end++
+	}
+	if end == start {
+		return id
+	}
+	return id[:start] + id[end:]
+}
+
+// Compare orders shorter ids first and others alphabetically, so that 9 comes before 10, and V9 before V10.
+func Compare(x, y string) int { return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)) }
+
+// Index finds the ids of one table by another's spelling of them.
+type Index struct {
+	ids   []string
+	at    map[string]int
+	byKey map[string][]int
+}
+
+// NewIndex indexes the id of each row.
+func NewIndex[Row any](rows []Row, id func(Row) string) *Index {
+	x := &Index{make([]string, len(rows)), make(map[string]int, len(rows)), make(map[string][]int, len(rows))}
+	for i, row := range rows {
+		text := id(row)
+		x.ids[i], x.at[text], x.byKey[Key(text)] = text, i, append(x.byKey[Key(text)], i)
+	}
+	return x
+}
+
+// Find returns the row with this id, or -1. It is an error if the id may be either of two.
+func (x *Index) Find(id string) (row int, err error) {
+	if row, found := x.at[id]; found {
+		return row, nil
+	}
+	alike := x.byKey[Key(id)]
+	if same := slices.IndexFunc(alike, func(row int) bool { return Plain(x.ids[row]) == Plain(id) }); same >= 0 {
+		return alike[same], nil
+	}
+	switch len(alike) {
+	case 0:
+		return -1, nil
+	case 1:
+		return alike[0], nil
+	}
+	return -1, fmt.Errorf("the id %q may be %q or %q: spell it as one of them", id, x.ids[alike[0]], x.ids[alike[1]])
+}
