@@ -2,30 +2,39 @@ package records
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"causalmed/data"
 )
 
-// Align returns the cohort's patients, marked New, with their codes numbered
-// as in a cohort that has been partitioned, so that its model can read them.
-// Letter case does not matter. Names and the interaction table are the trained cohort's.
+// Align is Recode.
 func Align(c, trained *data.Cohort) *data.Cohort {
-	records, finder := data.Cohort{Patients: c.Patients, About: c.About}, newCodeFinder(trained)
+	aligned, _ := Recode(c, trained)
+	return aligned
+}
+
+// Recode returns the cohort's patients, marked New, with their codes spelled and numbered as in a cohort
+// that has been split, so that its model can read them. Names and the interaction table are that cohort's.
+func Recode(c, trained *data.Cohort) (*data.Cohort, error) {
+	records := data.Cohort{Patients: slices.Clone(c.Patients), About: c.About}
+	for i := range records.Patients {
+		records.Patients[i].Split = data.New
+	}
 	var known [data.NumKinds][]string
 	for _, kind := range data.Kinds {
-		known[kind] = trained.Vocab[kind].Codes[:trained.Vocab[kind].Known]
-		records.Vocab[kind] = data.Vocabulary{Codes: slices.Clone(c.Vocab[kind].Codes), Names: c.Vocab[kind].Names}
-		for i, text := range c.Vocab[kind].Codes {
-			if code, found := finder.find(Term{kind, text}); found {
-				records.Vocab[kind].Codes[i] = trained.Text(code)
-			}
+		theirs := &trained.Vocab[kind]
+		known[kind] = theirs.Codes[:theirs.Known]
+		matches, err := MatchCodes(kind, c.Vocab[kind].Codes, theirs.Codes)
+		if err != nil {
+			return nil, fmt.Errorf("the new records and the run's differ: %w", err)
+		}
+		for i, code := range c.Vocab[kind].Codes {
+			records.Vocab[kind].Codes = append(records.Vocab[kind].Codes, cmp.Or(matches[code], code))
+			records.Vocab[kind].Names = append(records.Vocab[kind].Names, c.Vocab[kind].Names[i])
 		}
 	}
 	aligned := records.Renumber(known)
-	for i := range aligned.Patients {
-		aligned.Patients[i].Split = data.New
-	}
 	for kind, vocab := range aligned.Vocab {
 		for i, text := range vocab.Codes {
 			if index, found := trained.Vocab[kind].Find(text); found {
@@ -36,5 +45,5 @@ func Align(c, trained *data.Cohort) *data.Cohort {
 	if trained.DDI != nil {
 		aligned.DDI = trained.DDI.Translate(&trained.Vocab[data.Medication], &aligned.Vocab[data.Medication])
 	}
-	return aligned
+	return aligned, nil
 }
