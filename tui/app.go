@@ -27,16 +27,16 @@ type app struct {
 	// tour is nil unless one is in progress.
 	tour *tour.Model
 
-	painter *ui.Painter
+	options Options
 	size    ui.Size
 	// frame is the last drawing, and empty once an event has outdated it.
 	frame string
 }
 
-func newApp(s *session.Session, painter *ui.Painter, withTour bool) *app {
-	a := &app{session: s, painter: painter, visit: visit.New(s), compare: compare.New(s), atlas: atlas.New(s)}
+func newApp(s *session.Session, options Options) *app {
+	a := &app{session: s, options: options, visit: visit.New(s), compare: compare.New(s), atlas: atlas.New(s)}
 	a.screens = [...]ui.Screen{runs.New(s), training.New(s), patients.New(s), a.visit, a.compare, a.atlas}
-	if withTour {
+	if options.Tour {
 		a.tour = tour.New(s, func(stop tour.Stop) {
 			s.Screen = stop.Screen
 			a.visit.Focus(stop.Pane)
@@ -94,8 +94,12 @@ func (a *app) keys(msg tea.KeyMsg) tea.Cmd {
 func (a *app) press(press tea.KeyMsg) tea.Cmd {
 	a.session.Tell("")
 	cmd, matched := ui.Dispatch(a.actions(), press)
-	if typist, types := a.session.Dialog.(ui.Typist); types && !matched {
+	switch typist, types := a.session.Dialog.(ui.Typist); {
+	case matched:
+	case types:
 		return typist.Type(press)
+	case !press.Paste:
+		a.session.Tell(a.whyNot(press))
 	}
 	return cmd
 }
@@ -108,14 +112,16 @@ func (a *app) mouse(msg tea.MouseMsg) tea.Cmd {
 	case msg.Button == tea.MouseButtonWheelDown:
 		return a.press(tea.KeyMsg{Type: tea.KeyDown})
 	case msg.Button == tea.MouseButtonLeft:
-		return a.draw().Click(msg.X, msg.Y)
+		return ui.Click(a.draw, msg.X, msg.Y)
 	}
 	return nil
 }
 
 func (a *app) View() string {
 	if a.frame == "" {
-		a.frame = a.painter.Paint(a.draw())
+		if a.frame = a.draw().String(); a.options.ASCII {
+			a.frame = ui.ASCII(a.frame)
+		}
 	}
 	return a.frame
 }

@@ -253,7 +253,7 @@ func TestTourWords(t *testing.T) {
 		d := newDriver(newFakeStore(), Options{Runs: []string{dir}, Tour: true}, small)
 		for d.tour != nil {
 			for _, line := range d.tour.View(small.Width) {
-				words.WriteString(line.String() + "\n")
+				words.WriteString(string(line.In(0)) + "\n")
 			}
 			d.play("space")
 		}

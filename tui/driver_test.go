@@ -18,7 +18,7 @@ type driver struct {
 }
 
 func newDriver(store session.Store, options Options, size ui.Size) *driver {
-	d := &driver{app: newApp(session.New(store, options.Runs), ui.NewPainter(true, options.ASCII), options.Tour)}
+	d := &driver{app: newApp(session.New(store, options.Runs), options)}
 	d.queue(d.Init())
 	d.resize(size)
 	d.settle()
@@ -43,6 +43,7 @@ func (d *driver) send(msg tea.Msg) {
 	default:
 		_, cmd := d.Update(msg)
 		d.queue(cmd)
+		d.View() // as the program does
 	}
 }
 

@@ -51,22 +51,25 @@ func (a *app) title(width int) ui.Line {
 	}
 	// The badge never gives way to a long title.
 	room := width - name.Width() - badge.Width() - model.Width() - state.Width() - 8
-	return ui.Spread(ui.Facts(name, ui.Between(ui.Gap(1), ui.Text(cohort).Cut(max(room, 6)), badge), model), state, width)
+	return ui.Spread(ui.Facts(name, ui.Between(" ", ui.Text(cohort).Cut(max(room, 6)), badge), model), state, width)
 }
 
 func (a *app) tabs(width int) ui.Line {
 	s := a.session
-	var tabs []ui.Line
+	var line ui.Line
 	for screen, name := range screenNames {
-		tab := ui.Join(ui.Gap(1), ui.Accent.Text(screenKeys[screen].Help().Key), ui.Text(" "+name+" "))
+		tab := " " + ui.Accent.Text(screenKeys[screen].Help().Key) + ui.Text(" "+name+" ")
 		if session.Screen(screen) == s.Screen {
 			tab = (ui.Reverse | ui.Bold).Textf("[%s %s]", screenKeys[screen].Help().Key, name)
 		}
-		tabs = append(tabs, tab.OnClick(func() tea.Cmd { a.turnTo(session.Screen(screen)); return nil }))
+		if s.Dialog == nil {
+			tab = tab.OnClick(func() tea.Cmd { a.turnTo(session.Screen(screen)); return nil })
+		}
+		line += tab
 	}
-	line, explain := ui.Join(tabs...), ui.Hints([]ui.Action{a.explainAction()}, width)
+	explain := ui.Hints([]ui.Action{a.explainAction()}, width)
 	if s.Dialog != nil {
-		return line.OnClick(nil)
+		return line
 	}
 	return ui.Spread(line, ui.If(line.Width()+explain.Width() < width, explain), width)
 }

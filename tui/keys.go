@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/query"
@@ -33,7 +35,7 @@ var (
 		"next run",
 		"With several runs open, explore the next; N goes to the one before",
 		map[string]int{"n": 1, "N": -1},
-	)
+	).Needs(session.SeveralRuns)
 	explainKey = ui.NewKey("explain", "Explain the pane in plain words, with its equation", "e")
 	suspendKey = ui.NewKey("", "Suspend the explorer; training goes on", "ctrl+z")
 	helpKey    = ui.NewKey("keys", "List the keys", "?")
@@ -51,7 +53,7 @@ var (
 // actions lists every key that works now. Of two with the same key, the first wins.
 func (a *app) actions() []ui.Action {
 	if dialog := a.session.Dialog; dialog != nil {
-		return dialog.Actions()
+		return append(dialog.Actions(), suspendKey.Does(a.suspend))
 	}
 	return slices.Concat(a.screenActions(), a.standingActions(), []ui.Action{a.explainAction()})
 }
@@ -72,11 +74,11 @@ func (a *app) standingActions() []ui.Action {
 	s := a.session
 	actions := []ui.Action{
 		helpKey.Sets(func() { s.Show("Keys", a.help) }),
-		suspendKey.Does(func() tea.Cmd { return tea.Suspend }),
+		suspendKey.Does(a.suspend),
 		quitKey.Does(a.quit),
 	}
-	for screen, key := range screenKeys {
-		actions = append(actions, key.Sets(func() { a.turnTo(session.Screen(screen)) }))
+	for screen, letter := range screenKeys {
+		actions = append(actions, letter.Sets(func() { a.turnTo(session.Screen(screen)) }))
 	}
 	return actions
 }
@@ -96,14 +98,33 @@ func (a *app) turnTo(screen session.Screen) {
 	a.session.Screen = screen
 }
 
-func (a *app) help(width int) ui.Block {
+// keyMaps lists the keys that the screen in sight has, whether or not they work now.
+func (a *app) keyMaps() []ui.KeyMap {
 	maps := append(slices.Clone(keyMaps[a.session.Screen]), everywhere)
 	if a.tour != nil {
 		maps = slices.Insert(maps, 0, tour.KeyMap)
 	}
+	return maps
+}
+
+// whyNot answers a key press that matched no action.
+func (a *app) whyNot(press tea.KeyMsg) string {
+	name := ui.KeyName(press.String())
+	if a.session.Dialog != nil {
+		return name + " does nothing while this is open. Press esc to close it."
+	}
+	for _, keys := range a.keyMaps() {
+		if at := slices.IndexFunc(keys.Keys, func(k ui.Key) bool { return key.Matches(press, k.Binding) }); at >= 0 {
+			return name + " needs " + cmp.Or(keys.Keys[at].Need, "an open run that has a model") + "."
+		}
+	}
+	return name + " does nothing on this screen. Press ? for the keys."
+}
+
+func (a *app) help(width int) ui.Block {
 	var block ui.Block
-	for _, keys := range maps {
-		block = append(append(block, keys.View(width)...), nil)
+	for _, keys := range a.keyMaps() {
+		block = append(append(block, keys.View(width)...), "")
 	}
 	return block[:len(block)-1]
 }

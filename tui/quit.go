@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -46,6 +47,29 @@ func (a *app) stopAndQuit(w *session.Watched) tea.Cmd {
 		return tea.Quit
 	})
 }
+
+// suspend hands the terminal back to the shell. Bubble Tea's own way waits for ever
+// where nothing stops the process, and forgets the mouse.
+func (a *app) suspend() tea.Cmd {
+	return tea.Exec(suspension{}, func(err error) tea.Msg {
+		return ui.Done(func() tea.Cmd {
+			if err != nil {
+				a.session.Tell("There is no shell to suspend to. Press q to quit; training can go on.")
+			}
+			if a.options.Mouse {
+				return tea.EnableMouseCellMotion
+			}
+			return nil
+		})
+	})
+}
+
+// suspension is a tea.ExecCommand, so that the terminal is restored around it.
+type suspension struct{}
+
+func (suspension) SetStdin(io.Reader)  {}
+func (suspension) SetStdout(io.Writer) {}
+func (suspension) SetStderr(io.Writer) {}
 
 // farewell says how to come back to the explored run, and to any other that is still training.
 func (a *app) farewell() string {

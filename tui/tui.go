@@ -51,8 +51,8 @@ func Run(ctx context.Context, options Options) error {
 		}
 		dirs = append(dirs, dir)
 	}
-	painter := ui.NewPainter(os.Getenv("NO_COLOR") == "", options.ASCII)
-	explorer := newApp(session.New(session.Disk{Threads: options.Threads}, dirs), painter, options.Tour)
+	ui.UseColour(os.Getenv("NO_COLOR") == "")
+	explorer := newApp(session.New(session.Disk{Threads: options.Threads}, dirs), options)
 
 	settings := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler()}
 	if options.Mouse {

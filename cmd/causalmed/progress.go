@@ -8,7 +8,9 @@ import (
 	"sync"
 	"time"
 
+	progressbar "github.com/charmbracelet/bubbles/progress"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
 	"golang.org/x/term"
 
 	"causalmed/data/safetext"
@@ -20,6 +22,7 @@ type progress struct {
 	out io.Writer
 	// width is that of the terminal, or 0 in a log.
 	width   int
+	bar     progressbar.Model
 	label   string
 	updated time.Time
 }
@@ -28,6 +31,8 @@ func newProgress() *progress {
 	p := &progress{out: os.Stderr}
 	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && os.Getenv("TERM") != "dumb" {
 		p.width = width
+		// It keeps to ASCII, since the commands that show it have no --ascii.
+		p.bar = progressbar.New(progressbar.WithWidth(25), progressbar.WithFillCharacters('#', '.'), progressbar.WithColorProfile(termenv.Ascii))
 	}
 	return p
 }
@@ -49,9 +54,8 @@ func (p *progress) update(label string, fraction float64, detail string) {
 		fmt.Fprintln(p.out, strings.TrimSpace(fmt.Sprintf("%s: %.0f%%  %s", label, 100*fraction, detail)))
 		return
 	}
-	const cells = 20
-	bar := fmt.Sprintf("%s [%-*s] %3.0f%%  %s", label, cells, strings.Repeat("#", int(fraction*cells)), 100*fraction, detail)
-	fmt.Fprint(p.out, "\r", ansi.Truncate(bar, p.width-1, ""), ansi.EraseLineRight)
+	line := label + " " + p.bar.ViewAs(fraction) + "  " + detail
+	fmt.Fprint(p.out, "\r", ansi.Truncate(line, p.width-1, ""), ansi.EraseLineRight)
 }
 
 // println writes a line that stays.

@@ -16,7 +16,7 @@ import (
 
 var (
 	findKey   = ui.NewKey("find", "Look up any diagnosis, procedure or drug", "/")
-	followKey = ui.NewKey("follow", "Go to the selected code's page", "enter")
+	followKey = ui.NewKey("follow", "Go to the selected code's page", "enter").Needs("a pane that lists other codes")
 	visitsKey = ui.NewKey("its visits", "List the visits that have the page's code", "f")
 	backKey   = ui.NewKey("back", "Go back to the page before, or to the visit", "esc")
 
@@ -134,7 +134,7 @@ func (m *Model) Actions() []ui.Action {
 		m.layout.Actions(),
 		[]ui.Action{backKey.Sets(m.back)},
 		s.TruthActions(m.page().judged()),
-		[]ui.Action{m.layout.ZoomAction()},
+		m.layout.ZoomActions(),
 	)
 }
 

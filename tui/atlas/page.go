@@ -105,11 +105,10 @@ func (p page) view(pane, cursor int, size ui.Size, focused bool) ui.Content {
 }
 
 // add appends a row that can be selected.
-func (p page) add(list *ui.List, pane, index, cursor int, row ui.Line) {
-	if index == cursor {
-		list.Cursor = len(list.Rows)
-	}
-	list.Rows = append(list.Rows, ui.Join(ui.Pointer(index == cursor), row).OnClick(func() tea.Cmd { p.pick(pane, index); return nil }))
+func (p page) add(list *ui.List, pane, index, cursor int, draw func() ui.Line) {
+	list.Add(index == cursor, func() ui.Line {
+		return (ui.Pointer(index == cursor) + draw()).OnClick(func() tea.Cmd { p.pick(pane, index); return nil })
+	})
 }
 
 func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
@@ -131,24 +130,21 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 		ui.Column{Title: "crude", Width: 5, Right: true},
 	)
 
-	list := ui.List{Head: ui.Block{ui.Join(ui.Gap(2), table.Header())}, Detail: evidence.Describe(all[cursor], nil, p.truth, size.Width)}
+	list := ui.List{Head: ui.Block{"  " + table.Header()}, Detail: evidence.Describe(all[cursor], nil, p.truth, size.Width)}
 	for i, e := range all {
 		if i == removedFrom {
-			list.Rows = append(list.Rows, ui.Muted.Text("  ┄┄ removed by adjustment ┄┄"))
+			list.Label(ui.Muted.Text("  ┄┄ removed by adjustment ┄┄"))
 		}
-		name := ui.Between(ui.Gap(1), ui.If(p.truth, evidence.Badge(e.Verdict)), ui.Selected(i == cursor, focused).Text(p.other(e).Label()))
-		row := table.Row(name, ui.Muted.Text("too few visits"))
-		if e.Enough {
+		p.add(&list, links, i, cursor, func() ui.Line {
+			name := ui.Between(" ", ui.If(p.truth, evidence.Badge(e.Verdict)), ui.Selected(i == cursor, focused).Text(p.other(e).Label()))
+			if !e.Enough {
+				return table.Row(name, ui.Muted.Text("too few visits"))
+			}
 			style := evidence.EffectTile(e).Style &^ (ui.Reverse | ui.Bold)
-			row = table.Row(
-				name,
-				plot.Interval(e.Effect, plot.Range{Low: e.Low, High: e.High}, axis, table[1].Width, style),
-				ui.Bold.Text(evidence.Points(e.Effect)),
-				ui.Textf("%s to %s", evidence.Points(e.Low), evidence.Points(e.High)),
-				ui.Muted.Text(evidence.Points(e.Crude)),
-			)
-		}
-		p.add(&list, links, i, cursor, row)
+			return table.Row(name, plot.Interval(e.Effect, plot.Range{Low: e.Low, High: e.High}, axis, table[1].Width, style),
+				ui.Bold.Text(evidence.Points(e.Effect)), ui.Textf("%s to %s", evidence.Points(e.Low), evidence.Points(e.High)),
+				ui.Muted.Text(evidence.Points(e.Crude)))
+		})
 	}
 	return ui.Content{
 		Body:   list.View(size),
@@ -176,20 +172,18 @@ func (p page) viewNeighbours(cursor int, size ui.Size, focused bool) ui.Content 
 		graphs += count
 	}
 	for _, role := range evidence.Roles {
-		row := counted(ui.Text(role.String()), nil, float64(p.Roles[role])/float64(max(graphs, 1)), p.Roles[role], ui.Accent)
-		list.Detail.Body = append(list.Detail.Body, ui.Join(ui.Gap(2), row))
+		row := counted(ui.Text(role.String()), "", float64(p.Roles[role])/float64(max(graphs, 1)), p.Roles[role], ui.Accent)
+		list.Detail.Body = append(list.Detail.Body, "  "+row)
 	}
 	index := 0
 	for _, s := range p.sections() {
-		list.Rows = append(list.Rows, ui.Join((s.style|ui.Bold).Text(s.title), ui.If(len(s.members) == 0, ui.Muted.Text("  none found"))))
+		list.Label((s.style | ui.Bold).Text(s.title) + ui.If(len(s.members) == 0, ui.Muted.Text("  none found")))
 		for _, n := range s.members {
-			name := ui.Between(
-				ui.Gap(1),
-				ui.If(p.truth, evidence.Badge(n.Verdict)),
-				ui.If(n.Negative, ui.Text("⊖")),
-				ui.Selected(index == cursor, focused).Text(n.Label()),
-			)
-			p.add(&list, neighbours, index, cursor, counted(name, ui.Muted.Text(n.ID.Kind.String()), n.Share, n.Visits, s.style))
+			style := ui.Selected(index == cursor, focused)
+			p.add(&list, neighbours, index, cursor, func() ui.Line {
+				name := ui.Between(" ", ui.If(p.truth, evidence.Badge(n.Verdict)), ui.If(n.Negative, "⊖"), style.Text(n.Label()))
+				return counted(name, ui.Muted.Text(n.ID.Kind.String()), n.Share, n.Visits, s.style)
+			})
 			index++
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"causalmed/tui/ui"
 )
 
-var removedKey = ui.NewKey("next ×", "Go to the next association that adjustment removed", "x")
+var removedKey = ui.NewKey("next ×", "Go to the next association that adjustment removed", "x").Needs("the heat maps, with a × in them")
 
 // maps is the pane of the two heat maps.
 type maps struct{ *session.Session }
@@ -86,11 +86,11 @@ func (m maps) view(size ui.Size) ui.Content {
 		Select: func(row, column int) { c.Drug, c.Code = drugs[row].ID, codes[column].ID },
 		Layers: []plot.Layer{
 			{
-				Title: ui.Join(ui.Bold.Text("Co-occurrence"), ui.Muted.Text(", %")),
+				Title: ui.Bold.Text("Co-occurrence") + ui.Muted.Text(", %"),
 				Tile:  func(row, column int) plot.Tile { return cooccurrence(at(row, column)) },
 			},
 			{
-				Title: ui.Join(ui.Bold.Text("Causal effect"), ui.Muted.Text(", points")),
+				Title: ui.Bold.Text("Causal effect") + ui.Muted.Text(", points"),
 				Tile:  func(row, column int) plot.Tile { return m.effect(at(row, column)) },
 			},
 		},
@@ -160,7 +160,7 @@ func removals(cells []explain.Evidence, size ui.Size) ui.Block {
 		ui.Column{Title: "effect", Width: 6, Right: true},
 		ui.Column{Title: " explained by", Width: 14, Grow: size.Width},
 	)
-	block := ui.Block{nil, table.Header()}
+	block := ui.Block{"", table.Header()}
 	for _, e := range removed[:min(len(removed), size.Height-len(block))] {
 		by := ui.Muted.Text(" no single cause")
 		if e.Backdoor != nil {

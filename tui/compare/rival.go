@@ -13,7 +13,7 @@ import (
 	"causalmed/tui/ui"
 )
 
-var rivalKey = ui.NewKey("other run", "Two runs: choose the run to compare with", "o")
+var rivalKey = ui.NewKey("other run", "Two runs: choose the run to compare with", "o").Needs("the pane of two runs, and three or more open")
 
 // rival is the pane that sets another run's drugs beside the explored one's.
 type rival struct {
@@ -171,7 +171,7 @@ func (r *rival) view(size ui.Size) ui.Content {
 		side,
 	)
 	across := func(label string, cell func(side int) ui.Line) ui.Line {
-		return table.Row(nil, ui.Muted.Text(label), cell(0), cell(1))
+		return table.Row("", ui.Muted.Text(label), cell(0), cell(1))
 	}
 	body := ui.Block{
 		across("run", func(side int) ui.Line {
@@ -183,13 +183,13 @@ func (r *rival) view(size ui.Size) ui.Content {
 			return ui.Textf("%.2f with %s", both[side].Jaccard, ui.Count(both[side].Recommended.Size, "drug", "drugs"))
 		}),
 		across("DDI rate", func(side int) ui.Line { return ddiRate(both[side]) }),
-		ui.Rule(nil, nil, size.Width),
+		ui.Rule("", "", size.Width),
 	}
 	cursor := ui.Clamp(r.cursor, len(rows))
 	from, to := ui.Window(len(rows), cursor, size.Height-len(body))
 	for i := from; i < to; i++ {
 		p := rows[i]
-		name := ui.Join(ui.If(!p.agreed(), (ui.Effect|ui.Bold).Text("◆")).Fit(2), ui.Selected(i == cursor, true).Text(p.name))
+		name := ui.If(!p.agreed(), (ui.Effect|ui.Bold).Text("◆")).Fit(2) + ui.Selected(i == cursor, true).Text(p.name)
 		body = append(
 			body,
 			table.Row(ui.Caret(i == cursor), name, score(both[0], p.drugs[0], table[2].Width), score(both[1], p.drugs[1], table[3].Width)),
@@ -204,7 +204,7 @@ func (r *rival) view(size ui.Size) ui.Content {
 
 func ddiRate(e *explain.Explanation) ui.Line {
 	if !e.Source.HasDDI {
-		return ui.Text("no table")
+		return "no table"
 	}
 	return ui.Textf("%.3f (real %.3f)", e.Recommended.DDIRate, e.Prescribed.DDIRate)
 }
@@ -213,5 +213,5 @@ func score(e *explain.Explanation, drug explain.Drug, width int) ui.Line {
 	if drug.Code == "" {
 		return ui.Muted.Text("not in this run")
 	}
-	return ui.Join(evidence.Score(drug, e.Threshold, width-8), ui.Gap(1), evidence.Outcome(drug.Outcome()))
+	return evidence.Score(drug, e.Threshold, width-8) + " " + evidence.Outcome(drug.Outcome())
 }

@@ -54,7 +54,7 @@ func Code(term query.Term) ui.Line { return ui.If(term.Name != "", ui.Muted.Text
 
 // Title is a term's name and then its code.
 func Title(term query.Term) ui.Line {
-	return ui.Between(ui.Gap(1), ui.Bold.Text(term.Label()), Code(term))
+	return ui.Between(" ", ui.Bold.Text(term.Label()), Code(term))
 }
 
 // Score draws a drug's score against the threshold.
@@ -63,7 +63,7 @@ func Score(drug explain.Drug, threshold float64, width int) ui.Line {
 	if drug.Recommended {
 		style = ui.Accent
 	}
-	return ui.Join(plot.BarAgainst(drug.Score, threshold, width-5, style), ui.Textf(" %.2f", drug.Score))
+	return plot.BarAgainst(drug.Score, threshold, width-5, style) + ui.Textf(" %.2f", drug.Score)
 }
 
 // Outcome writes hit, missed or extra.
@@ -98,7 +98,7 @@ func Badge(v explain.Verdict) ui.Line {
 }
 
 // Verdict writes a verdict with its glyph.
-func Verdict(v explain.Verdict) ui.Line { return ui.Between(ui.Gap(1), Badge(v), ui.Text(v.String())) }
+func Verdict(v explain.Verdict) ui.Line { return ui.Between(" ", Badge(v), ui.Text(v.String())) }
 
 // Tally counts findings by verdict.
 type Tally map[explain.Verdict]int
@@ -108,10 +108,10 @@ func (t Tally) View() ui.Line {
 	var parts []ui.Line
 	for _, known := range verdicts {
 		if v := known.Verdict; t[v] > 0 || v != explain.Reversed && v != explain.Indirect {
-			parts = append(parts, ui.Join(Badge(v), ui.Textf(" %d %s", t[v], v)))
+			parts = append(parts, Badge(v)+ui.Textf(" %d %s", t[v], v))
 		}
 	}
-	return ui.Between(ui.Gap(2), parts...)
+	return ui.Between("  ", parts...)
 }
 
 // TooFew is the tile of a pair that cannot be judged. It must not read as 0.
@@ -146,7 +146,7 @@ func Of(e *explain.Explanation, cause, drug query.Term) explain.Evidence {
 // Describe words the evidence. The edges, which may be nil, orient the path behind a removed association.
 func Describe(e explain.Evidence, edges []explain.Edge, truth bool, width int) ui.Detail {
 	ends := share(width-16, e.Cause, e.Drug)
-	title := ui.Join(ends[0].In(ui.Bold), ui.Text(" → "), ends[1].In(ui.Bold))
+	title := ends[0].In(ui.Bold) + " → " + ends[1].In(ui.Bold)
 	body := ui.Facts(ui.If(truth, Verdict(e.Verdict)), finding(e)).Wrap(width)
 	if !e.Enough {
 		return ui.Detail{Title: title, Body: body}
@@ -157,12 +157,12 @@ func Describe(e explain.Evidence, edges []explain.Edge, truth bool, width int) u
 	counts := fmt.Sprintf("Given in %s of its %s (%s); crude difference %s.",
 		ui.Number(e.Together), TrainingVisits(e.Visits), Percent(e.Cooccurrence), Points(e.Crude))
 	body = append(body, ui.Text(counts).Wrap(width)...)
-	adjusted := ui.Commas(ui.If(e.Stratified, ui.Text("the coding era or site")), Names(e.AdjustedFor, ""))
+	adjusted := ui.Commas(ui.If(e.Stratified, "the coding era or site"), Names(e.AdjustedFor, ""))
 	if len(adjusted) == 0 {
 		alone := ui.Text("The drug has no other linked cause to adjust for. A prior shrinks the crude difference a little.")
 		return ui.Detail{Title: title, Body: append(body, alone.Wrap(width)...)}
 	}
-	return ui.Detail{Title: title, Body: append(body, ui.Hang(ui.Text("Adjusted for "), adjusted, width)...)}
+	return ui.Detail{Title: title, Body: append(body, ui.Hang("Adjusted for ", adjusted, width)...)}
 }
 
 // share fits names into a width together. The longest give way first.
@@ -182,17 +182,17 @@ func finding(e explain.Evidence) ui.Line {
 	effect := ui.Textf(": effect %s points (95%% interval %s to %s).", Points(e.Effect), Points(e.Low), Points(e.High))
 	switch {
 	case !e.Enough:
-		return ui.Join(ui.Bold.Text("Too few visits to judge"), ui.Textf(": given in %d of its %s.", e.Together, TrainingVisits(e.Visits)))
+		return ui.Bold.Text("Too few visits to judge") + ui.Textf(": given in %d of its %s.", e.Together, TrainingVisits(e.Visits))
 	case e.Indicates():
-		return ui.Join((ui.Good | ui.Bold).Text("Direct link"), effect)
+		return (ui.Good | ui.Bold).Text("Direct link") + effect
 	case e.Linked:
-		return ui.Join((ui.Effect | ui.Bold).Text("Direct link, against the drug"), effect)
+		return (ui.Effect | ui.Bold).Text("Direct link, against the drug") + effect
 	case e.Removed:
-		return ui.Join((ui.Bad | ui.Bold).Text("× Removed by adjustment"), effect)
+		return (ui.Bad | ui.Bold).Text("× Removed by adjustment") + effect
 	case e.Low > 0 || e.High < 0:
-		return ui.Join(ui.Bold.Text("Too weak for a link"), effect, ui.Text(" A link must pass a stricter test, as it is one of many pairs tried."))
+		return ui.Bold.Text("Too weak for a link") + effect + " A link must pass a stricter test, as it is one of many pairs tried."
 	}
-	return ui.Join(ui.Bold.Text("No link found"), effect)
+	return ui.Bold.Text("No link found") + effect
 }
 
 // Route is how a code is tied to the indication that explains its association with a drug.
@@ -226,11 +226,11 @@ func path(e explain.Evidence, edges []explain.Edge, width int) ui.Block {
 	label := [...]string{"", ": a backdoor path", ": an indirect path"}[route]
 	names := share(width-12, e.Cause, *e.Backdoor, e.Drug)
 	cause, drug := names[0], names[2]
-	above := ui.Join(ui.Gap(2), cause, ui.Accent.Text(tie), names[1].In(ui.Bold), ui.Good.Text(" ──▸ "), drug)
+	above := "  " + cause + ui.Accent.Text(tie) + names[1].In(ui.Bold) + ui.Good.Text(" ──▸ ") + drug
 
 	from, to := 2+cause.Width()/2, above.Width()-drug.Width()/2
 	middle := ui.Bad.Textf(" no direct link%s ", label).Cut(to - from - 2)
 	dashes := to - from - 2 - middle.Width()
-	below := ui.Join(ui.Gap(from), ui.Bad.Text("╰"), ui.Bad.Repeat("┄", dashes/2), middle, ui.Bad.Repeat("┄", dashes-dashes/2), ui.Bad.Text("╯"))
+	below := ui.Gap(from) + ui.Bad.Text("╰") + ui.Bad.Repeat("┄", dashes/2) + middle + ui.Bad.Repeat("┄", dashes-dashes/2) + ui.Bad.Text("╯")
 	return ui.Block{above, below}
 }

@@ -17,7 +17,7 @@ var (
 	searchKey  = ui.NewKey("search", "Search by patient, visit, name or code; every word must match", "/")
 	sortKey    = ui.NewStepKey("←→", "sort", "Sort by the next column; also h and l", map[string]int{"left": -1, "h": -1, "right": 1, "l": 1})
 	reverseKey = ui.NewKey("reverse", "Reverse the order", "o")
-	clearKey   = ui.NewKey("clear", "Clear the search", "esc")
+	clearKey   = ui.NewKey("clear", "Clear the search", "esc").Needs("a search to clear")
 
 	// KeyMap lists the screen's own keys.
 	KeyMap = ui.KeyMap{Title: "Patients", Keys: []ui.Key{openKey, searchKey, sortKey, reverseKey, clearKey}}
@@ -145,7 +145,7 @@ func (m *Model) Actions() []ui.Action {
 	}
 	actions := []ui.Action{
 		openKey.Sets(m.open),
-		searchKey.Sets(func() { m.want.text, m.field, s.Dialog = "", ui.NewField(), search{m} }),
+		searchKey.Sets(func() { m.want.text, m.field, s.Dialog = "", ui.NewField("such as 578.9, or bleeding"), search{m} }),
 	}
 	if m.want.text != "" || s.Having != nil {
 		actions = append(actions, clearKey.Sets(m.clear))

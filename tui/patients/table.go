@@ -108,19 +108,19 @@ func (m *Model) content(size ui.Size) ui.Content {
 		}))
 	}
 	if len(m.shown) == 0 {
-		return ui.Content{Body: append(body, ui.If(m.settled(), ui.Text("  No visit matches.")))}
+		return ui.Content{Body: append(body, ui.If(m.settled(), "  No visit matches."))}
 	}
 	row := m.shown[cursor]
 	detail := ui.Detail{
-		Title: ui.Facts(ui.Bold.Text("Patient "+row.Patient), ui.Text("visit "+row.Visit), ui.If(row.Featured, ui.Text("★ featured case"))),
-		Body:  ui.Join(ui.If(len(m.matched(row)) > 0, ui.Text("Matched: ")), m.codes(row, ui.Plain)).Wrap(size.Width),
+		Title: ui.Facts(ui.Bold.Text("Patient "+row.Patient), ui.Text("visit "+row.Visit), ui.If(row.Featured, "★ featured case")),
+		Body:  (ui.If(len(m.matched(row)) > 0, "Matched: ") + m.codes(row, ui.Plain)).Wrap(size.Width),
 	}
 	note := ui.Muted.Text("held-out patients first")
 	if !row.Scored {
 		note = ui.Muted.Text("scores follow when the model has read the visits")
 	}
 	return ui.Content{
-		Body: detail.Under(body.Fit(size.Shorter(detailRows)), nil, size),
+		Body: detail.Under(body.Fit(size.Shorter(detailRows)), "", size),
 		Note: ui.If(!row.Scored || m.want != view{reversed: true}, note), Status: ui.Position(cursor, len(m.shown)),
 	}
 }
@@ -143,11 +143,11 @@ func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
 func (m *Model) searchLine(width int) ui.Line {
 	var having ui.Line
 	if term := m.session.Having; term != nil {
-		having = ui.Join(ui.Text("with "), evidence.Title(*term)).Cut(width / 2)
+		having = ("with " + evidence.Title(*term)).Cut(width / 2)
 	}
 	line := ui.Muted.Text("/ search by patient, name or code")
 	if m.field != nil {
-		line = m.field.View("such as 578.9, or bleeding", width-having.Width())
+		line = m.field.View(width - having.Width())
 	} else if m.want.text != "" {
 		line = ui.Bold.Text("/ " + m.want.text)
 	}
@@ -185,8 +185,8 @@ func (m *Model) row(table ui.Table, row query.Row, selected bool) ui.Line {
 	if !m.session.Explored.Manifest.Cohort.HasDDI {
 		ddi = ui.Muted.Text("n/a")
 	}
-	return table.Row(ui.Caret(selected), ui.Join(split, ui.If(row.Featured, ui.Bold.Text(" ★"))),
+	return table.Row(ui.Caret(selected), split+ui.If(row.Featured, ui.Bold.Text(" ★")),
 		ui.Selected(selected, true).Text(row.Patient), ui.Textf("%d/%d", row.Query.Visit+1, row.Of),
 		ui.Textf("%d", row.Sizes[data.Diagnosis]), ui.Textf("%d", row.Sizes[data.Procedure]), ui.Textf("%d", row.Sizes[data.Medication]),
-		jaccard, ddi, ui.Join(ui.Gap(1), m.codes(row, ui.Muted)))
+		jaccard, ddi, " "+m.codes(row, ui.Muted))
 }

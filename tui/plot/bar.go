@@ -17,7 +17,7 @@ func cells(share float64, width int) int {
 // Bar fills a share of a width.
 func Bar(share float64, width int, style ui.Style) ui.Line {
 	filled := cells(share, width)
-	return ui.Join(style.Repeat("■", filled), ui.Muted.Repeat("┄", width-filled))
+	return style.Repeat("■", filled) + ui.Muted.Repeat("┄", width-filled)
 }
 
 // BarAgainst is a bar with a tick at a threshold, which it passes just when the share reaches it.
@@ -27,13 +27,13 @@ func BarAgainst(share, threshold float64, width int, style ui.Style) ui.Line {
 	if share >= threshold {
 		beyond = max((share-threshold)/(1-threshold), 1/float64(after))
 	}
-	return ui.Join(Bar(share/threshold, before, style), ui.Text("│"), Bar(beyond, after, style))
+	return Bar(share/threshold, before, style) + "│" + Bar(beyond, after, style)
 }
 
 // SignedBar grows right of an axis for a positive share, and left for a negative one.
 func SignedBar(share float64, width int) ui.Line {
 	half := (width - 1) / 2
-	return ui.Join(ui.Bad.Repeat("■", cells(-share, half)).FitRight(half), ui.Muted.Text("│"), ui.Good.Repeat("■", cells(share, half)).Fit(half))
+	return ui.Bad.Repeat("■", cells(-share, half)).FitRight(half) + ui.Muted.Text("│") + ui.Good.Repeat("■", cells(share, half)).Fit(half)
 }
 
 // Range is the span of an axis.
@@ -48,13 +48,13 @@ func Interval(estimate float64, interval, axis Range, width int, style ui.Style)
 	for x := range width {
 		switch {
 		case x == at(estimate):
-			line = append(line, style.Text("●")...)
+			line += style.Text("●")
 		case x == at(0):
-			line = append(line, ui.Muted.Text("│")...)
+			line += ui.Muted.Text("│")
 		case x >= at(interval.Low) && x <= at(interval.High):
-			line = append(line, style.Text("─")...)
+			line += style.Text("─")
 		default:
-			line = append(line, ui.Gap(1)...)
+			line += " "
 		}
 	}
 	return line

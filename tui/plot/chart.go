@@ -75,7 +75,7 @@ func line(cells []cell) ui.Line {
 		for ; len(cells) > 0 && cells[0].style == style; cells = cells[1:] {
 			text = append(text, max(cells[0].glyph, ' '))
 		}
-		out = append(out, style.Text(string(text))...)
+		out += style.Text(string(text))
 	}
 	return out
 }
@@ -98,9 +98,9 @@ func (c Chart) View(size ui.Size) ui.Block {
 		if labels[row] != "" {
 			axis = "┤"
 		}
-		block = append(block, ui.Join(ui.Muted.Text(labels[row]+axis).FitRight(margin+1), line(cells)))
+		block = append(block, ui.Muted.Text(labels[row]+axis).FitRight(margin+1)+line(cells))
 	}
-	return append(block, ui.Join(ui.Gap(margin), ui.Muted.Text("└"), c.axis(area.Width)))
+	return append(block, ui.Gap(margin)+ui.Muted.Text("└")+c.axis(area.Width))
 }
 
 // dotCell returns the cell that holds a share of an axis with some dots to a cell.

@@ -88,11 +88,8 @@ func (m Matrix) fit(width int) grid {
 func (m Matrix) fitsTight() bool {
 	for _, layer := range m.Layers {
 		for cell := range len(m.Rows) * len(m.Columns) {
-			if tile := layer.Tile(
-				cell/len(m.Columns),
-				cell%len(m.Columns),
-			); !tile.Brief &&
-				ui.Text(tile.Text).Width()+tile.Badge.Width() > tightTile {
+			tile := layer.Tile(cell/len(m.Columns), cell%len(m.Columns))
+			if !tile.Brief && len(tile.Text)+tile.Badge.Width() > tightTile {
 				return false
 			}
 		}
@@ -108,9 +105,9 @@ func (m Matrix) View(size ui.Size) (block ui.Block, more ui.Line) {
 		for _, layer := range m.Layers {
 			var cells ui.Line
 			for column := g.left; column < g.right; column++ {
-				cells = append(cells, cell(layer, column).Fit(g.pitch)...)
+				cells += cell(layer, column).Fit(g.pitch)
 			}
-			line = ui.Join(line, divider, cells.Fit(g.room))
+			line = line + divider + cells.Fit(g.room)
 		}
 		return line
 	}
@@ -120,14 +117,14 @@ func (m Matrix) View(size ui.Size) (block ui.Block, more ui.Line) {
 	if len(m.Layers) > 1 {
 		titles := ui.Gap(g.names)
 		for _, layer := range m.Layers {
-			titles = ui.Join(titles, ui.Gap(1), layer.Title.Fit(g.room))
+			titles = titles + " " + layer.Title.Fit(g.room)
 		}
 		block = append(block, titles)
 	}
-	block = append(block, across(nil, ui.Gap(1), func(_ Layer, column int) ui.Line {
+	block = append(block, across("", " ", func(_ Layer, column int) ui.Line {
 		style := ui.Selected(column == m.Column, m.Focused) | ui.Bold
 		if g.pitch >= namedTile {
-			return ui.Join(ui.Gap(1), style.Text(m.Columns[column]))
+			return " " + style.Text(m.Columns[column])
 		}
 		return Tile{Text: letters(column), Style: style}.view(false, g.pitch)
 	}))
@@ -140,13 +137,13 @@ func (m Matrix) View(size ui.Size) (block ui.Block, more ui.Line) {
 		}
 		block = append(
 			block,
-			across(ui.Join(ui.Pointer(row == m.Row), name.Cut(g.names-3)), ui.Muted.Text("│"), func(layer Layer, column int) ui.Line {
+			across(ui.Pointer(row == m.Row)+name.Cut(g.names-3), ui.Muted.Text("│"), func(layer Layer, column int) ui.Line {
 				tile := layer.Tile(row, column).view(row == m.Row && column == m.Column, g.pitch)
 				return tile.OnClick(func() tea.Cmd { m.Select(row, column); return nil })
 			}),
 		)
 	}
-	return block, ui.Between(ui.Gap(1), ui.More(top, len(m.Rows)-bottom, "↑", "↓"), ui.More(g.left, len(m.Columns)-g.right, "←", "→"))
+	return block, ui.Between(" ", ui.More(top, len(m.Rows)-bottom, "↑", "↓"), ui.More(g.left, len(m.Columns)-g.right, "←", "→"))
 }
 
 // letters labels a column as a spreadsheet does, since a number would read as a value.
@@ -165,13 +162,11 @@ func (m Matrix) legend(g grid, size ui.Size) ui.Block {
 	block := make(ui.Block, (n+perRow-1)/perRow)
 	for i := range n {
 		column, width := g.left+i, size.Width/perRow
-		entry := ui.Join(ui.Bold.Text(letters(column)+" "), ui.Text(m.Columns[column]))
+		entry := ui.Bold.Text(letters(column)+" ") + ui.Text(m.Columns[column])
 		if column == m.Column {
 			entry = entry.In(ui.Selected(true, false))
 		}
-		block[i/perRow] = append(
-			block[i/perRow],
-			entry.Cut(width-1).Fit(width).OnClick(func() tea.Cmd { m.Select(m.Row, column); return nil })...)
+		block[i/perRow] += entry.Cut(width - 1).Fit(width).OnClick(func() tea.Cmd { m.Select(m.Row, column); return nil })
 	}
 	return block
 }
@@ -182,17 +177,17 @@ func (t Tile) view(selected bool, pitch int) ui.Line {
 		t.Badge = t.Badge.In(t.Style)
 	}
 	badge := t.Badge
-	if len(badge) == 0 && (pitch >= looseTile || len(t.Text) < tightTile) {
+	if badge == "" && (pitch >= looseTile || len(t.Text) < tightTile) {
 		badge = t.Style.Text(" ")
 	}
 	if pitch < looseTile && t.Brief {
-		return ui.Join(t.Style.Text(" "), badge, t.Style.Text(" "))
+		return t.Style.Text(" ") + badge + t.Style.Text(" ")
 	}
 	if pitch < looseTile {
-		return ui.Join(t.Style.Textf("%*s", tightTile-badge.Width(), t.Text), badge)
+		return t.Style.Textf("%*s", tightTile-badge.Width(), t.Text) + badge
 	}
-	if selected && len(t.Badge) == 0 {
+	if selected && t.Badge == "" {
 		badge = t.Style.Text("]")
 	}
-	return ui.Join(ui.If(selected, t.Style.Text("[")).Fit(1), t.Style.Textf("%3s", t.Text), badge)
+	return ui.If(selected, t.Style.Text("[")).Fit(1) + t.Style.Textf("%3s", t.Text) + badge
 }

@@ -32,7 +32,7 @@ func ExampleLanes() {
 func readLanes(rows ui.Block) (links []Link) {
 	source := map[int]int{}
 	for row, line := range rows {
-		for x, glyph := range []rune(line.String()) {
+		for x, glyph := range []rune(line.In(ui.Plain)) {
 			if strings.ContainsRune("╮┬", glyph) {
 				source[x] = row
 			} else if strings.ContainsRune("┤┼╯┴", glyph) {
@@ -106,7 +106,7 @@ func TestSmoothingKeepsAPeakInPlace(t *testing.T) {
 }
 
 func TestABarPassesTheThresholdOnlyWithItsScore(t *testing.T) {
-	assert.Equal(t, "■■■■│┄┄┄┄", BarAgainst(0.49, 0.5, 9, ui.Plain).String())
-	assert.Equal(t, "■■■■│■┄┄┄", BarAgainst(0.5, 0.5, 9, ui.Plain).String())
-	assert.Equal(t, "■■│■■■┄┄┄", BarAgainst(0.62, 0.25, 9, ui.Plain).String())
+	assert.EqualValues(t, "■■■■│┄┄┄┄", BarAgainst(0.49, 0.5, 9, ui.Plain).In(ui.Plain))
+	assert.EqualValues(t, "■■■■│■┄┄┄", BarAgainst(0.5, 0.5, 9, ui.Plain).In(ui.Plain))
+	assert.EqualValues(t, "■■│■■■┄┄┄", BarAgainst(0.62, 0.25, 9, ui.Plain).In(ui.Plain))
 }

@@ -16,12 +16,15 @@ import (
 	"causalmed/tui/ui"
 )
 
+const whatIf = "a what-if, which w starts"
+
 var (
-	timeKey    = ui.NewStepKey(", .", "visit", "Go to the patient's earlier or later visit", map[string]int{",": -1, "<": -1, ".": 1, ">": 1})
+	timeKey = ui.NewStepKey(", .", "visit", "Go to the patient's earlier or later visit", map[string]int{",": -1, "<": -1, ".": 1, ">": 1}).
+		Needs("a patient with more than one visit")
 	whatIfKey  = ui.NewKey("what-if", "What-if: add or remove a diagnosis, a procedure or a previous drug, by name", "w", "+")
-	changesKey = ui.NewKey("", "List the what-if's changes, and all the drugs lost and gained", "W")
-	undoKey    = ui.NewKey("undo", "Undo the last change of the what-if", "u")
-	resetKey   = ui.NewKey("reset", "Undo all of the what-if", "U")
+	changesKey = ui.NewKey("", "List the what-if's changes, and all the drugs lost and gained", "W").Needs(whatIf)
+	undoKey    = ui.NewKey("undo", "Undo the last change of the what-if", "u").Needs(whatIf)
+	resetKey   = ui.NewKey("reset", "Undo all of the what-if", "U").Needs(whatIf)
 	saveKey    = ui.NewKey("save", "Save the visit as HTML, SVG, DOT, JSON or text, in a new file in the working folder", "s")
 	backKey    = ui.NewKey("", "Go back to the patients", "esc")
 
@@ -37,7 +40,7 @@ func Frame(s *session.Session, size ui.Size, body func(size ui.Size) ui.Block) u
 	if s.Case.E == nil {
 		return ui.Message(s.WaitingForCase(), size)
 	}
-	head := slices.Concat(ui.Block{timeline(&s.Case, size.Width-2)}, banner(s.Case.E, size.Width-2)).Indent()
+	head := slices.Concat(ui.Block{timeline(s, size.Width-2)}, banner(s.Case.E, size.Width-2)).Indent()
 	return append(head, body(size.Shorter(len(head)))...)
 }
 
@@ -57,20 +60,25 @@ func Actions(s *session.Session, panes *ui.Panes, own []ui.Action) []ui.Action {
 	}
 	actions = append(append(actions, saveKey.Sets(func() { askFormat(s) })), own...)
 	if len(c.E.Timeline) > 1 {
-		actions = append(actions, timeKey.Moves(func(step int) { goTo(c, c.Query.Visit+step) }))
+		actions = append(actions, timeKey.Moves(func(step int) { goTo(s, c.Query.Visit+step) }))
 	}
 	return append(actions, s.TruthActions(c.E.Source.HasTruth)...)
 }
 
 // goTo keeps the selection, so that one code can be followed from visit to visit.
-func goTo(c *session.Case, visit int) {
-	if visit >= 0 && visit < len(c.E.Timeline) && visit != c.Query.Visit {
+func goTo(s *session.Session, visit int) {
+	switch c := &s.Case; {
+	case visit < 0:
+		s.Tell("This is the patient's first visit.")
+	case visit >= len(c.E.Timeline):
+		s.Tell("This is the patient's last visit.")
+	case visit != c.Query.Visit:
 		c.Ask(func(q *query.Question) { q.Visit, q.Edits = visit, nil })
 	}
 }
 
-func timeline(c *session.Case, width int) ui.Line {
-	e := c.E
+func timeline(s *session.Session, width int) ui.Line {
+	e := s.Case.E
 	split := ui.Text(e.Split.String())
 	if e.Split == data.Train {
 		split = (ui.Warn | ui.Reverse).Text(" TRAINING ")
@@ -83,17 +91,15 @@ func timeline(c *session.Case, width int) ui.Line {
 	stops := func(from, to int, dated bool) ui.Line {
 		var line []ui.Line
 		for t := from; t < to; t++ {
-			stop := ui.Between(ui.Gap(1), ui.Text("○"), ui.If(dated, ui.Muted.Text(When(e.Timeline[t]))))
+			stop := ui.Between(" ", "○", ui.If(dated, ui.Muted.Text(When(e.Timeline[t]))))
 			if t == e.Query.Visit {
 				stop = (ui.Accent | ui.Bold).Text("● " + When(e.Timeline[t]))
 			}
-			line = append(line, stop.OnClick(func() tea.Cmd { goTo(c, t); return nil }))
+			line = append(line, stop.OnClick(func() tea.Cmd { goTo(s, t); return nil }))
 		}
-		return ui.Join(
-			ui.If(from > 0, ui.Muted.Text("… ")),
-			ui.Between(ui.Muted.Text(" ─ "), line...),
-			ui.If(to < len(e.Timeline), ui.Muted.Text(" …")),
-		)
+		return ui.If(from > 0, ui.Muted.Text("… ")) +
+			ui.Between(ui.Muted.Text(" ─ "), line...) +
+			ui.If(to < len(e.Timeline), ui.Muted.Text(" …"))
 	}
 	from, to := ui.Window(len(e.Timeline), e.Query.Visit, max((room-len(When(e.Stay()))-2)/4, 1))
 	line := stops(from, to, true)

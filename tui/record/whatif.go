@@ -72,13 +72,13 @@ func banner(e *explain.Explanation, width int) ui.Block {
 		return nil
 	}
 	edits, lost, gained := changed(e)
-	cause := ui.Join((ui.Effect | ui.Reverse).Text(" WHAT-IF "), ui.Gap(1), ui.If(len(edits) > 1, ui.Textf("%d changes: ", len(edits))),
-		ui.Commas(edits...), ui.If(len(edits) == 0, ui.Text("no change")))
+	cause := (ui.Effect | ui.Reverse).Text(" WHAT-IF ") + " " + ui.If(len(edits) > 1, ui.Textf("%d changes: ", len(edits))) +
+		ui.Commas(edits...) + ui.If(len(edits) == 0, "no change")
 	effect := ui.Text("→ drugs: the same")
 	if drugs := slices.Concat(lost, gained); len(drugs) > 0 {
-		effect = ui.Join(ui.Textf("→ drugs: %d lost, %d gained: ", len(lost), len(gained)), ui.Commas(drugs...))
+		effect = ui.Textf("→ drugs: %d lost, %d gained: ", len(lost), len(gained)) + ui.Commas(drugs...)
 	}
-	block := ui.Block{ui.Join(cause, ui.Gap(2), effect)}
+	block := ui.Block{cause + "  " + effect}
 	if block[0].Width() > width {
 		block = ui.Block{cause.CutFor(changesKey, width), effect.CutFor(changesKey, width)}
 	}
@@ -90,5 +90,5 @@ func allChanges(e *explain.Explanation, width int) ui.Block {
 	edits, lost, gained := changed(e)
 	return slices.Concat(
 		ui.Block{ui.Bold.Text("The record")}, edits,
-		ui.Block{nil, ui.Bold.Textf("Drugs: %d lost, %d gained", len(lost), len(gained))}, lost, gained).Wrap(width)
+		ui.Block{"", ui.Bold.Textf("Drugs: %d lost, %d gained", len(lost), len(gained))}, lost, gained).Wrap(width)
 }

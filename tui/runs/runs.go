@@ -13,9 +13,11 @@ import (
 	"causalmed/tui/ui"
 )
 
+const readable = "a run that can be read"
+
 var (
-	openKey    = ui.NewKey("open", "Explore the run", "enter")
-	overlayKey = ui.NewKey("overlay", "Add the run to those that are open, or take it away", " ")
+	openKey    = ui.NewKey("open", "Explore the run", "enter").Needs(readable)
+	overlayKey = ui.NewKey("overlay", "Add the run to those that are open, or take it away", " ").Needs(readable)
 
 	// KeyMap lists the screen's own keys.
 	KeyMap = ui.KeyMap{Title: "Runs", Keys: []ui.Key{openKey, overlayKey, session.StopKey, session.ResumeKey}}
@@ -136,20 +138,21 @@ func (m *Model) content(size ui.Size) ui.Content {
 		ui.Flexible("run", 12, ui.Widest(rows, session.Name)),
 		ui.Flexible("cohort", 8, ui.Widest(rows, title)),
 		ui.Flexible("model", 15, ui.Widest(rows, func(l folder.Listing) string { return l.Manifest.Settings.Model })),
-		ui.Column{Title: "state", Width: ui.Widest(rows, func(l folder.Listing) string { return session.Progress(l).String() })},
+		ui.Column{Title: "state", Width: ui.Widest(rows, func(l folder.Listing) string { return string(session.Progress(l).In(ui.Plain)) })},
 		ui.Column{Title: "test Jac.", Width: 9, Right: true},
 		ui.Column{Title: "started", Width: 12 * min(size.Width/90, 1)},
 	)
-	list := ui.List{Head: ui.Block{table.Header()}, Cursor: cursor, Detail: detail(rows[cursor], size.Width)}
+	list := ui.List{Head: ui.Block{table.Header()}, Detail: detail(rows[cursor], size.Width)}
 	for i, l := range rows {
 		var jaccard ui.Line
 		if l.Status.Test != nil {
 			jaccard = ui.Textf("%.3f", l.Status.Test.Jaccard)
 		}
-		row := table.Row(ui.Join(ui.Pointer(i == cursor), ui.If(m.session.Find(l.Dir) != nil, ui.Accent.Text("◆"))),
-			ui.Selected(i == cursor, true).Text(session.Name(l)), ui.Text(title(l)), ui.Text(l.Manifest.Settings.Model),
-			session.Progress(l), jaccard, started(l))
-		list.Rows = append(list.Rows, row.OnClick(func() tea.Cmd { m.selected = l.Dir; return nil }))
+		list.Add(i == cursor, func() ui.Line {
+			return table.Row(ui.Pointer(i == cursor)+ui.If(m.session.Find(l.Dir) != nil, ui.Accent.Text("◆")),
+				ui.Selected(i == cursor, true).Text(session.Name(l)), ui.Text(title(l)), ui.Text(l.Manifest.Settings.Model),
+				session.Progress(l), jaccard, started(l)).OnClick(func() tea.Cmd { m.selected = l.Dir; return nil })
+		})
 	}
 	note := ui.Muted.Text("◆ open")
 	if m.err != nil {

@@ -125,6 +125,9 @@ func (s *Session) Explore(w *Watched) {
 	s.Case.carryOver()
 }
 
+// SeveralRuns is what the keys that call Switch need.
+const SeveralRuns = "several open runs: press r, and then space on another"
+
 // Switch explores the run that is some steps along the open ones.
 func (s *Session) Switch(step int) {
 	s.Explore(s.Open[(slices.Index(s.Open, s.Explored)+step+len(s.Open))%len(s.Open)])
@@ -187,7 +190,7 @@ var TruthKey = ui.NewKey(
 	"truth",
 	"On synthetic data, mark each edge and link true, indirect, reversed or false, and show those that were missed",
 	"T",
-)
+).Needs("a cohort with a true graph")
 
 // TruthActions returns the key for the true graph, if there is one.
 func (s *Session) TruthActions(hasTruth bool) []ui.Action {

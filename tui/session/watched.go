@@ -82,20 +82,18 @@ func state(l folder.Listing) ui.Line {
 	case state == folder.Finished:
 		return ui.Good.Text("■ finished")
 	case state == folder.Stopped:
-		return ui.Text("○ stopped")
+		return "○ stopped"
 	case state == folder.Failed, state == folder.Dead:
 		return ui.Bad.Text("× " + state.String())
 	}
-	return nil
+	return ""
 }
 
 // Progress names a run's state, with the epochs of an unfinished one.
 func Progress(l folder.Listing) ui.Line {
 	status := l.Status
-	return ui.Join(
-		state(l),
-		ui.If(status.State != folder.Finished && status.PlannedEpochs > 0, ui.Textf(" %d/%d", len(status.Epochs), status.PlannedEpochs)),
-	)
+	return state(l) +
+		ui.If(status.State != folder.Finished && status.PlannedEpochs > 0, ui.Textf(" %d/%d", len(status.Epochs), status.PlannedEpochs))
 }
 
 // BestEpoch returns the record of a run's best epoch so far.
@@ -122,8 +120,8 @@ func Trouble(l folder.Listing, width int) ui.Block {
 
 // The keys that control a trainer.
 var (
-	StopKey   = ui.NewKey("stop", "Stop the run; it keeps every finished epoch", "S")
-	ResumeKey = ui.NewKey("resume", "Resume a run that is stopped, failed or dead", "R")
+	StopKey   = ui.NewKey("stop", "Stop the run; it keeps every finished epoch", "S").Needs("a run that is training")
+	ResumeKey = ui.NewKey("resume", "Resume a run that is stopped, failed or dead", "R").Needs("a run that is stopped, failed or dead")
 )
 
 // Controls returns the key that stops or resumes a run, if either can be done.

@@ -13,7 +13,7 @@ import (
 
 var (
 	nextKey     = ui.NewKey("next", "Go to the next step", " ")
-	previousKey = ui.NewKey("back", "Go to the step before", "backspace")
+	previousKey = ui.NewKey("back", "Go to the step before", "backspace").Needs("an earlier step")
 	endKey      = ui.NewKey("end tour", "End the tour, and stay where it is", "esc")
 
 	// KeyMap lists the tour's keys. Those of the screen under it work too.
@@ -106,11 +106,11 @@ func (m *Model) View(width int) ui.Block {
 	stop := m.stop()
 	var text ui.Line
 	for i, part := range strings.Split(stop.Text, stress) {
-		text = ui.Join(text, [...]ui.Style{ui.Plain, ui.Bold}[i%2].Text(part))
+		text = text + [...]ui.Style{ui.Plain, ui.Bold}[i%2].Text(part)
 	}
 	size := ui.Size{Width: width}
 	body := text.Wrap(min(size.Inside().Width, 120))
 	size.Height = min(max(len(body), 3), 6) + 2
-	title := ui.Join((ui.Accent|ui.Reverse).Textf(" TOUR %d/%d ", m.step+1, len(steps)+1), ui.Bold.Text(" "+stop.Title))
+	title := (ui.Accent|ui.Reverse).Textf(" TOUR %d/%d ", m.step+1, len(steps)+1) + ui.Bold.Text(" "+stop.Title)
 	return ui.Box(title, ui.Content{Body: body}, size, true)
 }

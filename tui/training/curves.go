@@ -210,14 +210,14 @@ func (c curves) add(d *drawing, name string, raw []plot.Point, pen pen) {
 	}
 	d.Marks = append(d.Marks, plot.Mark{Point: smooth[at], Glyph: pen.glyph, Style: pen.style})
 	beside := ui.If(c.cursor > 0 && radius > 0 && len(c.open) == 1, ui.Muted.Textf("~%.3f", smooth[at].Y))
-	d.legend = append(d.legend, ui.Between(ui.Gap(1), pen.mark(), ui.Text(name), ui.Bold.Textf("%.3f", raw[at].Y), beside))
+	d.legend = append(d.legend, ui.Between(" ", pen.mark(), ui.Text(name), ui.Bold.Textf("%.3f", raw[at].Y), beside))
 }
 
 func (c curves) addRates(d *drawing) {
 	level := func(name string, y float64, pen pen) {
 		d.Levels = append(d.Levels, plot.Level{Y: y, Style: pen.style})
 		d.Marks = append(d.Marks, plot.Mark{Point: plot.Point{Y: y}, Glyph: pen.glyph, Style: pen.style})
-		d.legend = append(d.legend, ui.Join(pen.mark(), ui.Textf(" %s %.3f", name, y)))
+		d.legend = append(d.legend, pen.mark()+ui.Textf(" %s %.3f", name, y))
 	}
 	level("target", c.explored.Manifest.Settings.DDITarget(), pen{ui.Plain, '×'})
 	if epochs := c.explored.Status.Epochs; len(epochs) > 0 {

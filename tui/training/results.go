@@ -9,7 +9,6 @@ import (
 
 	"causalmed/core/folder"
 	"causalmed/train/metrics"
-	"causalmed/tui/plot"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -18,7 +17,7 @@ import (
 func stage(status folder.Status, width int) ui.Line {
 	var best ui.Line
 	if epoch, found := session.BestEpoch(status); found {
-		best = ui.Join(ui.Bold.Textf("★ best epoch %d", epoch.Number), ui.Textf(", validation Jaccard %.3f", epoch.Validation.Jaccard))
+		best = ui.Bold.Textf("★ best epoch %d", epoch.Number) + ui.Textf(", validation Jaccard %.3f", epoch.Validation.Jaccard)
 	}
 	if status.State == folder.Finished {
 		seconds := 0.0
@@ -38,9 +37,9 @@ func stage(status folder.Status, width int) ui.Line {
 		}
 	}
 	share := float64(status.Done) / float64(max(status.Total, 1))
-	line := ui.Between(ui.Gap(2),
+	line := ui.Between("  ",
 		ui.Between(ui.Muted.Text(" ▸ "), stages...),
-		ui.Join(plot.Bar(share, min(width/5, 24), ui.Accent), ui.Textf(" %.0f%%", 100*share)),
+		ui.Progress(share, min(width/4, 29)),
 		ui.If(status.Remaining > 0, ui.Text(duration(status.Remaining)+" left")))
 	if line.Width()+best.Width()+2 <= width {
 		return ui.Spread(line, best, width)
@@ -112,10 +111,10 @@ func runTable(s *session.Session, size ui.Size) ui.Block {
 		pen, _ := penOf(s.Open, w, s.Explored)
 		best, found := session.BestEpoch(w.Status)
 		cells := []ui.Line{
-			ui.Join(ui.Pointer(w == s.Explored), pen.mark()), ui.Selected(w == s.Explored, true).Text(name(w)),
+			ui.Pointer(w == s.Explored) + pen.mark(), ui.Selected(w == s.Explored, true).Text(name(w)),
 			ui.If(found, ui.Textf("%.3f", best.Validation.Jaccard)),
 		}
-		row := ui.Join(table.Row(cells...), ui.Gap(2), session.Progress(w.Listing))
+		row := table.Row(cells...) + "  " + session.Progress(w.Listing)
 		if test := w.Status.Test; test != nil {
 			row = table.Row(append(cells, figures(test.Summary, test.HasDDI, ui.Plain)...)...)
 		}

@@ -11,6 +11,8 @@ import (
 	"causalmed/tui/ui"
 )
 
+const anEpoch = "a finished epoch"
+
 var (
 	pickKey   = ui.NewKey("pick a visit", "Go on to the patients; training need not have ended", "enter")
 	cursorKey = ui.NewStepKey(
@@ -21,16 +23,16 @@ var (
 			"left": -1, "h": -1, "right": 1, "l": 1, "shift+left": -10, "H": -10, "shift+right": 10, "L": 10,
 			"home": -ui.Far, "g": -ui.Far, "end": ui.Far, "G": ui.Far,
 		},
-	)
-	followKey = ui.NewKey("latest", "Put the cursor away and read the latest values", "esc")
-	bestKey   = ui.NewKey("best", "Put the cursor on the best epoch", "b")
+	).Needs(anEpoch)
+	followKey = ui.NewKey("latest", "Put the cursor away and read the latest values", "esc").Needs("the cursor, which ← brings out")
+	bestKey   = ui.NewKey("best", "Put the cursor on the best epoch", "b").Needs(anEpoch)
 	smoothKey = ui.NewKey("smoothing", "Smooth the curves lightly, strongly or not at all", "m")
 	runKey    = ui.NewStepKey(
 		"↑↓",
 		"run",
 		"With several runs open, choose the one to explore",
 		map[string]int{"up": -1, "k": -1, "down": 1, "j": 1},
-	)
+	).Needs(session.SeveralRuns)
 
 	// KeyMap lists the screen's own keys.
 	KeyMap = ui.KeyMap{
@@ -84,7 +86,7 @@ func (m *Model) Actions() []ui.Action {
 	if m.cursor > 0 {
 		actions = append(actions, followKey.Sets(func() { m.cursor = 0 }))
 	}
-	actions = append(actions, m.panes.ZoomAction(), smoothKey.Sets(func() { m.smoothing = (m.smoothing + 1) % len(smoothings) }))
+	actions = append(append(actions, m.panes.ZoomActions()...), smoothKey.Sets(func() { m.smoothing = (m.smoothing + 1) % len(smoothings) }))
 	if status.Best > 0 {
 		actions = append(actions, bestKey.Sets(func() { m.cursor = status.Best }))
 	}

@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 
+	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
 )
 
@@ -44,46 +45,43 @@ const widestDialog = 96
 
 // Show opens a text that scrolls. The body is drawn anew each time, so it can follow work in hand.
 func (f *Front) Show(title string, body func(width int) Block) {
-	f.Dialog = &sheet{front: f, title: Bold.Text(title), body: body}
+	f.Dialog = &sheet{front: f, detail: func(width int) Detail { return Detail{Title: Bold.Text(title), Body: body(width)} }}
 }
 
 // DetailKey opens details in full.
-var DetailKey = NewKey("details", "Show all the details of what is selected, such as a pair's evidence or a drug's reasons", "enter")
+var DetailKey = NewKey("details", "Show all the details of what is selected, such as a pair's evidence or a drug's reasons", "enter").
+	Needs("a pane in which something is selected")
 
 // DetailAction returns the key that opens details in full.
 func (f *Front) DetailAction(detail func(width int) Detail) Action {
-	return DetailKey.Sets(func() {
-		f.Dialog = &sheet{front: f, title: detail(widestDialog).Title, body: func(width int) Block { return detail(width).Body }}
-	})
+	return DetailKey.Sets(func() { f.Dialog = &sheet{front: f, detail: detail} })
 }
 
 type sheet struct {
-	front *Front
-	title Line
-	body  func(width int) Block
-	// top is the first line in sight, and lastTop its limit at the size last drawn.
-	top, lastTop int
+	front  *Front
+	detail func(width int) Detail
+	port   viewport.Model
 }
 
 var closeSheet = NewKey("close", "", "esc", "q", "enter", "?", "e", "ctrl+c")
 
 func (s *sheet) Actions() []Action {
 	actions := []Action{closeSheet.Sets(s.front.Close)}
-	if s.lastTop > 0 {
-		scroll := func(step int) { s.top = Clamp(min(s.top, s.lastTop)+step, s.lastTop+1) }
-		actions = append(actions, UpDown.Hinted("scroll").Moves(scroll))
+	if !s.port.AtTop() || !s.port.AtBottom() {
+		actions = append(actions, UpDown.Hinted("scroll").Moves(func(step int) { s.port.SetYOffset(s.port.YOffset + step) }))
 	}
 	return actions
 }
 
 func (s *sheet) View(screen Block, size Size) Block {
 	area := Size{min(size.Width, widestDialog), size.Height}
-	body := s.body(area.Inside().Width)
-	area.Height = min(area.Height, len(body)+2)
-	s.lastTop = len(body) - area.Inside().Height
-	top := min(s.top, s.lastTop)
-	content := Content{Body: body[top:], Status: More(top, s.lastTop-top, "↑", "↓")}
-	return Overlay(screen, Box(s.title.Squeeze(area.Inside().Width), content, area, true))
+	detail := s.detail(area.Inside().Width)
+	area.Height = min(area.Height, len(detail.Body)+2)
+	s.port.Width, s.port.Height = area.Inside().Width, area.Inside().Height
+	s.port.SetContent(detail.Body.String())
+	s.port.SetYOffset(s.port.YOffset) // a larger screen has less to scroll
+	more := More(s.port.YOffset, len(detail.Body)-s.port.Height-s.port.YOffset, "↑", "↓")
+	return overlay(screen, Box(detail.heading(s.port.Width), Content{Body: blockOf(s.port.View()), Status: more}, area, true))
 }
 
 // Ask opens a question. Each answer is a key, explained by its Doc, and closes it.
@@ -105,12 +103,12 @@ func (q *question) Actions() []Action { return slices.Clone(q.answers) }
 func (q *question) View(screen Block, size Size) Block {
 	area := Size{Width: min(size.Width, 68)}
 	width := area.Inside().Width
-	body := append(Plain.Paragraphs(q.text, width), nil)
+	body := append(Plain.Paragraphs(q.text, width), "")
 	for _, answer := range q.answers {
 		for _, line := range Hang((Accent | Bold).Text("  "+answer.Help().Key).Fit(9), Text(answer.Doc), width) {
 			body = append(body, line.OnClick(func() tea.Cmd { return answer.do(0) }))
 		}
 	}
 	area.Height = min(len(body)+2, size.Height)
-	return Overlay(screen, Box(Bold.Text(q.title), Content{Body: body}, area, true))
+	return overlay(screen, Box(Bold.Text(q.title), Content{Body: body}, area, true))
 }

@@ -1,7 +1,6 @@
-// Package ui is what the explorer's screens are made of: styled lines that
-// know their width, boxes and tables, key maps, dialogs and background jobs.
+// Package ui is what the explorer adds to Lip Gloss and Bubbles: a palette,
+// text that is inert, keys with their manual, panes, dialogs and background jobs.
 //
-// Renderers build a Block and never write an escape sequence. Text becomes
-// inert as it enters a Line, and only a Painter turns lines into terminal
-// output, so no screen can forget a control character, NO_COLOR or --ascii.
+// A Line is a string that Lip Gloss has styled. It is a type of its own so that
+// a name from a user's file can reach the screen only through Style.Text.
 package ui

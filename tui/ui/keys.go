@@ -1,8 +1,12 @@
 package ui
 
 import (
+	"maps"
 	"math"
+	"slices"
+	"strings"
 
+	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -11,6 +15,8 @@ import (
 type Key struct {
 	key.Binding
 	Doc string
+	// Need says what the key takes to work, for when it is pressed without.
+	Need string
 	// steps says how far each of the binding's keys moves, where they differ.
 	steps map[string]int
 }
@@ -24,19 +30,15 @@ type KeyMap struct {
 // NewKey binds keys that all do the same. The first is the one shown.
 // A key with no hint is in the help, but not in the footer.
 func NewKey(hint, doc string, keys ...string) Key {
-	label := keys[0]
-	if label == " " {
-		label = "space"
-	}
-	return Key{Binding: key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, hint)), Doc: doc}
+	return Key{Binding: key.NewBinding(key.WithKeys(keys...), key.WithHelp(KeyName(keys[0]), hint)), Doc: doc}
 }
+
+// KeyName is what the screen calls a key.
+func KeyName(press string) string { return strings.ReplaceAll(press, " ", "space") }
 
 // NewStepKey binds keys that each move something by a step of their own.
 func NewStepKey(label, hint, doc string, steps map[string]int) Key {
-	var keys []string
-	for name := range steps {
-		keys = append(keys, name)
-	}
+	keys := slices.Sorted(maps.Keys(steps))
 	return Key{Binding: key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, hint)), Doc: doc, steps: steps}
 }
 
@@ -48,13 +50,20 @@ var (
 	UpDown = NewStepKey("↑↓", "move", "Move; also k and j, page up and page down, and g and G for the ends", map[string]int{
 		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -10, "ctrl+u": -10, "pgdown": 10, "ctrl+d": 10,
 		"home": -Far, "g": -Far, "end": Far, "G": Far,
-	})
-	LeftRight = NewStepKey("←→", "column", "Move across; also h and l", map[string]int{"left": -1, "h": -1, "right": 1, "l": 1})
+	}).Needs("a list to move in")
+	LeftRight = NewStepKey("←→", "column", "Move across; also h and l", map[string]int{"left": -1, "h": -1, "right": 1, "l": 1}).
+			Needs("a pane with columns")
 )
 
 // Hinted returns the key with another hint for the footer.
 func (k Key) Hinted(hint string) Key {
 	k.SetHelp(k.Help().Key, hint)
+	return k
+}
+
+// Needs returns the key with what it takes to work.
+func (k Key) Needs(need string) Key {
+	k.Need = need
 	return k
 }
 
@@ -91,21 +100,20 @@ func Dispatch(actions []Action, press tea.KeyMsg) (cmd tea.Cmd, matched bool) {
 
 // Hints lists as many of the actions as fit in a width.
 func Hints(actions []Action, width int) Line {
-	var line Line
+	var bindings []key.Binding
 	for _, action := range actions {
-		help := action.Help()
-		if help.Desc == "" {
+		label, hint := Text(action.Help().Key), Text(action.Help().Desc)
+		if hint == "" {
 			continue
 		}
-		hint := Join((Accent | Bold).Text(help.Key), Gap(1), Text(help.Desc))
-		if action.steps == nil {
-			hint = hint.OnClick(func() tea.Cmd { return action.do(0) })
+		if press := func() tea.Cmd { return action.do(0) }; action.steps == nil {
+			label, hint = label.OnClick(press), hint.OnClick(press)
 		}
-		if longer := Between(Gap(2), line, hint); longer.Width() <= width {
-			line = longer
-		}
+		bindings = append(bindings, key.NewBinding(key.WithKeys(action.Keys()...), key.WithHelp(string(label), string(hint))))
 	}
-	return line
+	// The bar runs over where its own ellipsis would not fit, so it is cut as well.
+	bar := help.Model{Width: width - 1, ShortSeparator: "  ", Ellipsis: "…", Styles: help.Styles{ShortKey: theme[Accent|Bold]}}
+	return Line(bar.ShortHelpView(bindings)).Cut(width)
 }
 
 // View sets the key map out as a table.

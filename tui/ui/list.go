@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Clamp keeps a cursor within n rows.
@@ -19,7 +20,7 @@ func Window(n, cursor, height int) (from, to int) {
 // Position says where a cursor is, as in "3 of 40".
 func Position(cursor, n int) Line {
 	if n == 0 {
-		return nil
+		return ""
 	}
 	return Muted.Textf("%s of %s", Number(cursor+1), Number(n))
 }
@@ -43,10 +44,17 @@ func Selected(selected, focused bool) Style {
 
 // Detail describes whatever is under a cursor.
 type Detail struct {
-	Title Line
-	Body  Block
+	// Title gives way to Facts where the two do not fit.
+	Title, Facts Line
+	Body         Block
 	// Opens says that DetailKey shows a body that had to be cut short.
 	Opens bool
+}
+
+func (d Detail) heading(width int) Line {
+	const leastTitle = 10
+	facts := If(d.Facts != "", Muted.Text(" · ")+d.Facts)
+	return d.Title.Cut(max(width-facts.Width(), leastTitle)) + facts
 }
 
 // DetailHeight is the least share of a height that details get, with their divider.
@@ -58,36 +66,54 @@ func (d Detail) Under(block Block, more Line, size Size) Block {
 	body := d.Body
 	if room := max(size.Height-len(block)-1, 1); len(body) > room {
 		// The sign that there is more never covers text.
-		sign := Join(Accent.Text("…"), If(d.Opens, Accent.Text(" enter")))
-		if body = slices.Clone(body[:room]); body[room-1].Width()+sign.Width() < size.Width {
-			body[room-1] = Spread(body[room-1], sign, size.Width)
+		sign := Accent.Text("…") + If(d.Opens, Accent.Text(" enter"))
+		body = slices.Clone(body[:room])
+		if last := Line(strings.TrimRight(string(body[room-1]), " ")); last.Width()+sign.Width() < size.Width {
+			body[room-1] = Spread(last, sign, size.Width)
 		} else {
-			more = Between(Gap(1), more, sign)
+			more = Between(" ", more, sign)
 		}
 	}
-	title := d.Title.Squeeze(size.Width - 4 - If(len(more) > 0, Join(more, Gap(2))).Width())
+	title := d.heading(size.Width - 4 - If(more != "", more+"  ").Width())
 	return slices.Concat(block, Block{Rule(title, more, size.Width)}, body)
 }
 
 // List is rows that scroll under a fixed head, above the details of the row at the cursor.
 type List struct {
-	Head, Rows Block
-	Cursor     int
-	Detail     Detail
+	Head   Block
+	Detail Detail
 	// DetailHeight, if set, replaces the usual share of the details.
 	DetailHeight int
+
+	rows   []func() Line
+	cursor int
 }
 
+// Add appends a row, which is drawn only if it is in sight.
+func (l *List) Add(atCursor bool, draw func() Line) {
+	if atCursor {
+		l.cursor = len(l.rows)
+	}
+	l.rows = append(l.rows, draw)
+}
+
+// Label appends a row that the cursor passes over.
+func (l *List) Label(line Line) { l.Add(false, func() Line { return line }) }
+
 // View lays the list out. The divider stays put as the cursor moves.
-func (l List) View(size Size) Block {
-	from, to := Window(len(l.Rows), l.Cursor, max(size.Height-len(l.Head)-cmp.Or(l.DetailHeight, DetailHeight(size.Height)), 1))
-	return l.Detail.Under(slices.Concat(l.Head, l.Rows[from:to]), More(from, len(l.Rows)-to, "↑", "↓"), size)
+func (l *List) View(size Size) Block {
+	from, to := Window(len(l.rows), l.cursor, max(size.Height-len(l.Head)-cmp.Or(l.DetailHeight, DetailHeight(size.Height)), 1))
+	block := slices.Clone(l.Head)
+	for _, draw := range l.rows[from:to] {
+		block = append(block, draw())
+	}
+	return l.Detail.Under(block, More(from, len(l.rows)-to, "↑", "↓"), size)
 }
 
 // More counts what is out of sight in two directions.
 func More(before, after int, back, forward string) Line {
 	count := func(n int, arrow string) Line { return If(n > 0, Muted.Textf("%s%d", arrow, n)) }
-	return Between(Gap(1), count(before, back), count(after, forward))
+	return Between(" ", count(before, back), count(after, forward))
 }
 
 // Column is one column of a Table.
@@ -157,5 +183,5 @@ func (t Table) Row(cells ...Line) Line {
 			fitted[i] = cell.Fit(t[i].Width)
 		}
 	}
-	return Between(Gap(1), fitted...)
+	return Between(" ", fitted...)
 }

@@ -4,9 +4,11 @@ import tea "github.com/charmbracelet/bubbletea"
 
 // The keys of a screen with panes.
 var (
-	PaneNumber = NewStepKey("1-4", "pane", "Go to a pane by its number", map[string]int{"1": 0, "2": 1, "3": 2, "4": 3})
-	NextPane   = NewStepKey("tab", "pane", "Go to the next pane; shift+tab goes to the one before", map[string]int{"tab": 1, "shift+tab": -1})
-	Zoom       = NewKey("zoom", "Give the pane the whole screen, or give it back", "z")
+	PaneNumber = NewStepKey("1-4", "pane", "Go to a pane by its number", map[string]int{"1": 0, "2": 1, "3": 2, "4": 3}).
+			Needs("a screen with that many panes")
+	NextPane = NewStepKey("tab", "pane", "Go to the next pane; shift+tab goes to the one before", map[string]int{"tab": 1, "shift+tab": -1}).
+			Needs("a screen with panes")
+	Zoom = NewKey("zoom", "Give the pane the whole screen, or give it back", "z").Needs("panes that share the screen")
 )
 
 // Panes lays out two or four panes: as many as fit, always with the focused one.
@@ -18,23 +20,30 @@ type Panes struct {
 	WideLast bool
 	Focus    int
 	Zoomed   bool
+	// shared says that the last drawing had more than one pane.
+	shared bool
 }
 
 // Actions returns the keys that move between the panes.
 func (p *Panes) Actions() []Action {
 	n := len(p.Titles)
+	number := PaneNumber.Hinted("")
+	number.SetKeys(number.Keys()[:n]...)
 	return []Action{
 		NextPane.Moves(func(step int) { p.Focus = (p.Focus + step + n) % n }),
-		PaneNumber.Hinted("").Moves(func(pane int) { p.Focus = Clamp(pane, n) }),
+		number.Moves(func(pane int) { p.Focus = pane }),
 	}
 }
 
-// ZoomAction returns the key that zooms. It is apart so that it can come late in the footer.
-func (p *Panes) ZoomAction() Action {
-	if p.Zoomed {
-		return Zoom.Hinted("unzoom").Sets(func() { p.Zoomed = false })
+// ZoomActions returns the key that zooms, if it would change anything. It is apart so that it can come late in the footer.
+func (p *Panes) ZoomActions() []Action {
+	switch {
+	case p.Zoomed:
+		return []Action{Zoom.Hinted("unzoom").Sets(func() { p.Zoomed = false })}
+	case p.shared:
+		return []Action{Zoom.Sets(func() { p.Zoomed = true })}
 	}
-	return Zoom.Sets(func() { p.Zoomed = true })
+	return nil
 }
 
 // View draws the panes that fit, asking for the content of each at its inner size.
@@ -48,20 +57,21 @@ func (p *Panes) View(size Size, content func(pane int, size Size) Content) Block
 	}
 	shown := columns * rows
 	first := p.Focus / shown * shown
+	p.shared = shown > 1
 
 	var block Block
 	for row := range rows {
-		boxes := make([]Block, columns)
-		for column := range boxes {
+		var boxes Block
+		for column := range columns {
 			pane := first + row*columns + column
 			area := Size{p.width(size.Width, column, columns), share(size.Height, row, rows)}
 			inside := content(pane, area.Inside())
-			for i := 0; i < len(inside.Body) && pane != p.Focus; i++ {
-				inside.Body[i] = inside.Body[i].beforeClick(func() { p.Focus = pane })
+			for i, line := range inside.Body {
+				inside.Body[i] = line.OnClick(func() tea.Cmd { p.Focus = pane; return nil })
 			}
-			boxes[column] = Box(p.title(pane, first, shown), inside, area, pane == p.Focus)
+			boxes = Beside(boxes, Box(p.title(pane, first, shown), inside, area, pane == p.Focus))
 		}
-		block = append(block, Beside(boxes...)...)
+		block = append(block, boxes...)
 	}
 	return block
 }
@@ -99,5 +109,5 @@ func (p *Panes) title(pane, first, shown int) Line {
 		}
 		tabs = append(tabs, tab.OnClick(func() tea.Cmd { p.Focus = i; return nil }))
 	}
-	return Between(Gap(2), tabs...)
+	return Between("  ", tabs...)
 }

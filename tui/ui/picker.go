@@ -2,20 +2,25 @@ package ui
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/list"
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
+
+	"causalmed/data/safetext"
 )
 
 // Field is a line of text being typed.
 type Field struct{ input textinput.Model }
 
-// NewField returns an empty field.
-func NewField() *Field {
+// NewField returns an empty field, which shows a hint.
+func NewField(hint string) *Field {
 	input := textinput.New()
-	input.CharLimit = 200
+	input.Prompt, input.Placeholder, input.CharLimit = "/ ", hint, 200
+	input.PromptStyle, input.PlaceholderStyle, input.Cursor.Style = theme[Accent|Bold], theme[Muted], theme[Plain]
 	input.KeyMap.Paste.SetEnabled(false) // it would run a clipboard program; the terminal's own paste works
 	input.Cursor.SetMode(cursor.CursorStatic)
 	input.Focus()
@@ -26,22 +31,19 @@ func NewField() *Field {
 func (f *Field) Type(press tea.KeyMsg) bool {
 	before := f.Value()
 	f.input, _ = f.input.Update(press)
+	if inert := safetext.Terminal(f.Value()); inert != f.Value() {
+		f.input.SetValue(inert)
+	}
 	return f.Value() != before
 }
 
 // Value returns the text.
 func (f *Field) Value() string { return f.input.Value() }
 
-// View draws the text and its cursor, or a hint while there is none.
-func (f *Field) View(hint string, width int) Line {
-	text, at := []rune(f.Value()+" "), f.input.Position()
-	before := Text(string(text[:at]))
-	before = before.Slice(max(before.Width()-(width-4), 0), before.Width())
-	line := Join((Accent | Bold).Text("/ "), before, Reverse.Text(string(text[at])), Text(string(text[at+1:])))
-	if f.Value() == "" {
-		line = Join(line, Muted.Text(hint))
-	}
-	return line.Cut(width)
+// View draws the text around its cursor.
+func (f *Field) View(width int) Line {
+	f.input.Width = width - len(f.input.Prompt) - 1
+	return Line(f.input.View()).Cut(width)
 }
 
 // Arrows moves a cursor while letters are being typed.
@@ -53,6 +55,9 @@ type Choice struct {
 	Choose     func() tea.Cmd
 }
 
+// FilterValue makes a choice an item of Bubbles' list.
+func (c Choice) FilterValue() string { return c.Name + " " + c.Note }
+
 // Among returns a search for the choices that have every typed word.
 func Among(choices []Choice) func(text string) []Choice {
 	return func(text string) []Choice {
@@ -60,7 +65,7 @@ func Among(choices []Choice) func(text string) []Choice {
 		for _, choice := range choices {
 			all := true
 			for word := range strings.FieldsSeq(strings.ToLower(text)) {
-				all = all && strings.Contains(strings.ToLower(choice.Name+" "+choice.Note), word)
+				all = all && strings.Contains(strings.ToLower(choice.FilterValue()), word)
 			}
 			if all {
 				found = append(found, choice)
@@ -72,19 +77,22 @@ func Among(choices []Choice) func(text string) []Choice {
 
 // Pick opens a list that narrows as the user types. The search runs in the background.
 func (f *Front) Pick(title, hint string, search func(text string) []Choice) tea.Cmd {
-	p := &picker{front: f, title: title, hint: hint, search: search, field: NewField()}
+	p := &picker{front: f, title: title, search: search, field: NewField(hint)}
+	p.list = list.New(nil, p, 0, 0)
+	for _, show := range []func(bool){p.list.SetShowTitle, p.list.SetShowFilter, p.list.SetShowStatusBar, p.list.SetShowPagination, p.list.SetShowHelp} {
+		show(false)
+	}
 	f.Dialog = p
 	return p.find()
 }
 
 type picker struct {
-	front       *Front
-	title, hint string
-	search      func(text string) []Choice
-	field       *Field
-	job         Job
-	choices     []Choice
-	cursor      int
+	front  *Front
+	title  string
+	search func(text string) []Choice
+	field  *Field
+	job    Job
+	list   list.Model
 	// accepted holds an enter that came before the answer to the last letter.
 	accepted bool
 }
@@ -93,28 +101,35 @@ func (p *picker) Type(press tea.KeyMsg) tea.Cmd {
 	if p.accepted || !p.field.Type(press) {
 		return nil
 	}
-	p.cursor = 0
+	p.list.ResetSelected()
 	return p.find()
 }
 
 func (p *picker) find() tea.Cmd {
 	text := p.field.Value()
-	return Start(&p.job, func(context.Context) ([]Choice, error) { return p.search(text), nil },
-		func(choices []Choice, _ error) tea.Cmd {
-			p.choices, p.cursor = choices, Clamp(p.cursor, len(choices))
-			if p.accepted {
-				return p.accept()
-			}
-			return nil
-		})
+	return Start(&p.job, func(context.Context) (items []list.Item, _ error) {
+		for _, choice := range p.search(text) {
+			items = append(items, choice)
+		}
+		return items, nil
+	}, func(items []list.Item, _ error) tea.Cmd {
+		p.list.SetItems(items)
+		if p.move(0); p.accepted {
+			return p.accept()
+		}
+		return nil
+	})
 }
 
+func (p *picker) move(step int) { p.list.Select(Clamp(p.list.Index()+step, len(p.list.Items()))) }
+
 func (p *picker) accept() tea.Cmd {
-	if p.accepted = p.job.Busy(); p.accepted || len(p.choices) == 0 {
+	choice, found := p.list.SelectedItem().(Choice)
+	if p.accepted = p.job.Busy(); p.accepted || !found {
 		return nil
 	}
 	p.front.Close()
-	return p.choices[p.cursor].Choose()
+	return choice.Choose()
 }
 
 var choose = NewKey("choose", "", "enter")
@@ -122,7 +137,7 @@ var choose = NewKey("choose", "", "enter")
 func (p *picker) Actions() []Action {
 	return []Action{
 		choose.Does(p.accept),
-		Arrows.Moves(func(step int) { p.cursor = Clamp(p.cursor+step, len(p.choices)) }),
+		Arrows.Moves(p.move),
 		Cancel.Sets(func() { p.job.Cancel(); p.front.Close() }),
 	}
 }
@@ -130,15 +145,23 @@ func (p *picker) Actions() []Action {
 func (p *picker) View(screen Block, size Size) Block {
 	area := Size{min(size.Width, widestDialog), min(size.Height, 24)}
 	inside := area.Inside()
-	body := Block{p.field.View(p.hint, inside.Width), Rule(nil, nil, inside.Width)}
-	from, to := Window(len(p.choices), p.cursor, inside.Height-len(body))
-	for i := from; i < to; i++ {
-		name := Join(Pointer(i == p.cursor), Selected(i == p.cursor, true).Text(p.choices[i].Name))
-		row := Spread(name, Muted.Text(p.choices[i].Note).Cut(inside.Width*2/3), inside.Width)
-		body = append(body, row.OnClick(func() tea.Cmd { p.cursor = i; return p.accept() }))
-	}
-	if len(p.choices) == 0 && !p.job.Busy() {
+	body := Block{p.field.View(inside.Width), Rule("", "", inside.Width)}
+	p.list.SetSize(inside.Width, inside.Height-len(body))
+	if len(p.list.Items()) > 0 {
+		body = append(body, blockOf(p.list.View())...)
+	} else if !p.job.Busy() {
 		body = append(body, Muted.Text("  Nothing matches."))
 	}
-	return Overlay(screen, Box(Bold.Text(p.title), Content{Body: body, Status: Position(p.cursor, len(p.choices))}, area, true))
+	return overlay(screen, Box(Bold.Text(p.title), Content{Body: body, Status: Position(p.list.Index(), len(p.list.Items()))}, area, true))
 }
+
+// Render, Height, Spacing and Update make the picker its list's delegate.
+func (p *picker) Render(w io.Writer, l list.Model, index int, item list.Item) {
+	choice, selected := item.(Choice), index == l.Index()
+	row := Spread(Pointer(selected)+Selected(selected, true).Text(choice.Name), Muted.Text(choice.Note).Cut(l.Width()*2/3), l.Width())
+	_, _ = io.WriteString(w, string(row.OnClick(func() tea.Cmd { p.list.Select(index); return p.accept() })))
+}
+
+func (*picker) Height() int                         { return 1 }
+func (*picker) Spacing() int                        { return 0 }
+func (*picker) Update(tea.Msg, *list.Model) tea.Cmd { return nil }

@@ -29,13 +29,10 @@ type Lesson struct {
 func (l Lesson) View(width int) Block {
 	block := Plain.Paragraphs(l.Text, width)
 	if l.Equations != "" {
-		block = append(block, nil)
-		for _, line := range Accent.Paragraphs(l.Equations, width-2) {
-			block = append(block, Join(Gap(2), line))
-		}
+		block = append(append(block, ""), Beside(Block{"  "}, Accent.Paragraphs(l.Equations, width-2))...)
 	}
 	if l.Caveat != "" {
-		block = append(append(block, nil), Bold.Paragraphs(l.Caveat, width)...)
+		block = append(append(block, ""), Bold.Paragraphs(l.Caveat, width)...)
 	}
 	return block
 }

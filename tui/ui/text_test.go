@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,54 +15,80 @@ import (
 func Example() {
 	rows := Block{Text("Gastrointestinal bleeding"), Text("消化管出血、詳細不明の出血"), Text("bell\a")}
 	box := Box(Bold.Text("Codes"), Content{Body: rows, Status: Position(0, len(rows))}, Size{Width: 24, Height: 5}, true)
-	for _, line := range box {
-		fmt.Println(line)
-	}
+	fmt.Println(ansi.Strip(box.String()))
 	// Output:
 	// ╭ Codes ───────────────╮
 	// │ Gastrointestinal bl… │
-	// │ 消化管出血、詳細不 … │
+	// │ 消化管出血、詳細不…  │
 	// │ bell\a               │
 	// ╰────────────── 1 of 3 ╯
 }
 
-func randomLine(random *rand.Rand) Line {
-	pieces := []string{"a", "word ", " ", "血", "出血 ", "é", "e\u0301", "👩‍⚕️", "\x1b[0m", "─"}
-	var line Line
+func randomLine(random *rand.Rand) (line Line) {
+	pieces := []string{"a", "word ", " ", "血", "出血 ", "é", "e\u0301", "👩‍⚕️", "\x1b[0m", "─", "-4"}
 	for range random.IntN(12) {
-		line = Join(line, Style(random.IntN(int(numStyles))).Text(pieces[random.IntN(len(pieces))]+pieces[random.IntN(len(pieces))]))
+		line += Style(random.IntN(int(numStyles))).Text(pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))])
 	}
 	return line
 }
 
-func TestASliceHasExactlyItsWidth(t *testing.T) {
+func TestAFittedLineHasExactlyItsWidth(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {
-		line, from, width := randomLine(random), random.IntN(20), random.IntN(30)
-		for _, part := range []Line{line.Slice(from, from+width), line.Fit(width), line.FitRight(width)} {
+		line, width := randomLine(random), random.IntN(30)
+		for _, part := range []Line{line.Fit(width), line.FitRight(width), Spread(line, randomLine(random), width)} {
 			require.Equal(t, width, part.Width(), "%q", line)
-			require.Equal(t, width, ansi.StringWidth(part.String()), "%q from %d", line, from)
 		}
 	}
 }
 
 func TestWrappingLosesOnlySpaces(t *testing.T) {
+	letters := func(text string) string { return strings.Join(strings.Fields(ansi.Strip(text)), "") }
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 3000 {
 		line, width := randomLine(random), 2+random.IntN(20)
-		var joined Line
 		for _, row := range line.Wrap(width) {
-			require.LessOrEqual(t, ansi.StringWidth(row.String()), width)
-			joined = Join(joined, row)
+			require.LessOrEqual(t, row.Width(), width, "%q", line)
 		}
-		require.Equal(t, strings.ReplaceAll(line.String(), " ", ""), strings.ReplaceAll(joined.String(), " ", ""))
+		require.Equal(t, letters(string(line)), letters(line.Wrap(width).String()))
 	}
 }
 
-func TestPainter(t *testing.T) {
-	block := Block{Join((Bad | Bold).Text("● a"), Text(" 血\x1b"), Accent.Text("⠉"))}
-	assert.Equal(t, "\x1b[1;31m● a\x1b[0m 血\\x1b\x1b[36m⠉\x1b[0m", NewPainter(true, false).Paint(block))
-	assert.Equal(t, "\x1b[1m* a\x1b[0m 血\\x1b'", NewPainter(false, true).Paint(block), "no colour keeps bold, and ASCII keeps the user's names")
+func TestANumberKeepsItsMinus(t *testing.T) {
+	assert.Equal(t, Block{"effect", "-41"}, Text("effect -41").Wrap(9))
+}
+
+func TestColourAndASCII(t *testing.T) {
+	draw := func() string { return string((Bad | Bold).Text("● a") + Text(" 血\x1b") + Accent.Text("⠉")) }
+	assert.Equal(t, "\x1b[1;31m● a\x1b[0m 血\\x1b\x1b[36m⠉\x1b[0m", draw())
+	UseColour(false)
+	defer UseColour(true)
+	assert.Equal(t, "\x1b[1m* a\x1b[0m 血\\x1b'", ASCII(draw()), "no colour keeps bold, and ASCII keeps the user's names")
+}
+
+func TestAClickFindsItsTargetsThroughCutsAndJoins(t *testing.T) {
+	var clicked string
+	target := func(line Line, name string) Line {
+		return line.OnClick(func() tea.Cmd { clicked += name; return nil })
+	}
+	draw := func() Block {
+		return Beside(Block{"血"}, Block{target("a"+target(Bold.Text("bcdef"), "inner"), "outer ").Cut(4) + "g"})
+	}
+	for x, want := range []string{"", "", "outer ", "outer inner", "outer inner", "outer inner", ""} {
+		clicked = ""
+		Click(draw, x, 0)
+		assert.Equal(t, want, clicked, "column %d", x)
+	}
+	assert.NotRegexp(t, mark, draw().String(), "no mark reaches the terminal")
+}
+
+func TestTheFooterKeepsToItsWidth(t *testing.T) {
+	actions := []Action{NewKey("open", "", "enter").Sets(nil), NewKey("", "", "h").Sets(nil), NewKey("trade-off", "", "o").Sets(nil)}
+	for width := 14; width < 30; width++ {
+		hints := Hints(actions, width)
+		assert.LessOrEqual(t, hints.Width(), width)
+		assert.Regexp(t, `^enter open( *…|  o trade-off)$`, hints.In(Plain), "a hint is whole or left out")
+	}
 }
 
 func TestAWindowHoldsItsCursor(t *testing.T) {
@@ -77,6 +104,6 @@ func TestAWindowHoldsItsCursor(t *testing.T) {
 }
 
 func TestAHeadingLosesItsNameBeforeItsNumbers(t *testing.T) {
-	heading := Facts(Bold.Text("Hemorrhage of gastrointestinal tract"), Text("72 training visits"))
-	assert.Equal(t, "Hemorrhage of… · 72 training visits", heading.Squeeze(35).String())
+	detail := Detail{Title: Bold.Text("Hemorrhage of gastrointestinal tract"), Facts: "72 training visits"}
+	assert.EqualValues(t, "Hemorrhage of… · 72 training visits", detail.heading(35).In(Plain))
 }

@@ -17,8 +17,8 @@ var (
 		"budget",
 		"Drugs: tighten or loosen the DDI budget; past the loosest there is none",
 		map[string]int{"[": -1, "]": 1},
-	)
-	curveKey = ui.NewKey("trade-off", "Drugs: show what each budget costs in accuracy, or the selected drug again", "o")
+	).Needs(ddiPane)
+	curveKey = ui.NewKey("trade-off", "Drugs: show what each budget costs in accuracy, or the selected drug again", "o").Needs(ddiPane)
 )
 
 // budget moves the DDI budget along the trade-off curve, whose points are the budgets that change anything.
@@ -75,9 +75,15 @@ func (b *budget) position(budget *float64) int {
 
 func (b *budget) move() {
 	points := b.curve.Points
-	at := ui.Clamp(b.position(b.Case.Query.Budget)+b.steps, len(points)+1)
-	if b.steps = 0; len(points) == 0 {
+	from := b.position(b.Case.Query.Budget)
+	at := ui.Clamp(from+b.steps, len(points)+1)
+	switch b.steps = 0; {
+	case len(points) == 0:
 		b.Tell("The model recommends no interacting pair to validation patients, so a budget changes nothing.")
+	case at == from && at == 0:
+		b.Tell("This is the tightest budget.")
+	case at == from:
+		b.Tell("There is no budget to loosen. Press [ to set one.")
 	}
 	b.Case.Ask(func(q *query.Question) {
 		if q.Budget = nil; at < len(points) {
@@ -89,7 +95,7 @@ func (b *budget) move() {
 // view draws Jaccard against the DDI rate. The real prescriptions have a Jaccard
 // of 1, which would flatten the curve, so their point is on the axis, under a line.
 func (b *budget) view(size ui.Size) ui.Detail {
-	detail := ui.Detail{Title: ui.Join(ui.Bold.Text("Jaccard against DDI rate"), ui.Text(", validation patients"))}
+	detail := ui.Detail{Title: ui.Bold.Text("Jaccard against DDI rate") + ", validation patients"}
 	if b.of == nil {
 		detail.Body = ui.Block{ui.Muted.Text("Trying each budget…")}
 		return detail
@@ -109,12 +115,10 @@ func (b *budget) view(size ui.Size) ui.Detail {
 	if at < len(b.curve.Points) {
 		name = ui.Bold.Textf("● budget %.2f", all[at].Budget)
 	}
-	legend := ui.Join(
-		name,
-		ui.Textf(": Jaccard %.3f, DDI %.3f  ", all[at].Jaccard, all[at].DDIRate),
-		ui.Bad.Text("□"),
-		ui.Textf(" prescribed: DDI %.3f", b.curve.TrueDDIRate),
-	)
+	legend := name +
+		ui.Textf(": Jaccard %.3f, DDI %.3f  ", all[at].Jaccard, all[at].DDIRate) +
+		ui.Bad.Text("□") +
+		ui.Textf(" prescribed: DDI %.3f", b.curve.TrueDDIRate)
 	detail.Body = append(chart.View(size.Shorter(2)), legend)
 	return detail
 }

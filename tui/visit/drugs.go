@@ -14,9 +14,12 @@ import (
 	"causalmed/tui/ui"
 )
 
+const ddiPane = "the Drugs pane, and a cohort with a DDI table"
+
 var (
-	findKey  = ui.NewKey("find", "Drugs: go to any drug by name, to see why it was or was not recommended", "/")
-	pairsKey = ui.NewKey("pairs", "Drugs: list what the budget dropped, and the interacting pairs of the model's drugs and of the real prescription", "i")
+	findKey  = ui.NewKey("find", "Drugs: go to any drug by name, to see why it was or was not recommended", "/").Needs("the Drugs pane")
+	pairsKey = ui.NewKey("pairs", "Drugs: list what the budget dropped, and the interacting pairs of the model's drugs and of the real prescription", "i").
+			Needs(ddiPane)
 )
 
 // drugs is the pane of the recommendation (eq. 13-15).
@@ -106,25 +109,17 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 		list.Head = ui.Block{table.Header()}
 		list.Detail, list.DetailHeight = d.budget.view(size.Shorter(size.Height*2/5)), size.Height-size.Height*2/5
 	}
-	var rows []func() ui.Line // only those in sight are drawn
 	for _, group := range all {
 		if group.title != "" && len(group.drugs) > 0 {
-			rows = append(rows, func() ui.Line { return ui.Muted.Text("  ┄┄ " + group.title + " ┄┄") })
+			list.Label(ui.Muted.Text("  ┄┄ " + group.title + " ┄┄"))
 		}
 		for i, drug := range group.drugs {
-			if drug.ID == selected.ID {
-				list.Cursor = len(rows)
-			}
-			lane := ui.If(e.Source.HasDDI && !drug.Covered, ui.Text("?"))
+			lane := ui.If(e.Source.HasDDI && !drug.Covered, "?")
 			if drug.Recommended {
 				lane = lanes[i]
 			}
-			rows = append(rows, func() ui.Line { return d.row(table, drug, lane, drug.ID == selected.ID, focused) })
+			list.Add(drug.ID == selected.ID, func() ui.Line { return d.row(table, drug, lane, drug.ID == selected.ID, focused) })
 		}
-	}
-	list.Rows = make(ui.Block, len(rows))
-	for i := max(list.Cursor-size.Height, 0); i < min(list.Cursor+size.Height, len(rows)); i++ {
-		list.Rows[i] = rows[i]()
 	}
 	return ui.Content{Body: list.View(size), Note: outcomes(e), Status: jaccard(e)}
 }
@@ -159,11 +154,11 @@ func (d drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, fo
 		was := e.Before.Drug(drug.ID)
 		moved, gained = shift(drug.Score-was.Score), ui.If(drug.Recommended && !was.Recommended, (ui.Good|ui.Bold).Text("+ "))
 	}
-	history := ui.If(drug.Recommended || drug.Prescribed, ui.Text("new"))
+	history := ui.If(drug.Recommended || drug.Prescribed, "new")
 	if drug.Continued {
 		history = ui.Muted.Text("cont.")
 	}
-	return table.Row(ui.Caret(selected), lane, ui.Join(gained, name.Text(drug.Label())),
+	return table.Row(ui.Caret(selected), lane, gained+name.Text(drug.Label()),
 		evidence.Score(drug, e.Threshold, table[3].Width), moved,
 		evidence.Outcome(drug.Outcome()), history, d.purpose(drug, table[7].Width)).OnClick(d.selects(drug.ID))
 }
@@ -181,12 +176,12 @@ func (d drugs) purpose(drug explain.Drug, width int) ui.Line {
 				style = ui.Accent
 			}
 			badge := ui.If(d.Truth, evidence.Badge(evidence.Of(d.Case.E, term, drug.Term).Verdict))
-			line = ui.Commas(line, ui.Join(sign, badge, style.Text(term.Label())))
+			line = ui.Commas(line, sign+badge+style.Text(term.Label()))
 		}
 		return line
 	}
 	sign := (ui.Effect | ui.Bold).Text(string(negative))
-	causes, against := names(nil, drug.For), names(ui.Join(sign, ui.Gap(1)), drug.Against)
+	causes, against := names("", drug.For), names(sign+" ", drug.Against)
 	switch {
 	case len(against) > 0 && len(causes) > 0 && causes.Width()+4 > width:
 		return ui.Spread(causes, sign, width)
@@ -220,28 +215,28 @@ func interactionLanes(e *explain.Explanation, recommended []explain.Drug, select
 func (d drugs) head(size ui.Size, undrawn int) ui.Block {
 	e := d.Case.E
 	if !e.Source.HasDDI {
-		return ui.Block{ui.Text("DDI: no table. Nothing is known of interactions in this cohort.")}
+		return ui.Block{"DDI: no table. Nothing is known of interactions in this cohort."}
 	}
 	rate := func(set explain.DrugSet) ui.Line {
-		return ui.Join(ui.Bold.Textf("%.3f", set.DDIRate), ui.Textf(" (%s)", ui.Count(len(set.Interactions), "pair", "pairs")))
+		return ui.Bold.Textf("%.3f", set.DDIRate) + ui.Textf(" (%s)", ui.Count(len(set.Interactions), "pair", "pairs"))
 	}
 	var budget ui.Line
 	if e.Query.Budget != nil {
 		budget = (ui.Accent | ui.Reverse).Textf(" budget %.2f ", *e.Query.Budget)
 	}
-	rates := ui.Facts(ui.Join(ui.Text("DDI rate "), rate(e.Recommended)), ui.Join(ui.Text("real prescription "), rate(e.Prescribed)))
+	rates := ui.Facts("DDI rate "+rate(e.Recommended), "real prescription "+rate(e.Prescribed))
 	head := ui.Block{ui.Spread(rates, budget, size.Width)}
 	if unknown := len(d.Case.Drugs(func(drug explain.Drug) bool { return drug.Recommended && !drug.Covered })); unknown > 0 {
 		head = append(head, ui.Textf("? marks %s that the DDI table does not cover: unknown, not safe.", ui.Count(unknown, "drug", "drugs")))
 	}
 	if dropped := droppedNames(e); len(dropped) > 0 { // their rows may be out of sight
-		head = append(head, ui.Join(ui.Textf("%d dropped: ", len(dropped)), ui.Commas(dropped...)).CutFor(pairsKey, size.Width))
+		head = append(head, (ui.Textf("%d dropped: ", len(dropped))+ui.Commas(dropped...)).CutFor(pairsKey, size.Width))
 	}
 	var named []ui.Line
 	for _, pair := range e.Recommended.Interactions {
 		named = append(named, pairName(pair))
 	}
-	if lines := ui.Between(ui.Text("; "), named...).Wrap(size.Width); len(named) > 0 && len(lines) <= size.Height/10 {
+	if lines := ui.Between("; ", named...).Wrap(size.Width); len(named) > 0 && len(lines) <= size.Height/10 {
 		head = append(head, lines...)
 	} else if undrawn > 0 {
 		head = append(head, ui.Textf("No room to draw %d of the pairs. Press i to list them all.", undrawn))
@@ -252,7 +247,7 @@ func (d drugs) head(size ui.Size, undrawn int) ui.Block {
 func droppedNames(e *explain.Explanation) (names ui.Block) {
 	for _, drug := range e.Drugs {
 		if drug.DroppedFor != nil {
-			names = append(names, ui.Join(ui.Bold.Text(drug.Label()), ui.Bad.Text(" (× "+drug.DroppedFor.Label()+")")))
+			names = append(names, ui.Bold.Text(drug.Label())+ui.Bad.Text(" (× "+drug.DroppedFor.Label()+")"))
 		}
 	}
 	return names
@@ -263,7 +258,7 @@ func outcomes(e *explain.Explanation) ui.Line {
 	for _, drug := range e.Drugs {
 		counts[drug.Outcome()]++
 	}
-	count := func(o explain.Outcome) ui.Line { return ui.Join(ui.Textf("%d ", counts[o]), evidence.Outcome(o)) }
+	count := func(o explain.Outcome) ui.Line { return ui.Textf("%d ", counts[o]) + evidence.Outcome(o) }
 	return ui.Facts(ui.Commas(count(explain.Hit), count(explain.Extra), count(explain.Miss)), ui.Muted.Textf("│ threshold %.2f", e.Threshold))
 }
 

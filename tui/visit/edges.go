@@ -63,7 +63,7 @@ func (g *graph) detail(width int) ui.Detail {
 				if edge.Negative {
 					words = t.negativeWords
 				}
-				body = append(body, ui.Hang(ui.Join((t.style|ui.Bold).Text(t.glyph), ui.Muted.Textf(" %-9s ", words)), line, width)...)
+				body = append(body, ui.Hang((t.style|ui.Bold).Text(t.glyph)+ui.Muted.Textf(" %-9s ", words), line, width)...)
 			}
 		}
 	}
@@ -79,17 +79,17 @@ func (g *graph) detail(width int) ui.Detail {
 		body = append(body, ui.Hang(ui.Bad.Text("− edge lost "), lost, width)...)
 	}
 	if treats := g.Case.Drugs(func(d explain.Drug) bool { return d.Recommended && slices.Contains(d.For, node.Term) }); len(treats) > 0 {
-		body = append(body, ui.Hang(ui.Join(ui.Good.Text("→"), ui.Muted.Text(" its drugs ")), evidence.Names(treats, ""), width)...)
+		body = append(body, ui.Hang(ui.Good.Text("→")+ui.Muted.Text(" its drugs "), evidence.Names(treats, ""), width)...)
 	}
 	if despite := g.Case.Drugs(func(d explain.Drug) bool { return d.Recommended && slices.Contains(d.Against, node.Term) }); len(despite) > 0 {
-		names := ui.Join(evidence.Names(despite, ""), ui.Muted.Text(" (recommended even so)"))
-		body = append(body, ui.Hang(ui.Join(ui.Effect.Text("⊖"), ui.Muted.Text(" against   ")), names, width)...)
+		names := evidence.Names(despite, "") + ui.Muted.Text(" (recommended even so)")
+		body = append(body, ui.Hang(ui.Effect.Text("⊖")+ui.Muted.Text(" against   "), names, width)...)
 	}
-	return ui.Detail{Title: ui.Facts(evidence.Title(node.Term), ui.Text(evidence.TrainingVisits(node.Visits))), Body: body, Opens: true}
+	return ui.Detail{Title: evidence.Title(node.Term), Facts: ui.Text(evidence.TrainingVisits(node.Visits)), Body: body, Opens: true}
 }
 
 func otherEnd(other query.Term, from data.Code) ui.Line {
-	return ui.Join(ui.Text(other.Label()), ui.If(other.ID.Kind != from.Kind, ui.Muted.Textf(" (%s)", other.ID.Kind)))
+	return ui.Text(other.Label()) + ui.If(other.ID.Kind != from.Kind, ui.Muted.Textf(" (%s)", other.ID.Kind))
 }
 
 func (g *graph) remarks(edge explain.Edge) ui.Line {
@@ -99,13 +99,11 @@ func (g *graph) remarks(edge explain.Edge) ui.Line {
 	case !g.Case.E.HasStability:
 		stability = ui.Muted.Text("resampling…")
 	default:
-		stability = ui.Join(
-			ui.Bold.Text("found "+evidence.Percent(edge.Present)),
-			ui.If(edge.Directed, ui.Text(", this way "+evidence.Percent(edge.SameDirection))),
-		)
+		stability = ui.Bold.Text("found "+evidence.Percent(edge.Present)) +
+			ui.If(edge.Directed, ui.Text(", this way "+evidence.Percent(edge.SameDirection)))
 	}
 	return ui.Facts(ui.If(g.Truth, evidence.Verdict(edge.Verdict)), stability,
-		ui.If(!edge.Directed, ui.Muted.Text("direction unknown")), ui.If(edge.Negative, ui.Text("⊖ negative")))
+		ui.If(!edge.Directed, ui.Muted.Text("direction unknown")), ui.If(edge.Negative, "⊖ negative"))
 }
 
 func whyAlone(node explain.Node, minTogether int) string {

@@ -13,8 +13,10 @@ import (
 )
 
 var (
-	scopeKey     = ui.NewKey("procedures", "Graph: add the procedures, then show the previous drugs, then the diagnoses again", "d")
-	stabilityKey = ui.NewKey("stability", "Graph: show how often each edge is found again in resampled training patients", "b")
+	scopeKey = ui.NewKey("procedures", "Graph: add the procedures, then show the previous drugs, then the diagnoses again", "d").
+			Needs("the Graph pane, and a visit with more than one kind of input")
+	stabilityKey = ui.NewKey("stability", "Graph: show how often each edge is found again in resampled training patients", "b").
+			Needs("the Graph pane, and a visit with an edge")
 )
 
 // scope says which nodes the graph shows.
@@ -111,24 +113,26 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 	d := g.draw(nodes, pitch)
 	lanes, hidden := plot.Lanes(d.nodes, d.links, size.Width/3)
 	table := g.table(shown, lanes[0].Width(), size.Width)
-	list := ui.List{Head: ui.Block{table.Header()}, Cursor: pitch * session.Cursor(shown, c.Code), Detail: g.detail(size.Width)}
+	list := ui.List{Head: ui.Block{table.Header()}, Detail: g.detail(size.Width)}
 	if c.E.RoleWeights == nil {
 		list.Head = slices.Insert(list.Head, 0, ui.Text("Every run has this graph, but "+c.E.Source.Model+" does not read it."))
 	}
 	for i, lane := range lanes {
-		row := table.Row(nil, lane)
-		if node := nodes[i/pitch]; i%pitch == 0 {
-			row = table.Row(d.gutter[i], lane, inputName(c, node.Term, i == list.Cursor, focused), evidence.Code(node.Term),
+		node := nodes[i/pitch]
+		list.Add(i%pitch == 0 && node.ID == c.Code, func() ui.Line {
+			if i%pitch > 0 {
+				return table.Row("", lane)
+			}
+			return table.Row(d.gutter[i], lane, inputName(c, node.Term, node.ID == c.Code, focused), evidence.Code(node.Term),
 				role(c.E, node), ui.If(!node.Unseen, weightBar(node.Weight, table[5].Width))).OnClick(selects(c, node.ID))
-		}
-		list.Rows = append(list.Rows, row)
+		})
 	}
 	content := ui.Content{Body: list.View(size), Note: d.legend(), Status: ui.Muted.Text(ui.Count(d.found, "edge", "edges"))}
 	if hidden > 0 {
 		content.Status = ui.Textf("%d of %d edges drawn", len(d.links)-hidden, len(d.links))
 	}
 	if d.outside > 0 {
-		content.Status = ui.Join(content.Status, ui.Textf(" + %d to procedures ", d.outside), ui.Accent.Text("(d)"))
+		content.Status = content.Status + ui.Textf(" + %d to procedures ", d.outside) + ui.Accent.Text("(d)")
 	}
 	if g.Truth && c.E.Source.HasTruth {
 		content.Note = d.tally.View()
@@ -139,7 +143,7 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 // table gives the names their room before the bars get any.
 func (g *graph) table(shown []query.Term, lanes, width int) ui.Table {
 	code := ui.Column{Title: "code"}
-	if widest := ui.Widest(shown, func(t query.Term) string { return evidence.Code(t).String() }); widest > 0 {
+	if widest := ui.Widest(shown, func(t query.Term) string { return string(ui.If(t.Name != "", ui.Text(t.Code))) }); widest > 0 {
 		code.Width = min(max(widest+1, len(code.Title)), 12)
 	}
 	columns := []ui.Column{
@@ -269,8 +273,8 @@ func (d drawing) legend() ui.Line {
 	link := func(glyph rune) bool {
 		return slices.ContainsFunc(d.links, func(l plot.Link) bool { return l.Head == glyph || l.Badge == glyph })
 	}
-	return ui.Between(ui.Gap(2),
-		ui.If(link(plot.Arrow), ui.Text("◂ cause above")), ui.If(link(undetermined), ui.Text("? either way")),
-		ui.If(link(negative), ui.Text("⊖ negative")), ui.If(link(newEdge), ui.Text("+ new")), ui.If(node('■', '□'), ui.Text("■ procedure")),
-		ui.If(node('◌'), ui.Text("◌ too rare")), ui.If(node('×'), ui.Text("× unseen")), ui.If(node('○'), ui.Text("○ no edge here"))).In(ui.Muted)
+	return ui.Between("  ",
+		ui.If(link(plot.Arrow), "◂ cause above"), ui.If(link(undetermined), "? either way"),
+		ui.If(link(negative), "⊖ negative"), ui.If(link(newEdge), "+ new"), ui.If(node('■', '□'), "■ procedure"),
+		ui.If(node('◌'), "◌ too rare"), ui.If(node('×'), "× unseen"), ui.If(node('○'), "○ no edge here")).In(ui.Muted)
 }

@@ -16,28 +16,28 @@ func (d drugs) detail(width int) ui.Detail {
 	e := d.Case.E
 	term, _ := d.selected()
 	drug := *e.Drug(term.ID)
-	title := ui.Facts(evidence.Title(term), ui.Text(standing(drug)))
+	title, facts := evidence.Title(term), ui.Text(standing(drug))
 	if drug.Unseen {
 		return ui.Detail{
-			Title: title,
-			Body:  ui.Text("No training visit has this drug, so the model cannot recommend it. It counts as missed.").Wrap(width),
+			Title: title, Facts: facts,
+			Body: ui.Text("No training visit has this drug, so the model cannot recommend it. It counts as missed.").Wrap(width),
 		}
 	}
 	label := func(text string) ui.Line { return ui.Muted.Text(text).Fit(8) }
 	given := ui.Textf("in %s of training visits", evidence.Percent(drug.BaseRate))
 	body := ui.Hang(label("Records"), ui.Facts(given, d.indications(drug)), width)
 	if len(drug.Against) > 0 {
-		against := ui.Join((ui.Effect | ui.Bold).Text("against: "), d.links(drug, drug.Against, ui.Effect))
+		against := (ui.Effect | ui.Bold).Text("against: ") + d.links(drug, drug.Against, ui.Effect)
 		body = append(body, ui.Hang(label(""), against, width)...)
 	}
-	if line := interactions(e, drug); line != nil {
+	if line := interactions(e, drug); line != "" {
 		body = append(body, ui.Hang(label("DDI"), line, width)...)
 	}
-	lead := ui.Join(label("Model"), ui.Text("moved by "))
+	lead := label("Model") + "moved by "
 	for i, line := range reasons(e, drug, width-lead.Width()) {
-		body = append(body, ui.Join(ui.If(i == 0, lead).Fit(lead.Width()), line))
+		body = append(body, ui.If(i == 0, lead).Fit(lead.Width())+line)
 	}
-	return ui.Detail{Title: title, Body: body, Opens: true}
+	return ui.Detail{Title: title, Facts: facts, Body: body, Opens: true}
 }
 
 func standing(drug explain.Drug) string {
@@ -56,7 +56,7 @@ func (d drugs) links(drug explain.Drug, causes []query.Term, style ui.Style) ui.
 	unit := " points"
 	for _, cause := range causes {
 		found := evidence.Of(d.Case.E, cause, drug.Term)
-		line = ui.Commas(line, ui.Between(ui.Gap(1), ui.Text(cause.Label()),
+		line = ui.Commas(line, ui.Between(" ", ui.Text(cause.Label()),
 			ui.If(found.Enough, style.Text(evidence.Points(found.Effect)+unit)), ui.If(d.Truth, evidence.Verdict(found.Verdict))))
 		unit = ""
 	}
@@ -64,13 +64,13 @@ func (d drugs) links(drug explain.Drug, causes []query.Term, style ui.Style) ui.
 }
 
 func (d drugs) indications(drug explain.Drug) ui.Line {
-	causes := []ui.Line{ui.Text("no cause found in this visit")}
+	causes := []ui.Line{"no cause found in this visit"}
 	if len(drug.For) > 0 {
-		causes[0] = ui.Join((ui.Good | ui.Bold).Text("for "), d.links(drug, drug.For, ui.Good))
+		causes[0] = (ui.Good | ui.Bold).Text("for ") + d.links(drug, drug.For, ui.Good)
 	}
 	for _, cause := range d.Case.Terms() {
 		if found := evidence.Of(d.Case.E, cause, drug.Term); d.Truth && found.Verdict == explain.Missed {
-			causes = append(causes, ui.Join(ui.Text(cause.Label()+" "), evidence.Verdict(found.Verdict)))
+			causes = append(causes, ui.Text(cause.Label()+" ")+evidence.Verdict(found.Verdict))
 		}
 	}
 	return ui.Commas(causes...)
@@ -79,13 +79,13 @@ func (d drugs) indications(drug explain.Drug) ui.Line {
 func interactions(e *explain.Explanation, drug explain.Drug) ui.Line {
 	switch {
 	case !e.Source.HasDDI:
-		return nil
+		return ""
 	case !drug.Covered:
-		return ui.Text("not covered by the DDI table: unknown, not safe")
+		return "not covered by the DDI table: unknown, not safe"
 	case drug.DroppedFor != nil:
 		return ui.Bad.Text("dropped because it interacts with " + drug.DroppedFor.Label())
 	case !drug.Recommended:
-		return nil
+		return ""
 	}
 	var partners []ui.Line
 	var description string
@@ -98,9 +98,9 @@ func interactions(e *explain.Explanation, drug explain.Drug) ui.Line {
 		}
 	}
 	if len(partners) == 0 {
-		return ui.Text("the table lists no pair with the other recommended drugs")
+		return "the table lists no pair with the other recommended drugs"
 	}
-	return ui.Join(ui.Commas(partners...), ui.If(len(partners) == 1 && description != "", ui.Text(": "+description)))
+	return ui.Commas(partners...) + ui.If(len(partners) == 1 && description != "", ui.Text(": "+description))
 }
 
 // leastShift is the smallest that shows in three decimals.
@@ -112,7 +112,7 @@ func reasons(e *explain.Explanation, drug explain.Drug, width int) ui.Block {
 	case !e.HasReasons:
 		return ui.Block{ui.Muted.Text("… (running it without each input)")}
 	case len(drug.Reasons) == 0 || math.Abs(drug.Reasons[0].Shift) < leastShift:
-		return ui.Block{ui.Text("no single input of this visit")}
+		return ui.Block{"no single input of this visit"}
 	}
 	// A floor on the scale keeps a trifle from looking like a cause.
 	scale := max(math.Abs(drug.Reasons[0].Shift), 0.2)
@@ -121,15 +121,15 @@ func reasons(e *explain.Explanation, drug explain.Drug, width int) ui.Block {
 		if math.Abs(reason.Shift) < leastShift {
 			return append(block, ui.Muted.Textf(" 0.000 for %s", ui.Count(len(drug.Reasons)-i, "other input", "other inputs")))
 		}
-		bar := ui.Join(ui.Textf("%+.3f ", reason.Shift), plot.SignedBar(reason.Shift/scale, 9), ui.Gap(1))
+		bar := ui.Textf("%+.3f ", reason.Shift) + plot.SignedBar(reason.Shift/scale, 9) + " "
 		kind := ui.Muted.Text(" " + record.InputKinds[reason.ID.Kind])
-		block = append(block, ui.Join(bar, ui.Text(reason.Label()).Cut(width-bar.Width()-kind.Width()), kind))
+		block = append(block, bar+ui.Text(reason.Label()).Cut(width-bar.Width()-kind.Width())+kind)
 	}
 	return block
 }
 
 func pairName(pair explain.Interaction) ui.Line {
-	return ui.Join(ui.Text(pair.A.Label()), (ui.Bad | ui.Bold).Text(" × "), ui.Text(pair.B.Label()))
+	return ui.Text(pair.A.Label()) + (ui.Bad | ui.Bold).Text(" × ") + ui.Text(pair.B.Label())
 }
 
 // pairs names the drugs that a budget dropped, and every interaction of the model's set and of the real one.
@@ -138,9 +138,9 @@ func pairs(e *explain.Explanation, width int) ui.Block {
 	if dropped := droppedNames(e); len(dropped) > 0 {
 		block = ui.Block{ui.Bold.Text("Dropped to hold the budget: " + ui.Count(len(dropped), "drug", "drugs"))}
 		for _, name := range dropped {
-			block = append(block, ui.Hang(ui.Gap(2), name, width)...)
+			block = append(block, ui.Hang("  ", name, width)...)
 		}
-		block = append(block, nil)
+		block = append(block, "")
 	}
 	list := func(title string, set explain.DrugSet, in func(explain.Drug) bool) {
 		block = append(
@@ -148,7 +148,7 @@ func pairs(e *explain.Explanation, width int) ui.Block {
 			ui.Bold.Textf("%s: %s among %s", title, ui.Count(len(set.Interactions), "pair", "pairs"), ui.Count(set.Size, "drug", "drugs")),
 		)
 		for _, pair := range set.Interactions {
-			block = append(block, ui.Hang(ui.Gap(2), pairName(pair), width)...)
+			block = append(block, ui.Hang("  ", pairName(pair), width)...)
 			if pair.Description != "" {
 				block = append(block, ui.Hang(ui.Gap(4), ui.Muted.Text(pair.Description), width)...)
 			}
@@ -160,11 +160,11 @@ func pairs(e *explain.Explanation, width int) ui.Block {
 			}
 		}
 		if len(unknown) > 0 {
-			block = append(block, ui.Hang(ui.Text("  ? Not covered: "), evidence.Names(unknown, ""), width)...)
+			block = append(block, ui.Hang("  ? Not covered: ", evidence.Names(unknown, ""), width)...)
 		}
-		block = append(block, nil)
+		block = append(block, "")
 	}
 	list("Recommended", e.Recommended, func(d explain.Drug) bool { return d.Recommended })
 	list("Really prescribed", e.Prescribed, func(d explain.Drug) bool { return d.Prescribed })
-	return append(block, ui.Text("A pair that the table lacks is unknown, not safe."))
+	return append(block, "A pair that the table lacks is unknown, not safe.")
 }

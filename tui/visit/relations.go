@@ -18,7 +18,7 @@ var modeKey = ui.NewKey(
 	"measure",
 	"Relations: show edge types, effects, the size of each layer's messages, or similarity before and after each layer",
 	"m",
-)
+).Needs("the Relations pane, and a visit at which an RGCN read previous drugs")
 
 // relations is the pane of what the RGCN read and did (eq. 7-8).
 type relations struct {
@@ -147,13 +147,13 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 	}
 	all := measures(e.Relations)
 	shown := all[r.mode%len(all)]
-	head := ui.Block{ui.Join(ui.Bold.Text(shown.title), ui.Text(", for each code and previous drug"))}
+	head := ui.Block{ui.Bold.Text(shown.title) + ", for each code and previous drug"}
 	if len(all) == 1 {
 		why := "No previous drug that training has seen"
 		if e.Query.Visit == 0 {
 			why = "A first visit has no previous drug"
 		}
-		head = ui.Block{ui.Text(why + ", so the RGCN has no edge."), ui.Join(ui.Bold.Text(shown.title), ui.Text(", for the recommended drugs"))}
+		head = ui.Block{ui.Text(why + ", so the RGCN has no edge."), ui.Bold.Text(shown.title) + ", for the recommended drugs"}
 	}
 
 	tally := evidence.Tally{}
@@ -208,7 +208,7 @@ func (r *relations) detail(width int) ui.Detail {
 	similarity := ui.Text("Similarity " + chain(cell.Similarity, " → "))
 	if e.Before != nil {
 		if was, read := e.Before.Relations.Cells[pair]; read {
-			similarity = ui.Join(similarity, ui.Effect.Textf(" (was %s)", evidence.Hundredths(was.Similarity[len(was.Similarity)-1])))
+			similarity = similarity + ui.Effect.Textf(" (was %s)", evidence.Hundredths(was.Similarity[len(was.Similarity)-1]))
 		}
 	}
 	did := ui.Block{

@@ -34,7 +34,7 @@ type pane interface {
 }
 
 var (
-	removeKey = ui.NewKey("remove", "What-if: remove the selected input from the record", "x", "-")
+	removeKey = ui.NewKey("remove", "What-if: remove the selected input from the record", "x", "-").Needs("an input of this visit under the cursor")
 
 	// KeyMap lists the screen's own keys.
 	KeyMap = ui.KeyMap{Title: "Visit", Keys: []ui.Key{
@@ -87,7 +87,7 @@ func (m *Model) Actions() []ui.Action {
 			own = append(own, removeKey.Sets(func() { record.Edit(&s.Case, query.Edit{Code: term.ID, Remove: true}) }))
 		}
 	}
-	return append(record.Actions(s, &m.layout, own), m.layout.ZoomAction())
+	return append(record.Actions(s, &m.layout, own), m.layout.ZoomActions()...)
 }
 
 // View draws the timeline and the panes that fit.
@@ -118,7 +118,7 @@ func inputName(c *session.Case, term query.Term, selected, focused bool) ui.Line
 	if drug := c.E.Drug(c.Drug); !selected && drug != nil && (drug.ID == term.ID || !focused && slices.Contains(drug.For, term)) {
 		style = ui.Good | ui.Bold
 	}
-	return ui.Join(ui.If(c.E.Before != nil && c.E.Before.Node(term.ID) == nil, (ui.Good|ui.Bold).Text("+ ")), style.Text(term.Label()))
+	return ui.If(c.E.Before != nil && c.E.Before.Node(term.ID) == nil, (ui.Good|ui.Bold).Text("+ ")) + style.Text(term.Label())
 }
 
 func terms(nodes []explain.Node) []query.Term {

@@ -62,10 +62,10 @@ func (w weights) view(size ui.Size, focused bool) ui.Content {
 	list := ui.List{Detail: w.detail(size.Width), DetailHeight: min(len(e.Timeline)+1, ui.DetailHeight(size.Height))}
 	for _, kind := range data.Kinds {
 		if !slices.ContainsFunc(e.Nodes[kind], func(n explain.Node) bool { return !n.Unseen }) {
-			list.Rows = append(list.Rows, ui.Join(ui.Bold.Text(kindTitles[kind]), ui.Muted.Text("  none")))
+			list.Label(ui.Bold.Text(kindTitles[kind]) + ui.Muted.Text("  none"))
 			continue
 		}
-		list.Rows = append(list.Rows, ui.Bold.Text(kindTitles[kind]))
+		list.Label(ui.Bold.Text(kindTitles[kind]))
 		for _, role := range evidence.Roles {
 			w.addRole(&list, w.label(kind, role, size.Width), members(e, kind, role), selected, size.Width, focused)
 		}
@@ -76,31 +76,31 @@ func (w weights) view(size ui.Size, focused bool) ui.Content {
 func (w weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
 	e := w.Case.E
 	weight := e.RoleWeights[kind][role]
-	label := ui.Join(ui.Text("  "+role.String()).Fit(14), weightBar(weight, min(width/5, 25)))
+	label := ui.Text("  "+role.String()).Fit(14) + weightBar(weight, min(width/5, 25))
 	if e.Before != nil {
-		label = ui.Join(label, shift(weight-e.Before.RoleWeights[kind][role]).FitRight(6))
+		label = label + shift(weight-e.Before.RoleWeights[kind][role]).FitRight(6)
 	}
-	return ui.Join(label, ui.Gap(1))
+	return label + " "
 }
 
 // addRole adds a role's bar, with its members flowing beside it.
 func (w weights) addRole(list *ui.List, label ui.Line, members []query.Term, selected query.Term, width int, focused bool) {
 	if len(members) == 0 {
-		list.Rows = append(list.Rows, ui.Join(label, ui.Text(" no member")).In(ui.Muted))
+		list.Label((label + " no member").In(ui.Muted))
 		return
 	}
-	row := label
+	row, atCursor := label, false
+	add := func(row ui.Line) { list.Add(atCursor, func() ui.Line { return row }) }
 	for i, term := range members {
-		name := ui.Join(ui.Caret(term == selected), inputName(&w.Case, term, term == selected, focused).Cut(width-label.Width()-2))
+		name := ui.Caret(term == selected) + inputName(&w.Case, term, term == selected, focused).Cut(width-label.Width()-2)
 		if i > 0 && row.Width()+name.Width() >= width {
-			list.Rows, row = append(list.Rows, row), ui.Gap(label.Width())
+			add(row)
+			row, atCursor = ui.Gap(label.Width()), false
 		}
-		if term == selected {
-			list.Cursor = len(list.Rows)
-		}
-		row = ui.Join(row, name.OnClick(selects(&w.Case, term.ID)), ui.If(i+1 < len(members), ui.Text(",")))
+		atCursor = atCursor || term == selected
+		row = row + name.OnClick(selects(&w.Case, term.ID)) + ui.If(i+1 < len(members), ",")
 	}
-	list.Rows = append(list.Rows, row)
+	add(row)
 }
 
 // detail follows the selected code through the patient's visits, since the paper's claim is that its role changes.
@@ -125,14 +125,14 @@ func (w weights) detail(width int) ui.Detail {
 	if len(appearances) == 1 && len(e.Timeline) > 1 {
 		body = append(body, ui.Muted.Text("  No other visit of this patient has it as an input."))
 	}
-	return ui.Detail{Title: ui.Join(evidence.Title(term), ui.Text(" from visit to visit")), Body: body, Opens: true}
+	return ui.Detail{Title: evidence.Title(term) + " from visit to visit", Body: body, Opens: true}
 }
 
 func weightBar(weight float64, width int) ui.Line {
-	return ui.Between(ui.Gap(1), ui.If(width > 7, plot.Bar(weight, width-5, ui.Accent)), ui.Textf("%.2f", weight))
+	return ui.Between(" ", ui.If(width > 7, plot.Bar(weight, width-5, ui.Accent)), ui.Textf("%.2f", weight))
 }
 
 // shift shows how far a what-if moved a number, if by enough to be seen.
 func shift(by float64) ui.Line {
-	return ui.Join(ui.If(by >= 0.005, ui.Good.Textf("%+.2f", by)), ui.If(by <= -0.005, ui.Bad.Textf("%+.2f", by)))
+	return ui.If(by >= 0.005, ui.Good.Textf("%+.2f", by)) + ui.If(by <= -0.005, ui.Bad.Textf("%+.2f", by))
 }

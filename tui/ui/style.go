@@ -5,11 +5,12 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/progress"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 )
 
-// Style is at most one colour, joined by | with any attributes.
+// Style names a style of the theme: at most one colour, joined by | with any attributes.
 type Style uint8
 
 // The colours are among the 16 that a terminal's own theme defines. So they
@@ -33,59 +34,40 @@ const (
 	numStyles
 )
 
-var ansiColours = [colourMask + 1]lipgloss.Color{Accent: "6", Good: "2", Bad: "1", Warn: "3", Cause: "12", Effect: "5"}
+var theme = newTheme(true)
 
-// Painter turns blocks into terminal output.
-type Painter struct {
-	// on and off are the sequences around each style. Lip Gloss works them out once, not for each span.
-	on, off [numStyles]string
-	ascii   bool
+// UseColour turns the colours on or off. Call it before anything is drawn.
+func UseColour(on bool) {
+	theme = newTheme(on)
+	clear(rendered)
 }
 
-// NewPainter returns a painter that may use colour, and may keep to ASCII glyphs.
-func NewPainter(colour, ascii bool) *Painter {
+func newTheme(colour bool) (styles [numStyles]lipgloss.Style) {
+	palette := [colourMask + 1]lipgloss.Color{Accent: "6", Good: "2", Bad: "1", Warn: "3", Cause: "12", Effect: "5"}
+	// The profile is fixed, since the one that Lip Gloss takes for NO_COLOR also strips bold and reverse.
 	renderer := lipgloss.NewRenderer(io.Discard)
 	renderer.SetColorProfile(termenv.ANSI)
-	painter := &Painter{ascii: ascii}
 	for s := range numStyles {
-		style := renderer.NewStyle().Bold(s&Bold != 0).Faint(s&Muted != 0).Reverse(s&Reverse != 0)
+		styles[s] = renderer.NewStyle().Bold(s&Bold != 0).Faint(s&Muted != 0).Reverse(s&Reverse != 0)
 		switch {
 		case !colour || s&colourMask == Plain:
 		case s&^Bold == Warn|Reverse: // reversed, it would be white on yellow on a light terminal
-			style = renderer.NewStyle().Foreground(lipgloss.Color("0")).Background(ansiColours[Warn])
+			styles[s] = renderer.NewStyle().Foreground(lipgloss.Color("0")).Background(palette[Warn])
 		default:
-			style = style.Foreground(ansiColours[s&colourMask])
+			styles[s] = styles[s].Foreground(palette[s&colourMask])
 		}
-		painter.on[s], painter.off[s], _ = strings.Cut(style.Render("x"), "x")
 	}
-	return painter
+	return styles
 }
 
-// Paint returns the block's lines with their escape sequences.
-func (p *Painter) Paint(block Block) string {
-	var out strings.Builder
-	for i, line := range block {
-		if i > 0 {
-			out.WriteByte('\n')
-		}
-		for len(line) > 0 {
-			n := 1
-			for n < len(line) && line[n].style == line[0].style {
-				n++
-			}
-			out.WriteString(p.paint(line[:n].String(), line[0].style))
-			line = line[n:]
-		}
-	}
-	return out.String()
+// Progress draws how far some work has got, with the percentage.
+func Progress(share float64, width int) Line {
+	bar := progress.New(progress.WithWidth(width), progress.WithFillCharacters('■', '┄'), progress.WithColorProfile(termenv.Ascii))
+	return Accent.Text(bar.ViewAs(share))
 }
 
-func (p *Painter) paint(text string, style Style) string {
-	if p.ascii {
-		text = strings.Map(toASCII, text)
-	}
-	return p.on[style] + text + p.off[style]
-}
+// ASCII replaces the explorer's glyphs in a frame, and leaves the user's names.
+func ASCII(frame string) string { return strings.Map(toASCII, frame) }
 
 // asciiGlyphs has a stand-in of the same width for each glyph that the explorer draws.
 var asciiGlyphs = func() map[rune]rune {
