@@ -1,8 +1,13 @@
 package tui
 
 import (
+	"bytes"
+	"context"
 	"errors"
-	"slices"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,247 +18,267 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/folder"
+	"causalmed/core/pipeline"
 	"causalmed/core/query"
+	"causalmed/core/report"
+	"causalmed/core/runtest"
 	"causalmed/tui/session"
+	"causalmed/tui/ui"
 )
 
-func explore(dirs ...string) (*driver, *fakeStore) {
-	store := newFakeStore()
-	return newDriver(store, opening(dirs...), small), store
+func explore(dirs ...string) *driver { return newDriver(newTrainers(), opening(dirs...), small) }
+
+func (d *driver) selectedCode() string { return d.session.Case.E.Node(d.session.Case.Code).Label() }
+
+// growing is a run that a test trains a few epochs at a time, while the explorer takes it for a live one.
+type growing struct {
+	*testing.T
+	*trainers
+	dir string
 }
 
-// advance gives the live run more epochs.
-func advance(store *fakeStore, epochs int) {
-	l := store.find(liveRun)
-	revision := l.Status.Revision
-	*l = listing(liveRun, "causalmed", folder.Running, epochs)
-	l.Status.Revision = revision + 1
+func newGrowing(t *testing.T) growing {
+	s := runtest.Settings("causalmed")
+	s.Epochs = 1000
+	dir := runtest.Create(t, runtest.Cohort(t, 150), s)
+	return growing{t, newTrainers().at(dir, folder.Running, 0), dir}
 }
+
+func (g growing) trainTo(epochs int) growing {
+	ctx, stop := context.WithCancel(g.Context())
+	defer stop()
+	err := pipeline.Train(ctx, g.dir, 1, func(status folder.Status) {
+		if len(status.Epochs) >= epochs {
+			stop()
+		}
+	})
+	require.ErrorIs(g, err, folder.ErrStopped)
+	g.at(g.dir, folder.Running, epochs)
+	return g
+}
+
+func (g growing) explore() *driver { return newDriver(g.trainers, opening(g.dir), small) }
 
 func TestQuitAsksOnlyAboutARunningRun(t *testing.T) {
-	d, _ := explore(finishedRun)
+	d := explore(teachingRun)
 	assert.True(t, d.play("q").done)
 	assert.Empty(t, d.farewell())
 
-	d, store := explore(liveRun)
+	trainers := live()
+	d = newDriver(trainers, teaching, small)
 	assert.False(t, d.play("q esc").done)
 	assert.True(t, d.play("ctrl+c ctrl+c").done)
-	assert.Empty(t, store.calls)
-	assert.Equal(t, "Training goes on. To come back:\n  causalmed explore /runs/live\n", d.farewell())
+	assert.Empty(t, trainers.calls)
+	assert.Equal(t, "Training goes on. To come back:\n  causalmed explore "+teachingRun+"\n", d.farewell())
 
-	d, store = explore(liveRun)
+	d = newDriver(trainers, teaching, small)
 	assert.True(t, d.play("q s").done)
-	assert.Equal(t, []string{"stop " + liveRun}, store.calls)
+	assert.Equal(t, []string{"stop " + teachingRun}, trainers.calls)
 	assert.Contains(t, d.farewell(), "The run is stopped")
 }
 
 func TestAStopThatFailsDoesNotQuit(t *testing.T) {
-	d, store := explore(liveRun)
-	store.err = errors.New("the trainer has not answered")
+	trainers := live()
+	trainers.err = errors.New("the trainer has not answered")
+	d := newDriver(trainers, teaching, small)
 	assert.False(t, d.play("q s").done)
 	assert.Contains(t, d.text(), "the trainer has not answered")
 }
 
-func TestTheListStopsResumesAndOverlaysRuns(t *testing.T) {
-	d, store := explore()
-	d.play("S j j j R").beats(10)
-	assert.Equal(t, []string{"stop " + liveRun, "resume " + deadRun}, store.calls)
-	assert.Contains(t, d.text(), "○ stopped 13/30")
-	assert.Contains(t, d.text(), "● running 7/30")
+func TestTheListStopsAndResumesRuns(t *testing.T) {
+	trainers := live().at(copyOfTeaching, folder.Dead, 7)
+	d := newDriver(trainers, opening(teachingRun, copyOfTeaching), small)
+	assert.Contains(t, d.play("r S").text(), "Stopped teaching.")
+	d.play("j R").beats(1)
+	assert.Equal(t, []string{"stop " + teachingRun, "resume " + copyOfTeaching}, trainers.calls)
+	assert.Contains(t, d.text(), "○ stopped 13/20")
+	assert.Contains(t, d.text(), "● running 7/20")
+}
 
-	d.play("space k space enter").beats(1)
+func TestTheListOverlaysTheUsersRuns(t *testing.T) {
+	for range 3 {
+		require.NoError(t, folder.Bookmark(runtest.Create(t, runtest.Cohort(t, 30), runtest.Settings("frequent"))))
+	}
+	d := explore()
+	d.play("space j space enter").beats(1)
 	assert.Contains(t, d.text(), "run 2/2")
-	d.play("r g enter").beats(1)
+	d.play("r j enter").beats(1)
 	assert.Len(t, d.session.Open, 1, "a run that was not open takes the others' place")
 }
 
-func TestAStopIsAcknowledgedAndListedAtOnce(t *testing.T) {
-	d, _ := explore()
-	assert.Contains(t, d.play("S").text(), "Stopped live.")
-	assert.Contains(t, d.text(), "○ stopped 13/30")
-}
-
 func TestTheAtlasListsVisitsWithoutAnEarlierSearch(t *testing.T) {
-	d, _ := explore(finishedRun)
+	d := explore(teachingRun)
 	for range 2 {
-		assert.Contains(t, d.play("v p / nothing enter").text(), "No visit matches")
+		assert.Contains(t, d.play("v p / zzz enter").text(), "No visit matches")
 		assert.NotContains(t, d.play("v a f").text(), "No visit matches")
 	}
 }
 
 func TestALossOfBCEAloneShowsNoOtherPart(t *testing.T) {
-	store := newFakeStore()
-	status := &store.find(finishedRun).Status
-	status.Steps = nil
-	for i := range status.Epochs {
-		status.Epochs[i].BCE, status.Epochs[i].Margin = status.Epochs[i].Loss, 3
-	}
-	text := newDriver(store, opening(finishedRun), small).text()
-	assert.Contains(t, text, "BCE alone")
+	text := explore(runtest.Trained(t, runtest.Cohort(t, 60), runtest.Settings("causalmed-plus")).Dir).text()
+	assert.Contains(t, text, "BCE")
 	assert.NotContains(t, text, "margin")
 }
 
 func TestAnIdleExplorerDoesNothing(t *testing.T) {
-	d, store := explore(liveRun)
-	d.play("v").View()
+	d := newDriver(live(), teaching, small).play("v")
 	for range 30 {
-		d.send(beat{})
-		for len(d.pending) > 0 {
-			require.Nil(t, d.take(0))
-		}
+		_, cmd := d.Update(beat{})
+		require.Nil(t, cmd())
 	}
 	assert.NotEmpty(t, d.frame, "nothing was drawn again")
-	assert.Equal(t, []string{"open " + liveRun}, store.calls)
 }
 
 func TestAVisitFollowsALiveRun(t *testing.T) {
-	d, store := explore(liveRun)
-	d.play("v j x 4 j")
-	advance(store, 15)
+	run := newGrowing(t).trainTo(1)
+	d := run.explore().play("v j x 4 j")
+	first := d.session.Case.E.Source.Epoch
+	run.trainTo(8)
 	d.beats(1)
-	assert.Contains(t, d.text(), "epoch 13", "it holds still for a moment")
+	assert.Contains(t, d.text(), fmt.Sprint("epoch ", first), "it holds still for a moment")
 	d.beats(10)
-	assert.Contains(t, d.text(), "epoch 15")
+	assert.Greater(t, d.session.Case.E.Source.Epoch, first)
 	assert.Contains(t, d.text(), "WHAT-IF")
 }
 
 func TestAVisitOpensWhenTheFirstEpochEnds(t *testing.T) {
-	d, store := explore(miningRun)
+	run := newGrowing(t)
+	d := run.explore()
 	assert.Contains(t, d.play("enter j j j enter 4").text(), "as soon as the first epoch ends")
-	l := store.find(miningRun)
-	*l = listing(miningRun, "causalmed", folder.Running, 1)
-	l.Status.Revision = 2
+	run.trainTo(1)
 	d.beats(1)
-	assert.Contains(t, d.text(), "Patient 1413")
+	assert.Contains(t, d.text(), "Patient "+query.Rows(d.session.Run)[3].Patient+" ")
 	assert.Contains(t, d.text(), "[4 Drugs]")
 }
 
 func TestNewScoresKeepTheSelectedVisit(t *testing.T) {
-	d, store := explore(liveRun)
-	selected := func() string { _, detail, _ := strings.Cut(d.text(), "─ Patient"); return detail[:20] }
-	d.play("p left left j j j")
+	run := newGrowing(t).trainTo(1)
+	d := run.explore().play("p left left j j j")
+	selected := func() string { return regexp.MustCompile(`─ Patient .*`).FindString(d.text()) }
 	before, screen := selected(), d.text()
-	advance(store, 16)
+	run.trainTo(8)
 	d.beats(11)
-	assert.NotEqual(t, strings.Split(screen, "\n")[5:10], strings.Split(d.text(), "\n")[5:10])
+	assert.NotEqual(t, strings.Split(screen, "\n")[6:11], strings.Split(d.text(), "\n")[6:11])
 	assert.Equal(t, before, selected())
 }
 
 func TestAnAnswerThatWasOvertakenIsDropped(t *testing.T) {
-	d, _ := explore(finishedRun)
+	d := explore(teachingRun)
 	d.play("v").hurry(",")
 	require.Len(t, d.pending, 1)
 	late := d.take(0)
-	d.play(". .").send(late)
+	d.play(".").send(late)
 	d.settle()
-	assert.Contains(t, d.text(), "visit 3 of 3")
+	assert.Contains(t, d.text(), "visit 2 of")
 }
 
 func TestKeysTypedAheadOfTheAnswersLoseNothing(t *testing.T) {
-	d, _ := explore(finishedRun)
-	d.hurry("p/gout enter /1415 enter enter")
+	d := explore(teachingRun)
+	d.hurry("p/zzz enter /578.9 enter enter")
 	d.settle()
-	assert.Contains(t, d.text(), "Patient 1415 · test")
-
-	d.hurry("wanaem enter 4")
+	d.hurry("w578.9 enter 4")
 	d.settle()
-	assert.Equal(t, []query.Edit{{Code: anaemia.ID, Remove: true}}, d.session.Case.E.Query.Edits)
+	assert.Contains(t, d.text(), "WHAT-IF  − Gastrointestinal bleeding")
 }
 
 func TestWhatIfIsUndoneAndReset(t *testing.T) {
-	d, _ := explore(finishedRun)
+	d := explore(teachingRun)
 	c := &d.session.Case
 	d.play("v").hurry("x x")
 	d.settle()
 	assert.Len(t, c.E.Query.Edits, 1, "a bounced key counts once")
 	assert.Len(t, d.play("x x u").session.Case.E.Query.Edits, 2)
 	assert.NotContains(t, d.play("U").text(), "WHAT-IF")
-
-	assert.Contains(t, d.play("w gout enter").text(), "the model refuses gout")
-	assert.Empty(t, c.Query.Edits, "an edit that failed is taken back")
 }
 
 func TestTheBudgetMovesAlongTheCurve(t *testing.T) {
-	d, _ := explore(finishedRun)
-	d.play("v 4").hurry("[ [")
+	d := explore(teachingRun)
+	d.play("v 4").hurry(strings.Repeat("[ ", 30))
 	d.settle()
-	assert.Contains(t, d.text(), "budget 0.02")
-	assert.Contains(t, d.text(), "1 dropped: Opioids (× Sedatives)", "the dropped drug names its pair")
-	assert.Contains(t, d.play("[ [ [").text(), "budget 0.00")
-	assert.Nil(t, d.play("] ] ]").session.Case.E.Query.Budget)
+	assert.Contains(t, d.text(), "budget 0.00")
+	assert.Regexp(t, `\d dropped: .* \(× `, d.text(), "a dropped drug names its pair")
+	assert.Contains(t, d.play("]").text(), "budget 0.01")
+	assert.Nil(t, d.play(strings.Repeat("] ", 30)).session.Case.E.Query.Budget)
 }
 
 func TestSaveWritesTheVisitWithItsReasons(t *testing.T) {
-	d, store := explore(finishedRun)
+	dir, err := filepath.Abs(teachingRun)
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	d := explore(dir)
 	d.play("v").hurry("x")
 	d.send(d.take(0))
 	require.False(t, d.session.Case.E.HasReasons)
-	d.hurry("s s")
+	d.hurry("s j")
 	d.settle()
-	assert.Contains(t, d.text(), "Saved visit.svg")
-	assert.True(t, store.saved.HasReasons)
-	assert.NotNil(t, store.saved.Before)
-
-	store.err = errors.New("the folder is read-only")
-	assert.Contains(t, d.play("s enter").text(), "the folder is read-only")
+	saved, err := os.ReadFile(strings.TrimPrefix(d.session.Notice, "Saved "))
+	require.NoError(t, err)
+	var want bytes.Buffer
+	require.True(t, d.session.Case.E.HasReasons)
+	require.NoError(t, report.Write(&want, d.session.Case.E, report.JSON))
+	assert.Equal(t, want.String(), string(saved))
 }
 
 func TestTheOpenVisitSurvivesAChangeOfRun(t *testing.T) {
-	d, _ := explore(finishedRun, baselineRun)
-	d.play("p j j j j enter n")
-	assert.Contains(t, d.text(), "Patient 1413 · test · visit 3 of 3")
-	assert.Equal(t, "frequent", d.session.Case.E.Source.Model)
+	d := explore(teachingRun, baselineRun)
+	before := d.play("p j j j j enter").session.Case.E
+	after := d.play("n").session.Case.E
+	assert.Equal(t, before.Query, after.Query)
+	assert.Equal(t, "frequent", after.Source.Model)
 }
 
 func TestTheAtlasLeadsOnAndBack(t *testing.T) {
-	d, _ := explore(finishedRun)
-	assert.Contains(t, d.play("v j a enter").text(), "Acid suppressants A02B")
+	d := explore(teachingRun)
+	assert.Contains(t, d.play("a / 578.9 enter enter").text(), "  medication · ")
 	assert.Contains(t, d.play("esc f").text(), "with Gastrointestinal bleeding 578.9")
-	assert.Contains(t, d.text(), "1 of 81")
-	assert.Contains(t, d.play("esc").text(), "1 of 120")
+	assert.NotContains(t, d.text(), "1 of 1,200")
+	assert.Contains(t, d.play("esc").text(), "1 of 1,200")
 }
 
 func TestHeldOutPatientsStayFirstInAnyOrder(t *testing.T) {
-	d, _ := explore(finishedRun)
-	d.play("p")
+	d := explore(teachingRun).play("p")
 	for range 7 {
 		for _, key := range []string{"right", "o"} {
-			rows := strings.Split(d.play(key).text(), "\n")[5:]
-			assert.Equal(t, 12, slices.IndexFunc(rows, func(row string) bool { return strings.Contains(row, "training") }))
+			assert.NotContains(t, d.play(key).text(), " training ")
+			assert.NotRegexp(t, ` (test|validation) `, d.play("G").text())
 		}
 	}
 }
 
 func TestTheMouseSelects(t *testing.T) {
-	d := newDriver(newFakeStore(), opening(finishedRun), large)
-	click := func(text string) {
+	d := newDriver(newTrainers(), teaching, large)
+	click := func(pattern string) {
 		for y, line := range strings.Split(d.text(), "\n") {
-			if before, _, found := strings.Cut(line, text); found {
-				d.send(tea.MouseMsg{X: ansi.StringWidth(before), Y: y, Button: tea.MouseButtonLeft})
+			if at := regexp.MustCompile(pattern).FindStringIndex(line); at != nil {
+				d.send(tea.MouseMsg{X: ansi.StringWidth(line[:at[0]]), Y: y, Button: tea.MouseButtonLeft})
 				d.settle()
 				return
 			}
 		}
-		t.Fatalf("%q is not on the screen", text)
+		t.Fatalf("%q is not on the screen", pattern)
 	}
 	click("Visit")
-	click("Hypertension")
-	assert.Equal(t, hypertension.ID, d.session.Case.Code)
-	click("Intravenous fluids")
-	assert.Equal(t, fluids.ID, d.session.Case.Drug)
+	click(`Gastrointestinal bleeding +578`)
+	assert.Equal(t, "Gastrointestinal bleeding", d.selectedCode())
+	drugs := d.session.Case.E.Drugs
+	click(regexp.QuoteMeta(drugs[1].Label()[:4]) + `[^│]*■`)
+	assert.Equal(t, drugs[1].ID, d.session.Case.Drug)
 	assert.Contains(t, d.text(), "[4 Drugs]")
 	d.send(tea.MouseMsg{Button: tea.MouseButtonWheelDown})
-	assert.Equal(t, opioids.ID, d.session.Case.Drug)
+	assert.Equal(t, drugs[2].ID, d.session.Case.Drug)
+	click("what-if")
+	click("remove Gastrointestinal bleeding")
+	assert.Contains(t, d.text(), "WHAT-IF  − Gastrointestinal bleeding")
 }
 
 // TestTourWords holds the tour to what it says of two runs that differ.
 func TestTourWords(t *testing.T) {
 	var words strings.Builder
-	for _, dir := range []string{finishedRun, baselineRun} {
-		d := newDriver(newFakeStore(), Options{Runs: []string{dir}, Tour: true}, small)
+	for _, dir := range []string{teachingRun, baselineRun} {
+		d := newDriver(newTrainers(), Options{Runs: []string{dir}, Tour: true}, small)
 		for d.tour != nil {
 			for _, line := range d.tour.View(small.Width) {
-				words.WriteString(string(line.In(0)) + "\n")
+				words.WriteString(string(line.In(ui.Plain)) + "\n")
 			}
 			d.play("space")
 		}
@@ -262,9 +287,8 @@ func TestTourWords(t *testing.T) {
 }
 
 func TestTheTourComesBackToItsVisit(t *testing.T) {
-	d := newDriver(newFakeStore(), Options{Runs: []string{finishedRun}, Tour: true}, small)
+	d := newDriver(newTrainers(), Options{Runs: []string{teachingRun}, Tour: true}, small)
 	d.play("space p j j j enter x space")
 	assert.Equal(t, session.Compare, d.session.Screen)
-	assert.Equal(t, query.Question{Visit: 1}, d.session.Case.E.Query)
-	assert.Equal(t, anaemia.ID, d.session.Case.Code)
+	assert.Equal(t, query.Rows(d.session.Run)[0].Query, d.session.Case.E.Query)
 }

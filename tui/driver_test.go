@@ -17,8 +17,8 @@ type driver struct {
 	done    bool
 }
 
-func newDriver(store session.Store, options Options, size ui.Size) *driver {
-	d := &driver{app: newApp(session.New(store, options.Runs), options)}
+func newDriver(trainers session.Trainers, options Options, size ui.Size) *driver {
+	d := &driver{app: newApp(session.New(trainers, options.Runs), options)}
 	d.queue(d.Init())
 	d.resize(size)
 	d.settle()

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 	"github.com/stretchr/testify/assert"
 
+	"causalmed/core/folder"
 	"causalmed/tui/ui"
 )
 
@@ -19,41 +21,51 @@ var (
 
 func opening(dirs ...string) Options { return Options{Runs: dirs} }
 
-// scenes has each screen, pane and dialog, with the keys that lead to it.
-var scenes = []struct {
+// scene is a screen, pane or dialog, with the keys that lead to it.
+type scene struct {
 	name    string
 	options Options
 	keys    string
-}{
-	{"runs", opening(), "j j j"},
-	{"training-mining", opening(miningRun), ""},
-	{"training-live", opening(liveRun), "left left"},
-	{"training-finished", opening(finishedRun), "3"},
-	{"training-dead", opening(deadRun), "z m m"},
-	{"training-overlaid", opening(finishedRun, deadRun, baselineRun), ""},
-	{"quit", opening(liveRun), "q"},
-	{"patients", opening(finishedRun), "enter"},
-	{"patients-search", opening(finishedRun), "p left left / enteritis"},
-	{"visit-graph", opening(finishedRun), "v j"},
-	{"visit-graph-truth", opening(finishedRun), "v j d T b"},
-	{"visit-weights", opening(finishedRun), "v 2"},
-	{"visit-relations", opening(finishedRun), "v 3 j"},
-	{"visit-relations-first", opening(finishedRun), "v , 3 z"},
-	{"visit-drugs", opening(liveRun), "v 4"},
-	{"visit-drug-against", opening(finishedRun), "v 4 / opi enter"},
-	{"visit-budget", opening(finishedRun), "v 4 [ o / opi enter"},
-	{"visit-pairs", opening(finishedRun), "v 4 i"},
-	{"visit-baseline", opening(baselineRun), "v 2"},
-	{"what-if-picker", opening(finishedRun), "v w o"},
-	{"what-if", opening(finishedRun), "v j x 4"},
-	{"what-if-changes", opening(finishedRun), "v j x W"},
-	{"compare", opening(finishedRun), "c x"},
-	{"compare-runs", opening(finishedRun, deadRun), "c 2"},
-	{"atlas-links", opening(finishedRun), "v j a"},
-	{"atlas-neighbours", opening(finishedRun), "v j a 2 T"},
-	{"explain", opening(finishedRun), "v 2 e"},
-	{"help", opening(finishedRun), "v ?"},
-	{"tour", Options{Runs: []string{finishedRun}, Tour: true}, "space space"},
+	// trainers is nil where every run has finished.
+	trainers *trainers
+}
+
+func (s scene) play(size ui.Size) *driver {
+	return newDriver(cmp.Or(s.trainers, newTrainers()), s.options, size).play(s.keys)
+}
+
+var teaching = opening(teachingRun)
+
+var scenes = []scene{
+	{"runs", opening(teachingRun, copyOfTeaching, baselineRun, missingRun), "r j", live().at(copyOfTeaching, folder.Dead, 7)},
+	{"training-mining", teaching, "", live().at(teachingRun, folder.Running, 0)},
+	{"training-live", teaching, "left left", live()},
+	{"training-finished", teaching, "3", nil},
+	{"training-dead", teaching, "z m m", live().at(teachingRun, folder.Dead, 7)},
+	{"training-overlaid", opening(teachingRun, copyOfTeaching, baselineRun), "", newTrainers().at(copyOfTeaching, folder.Dead, 7)},
+	{"quit", teaching, "q", live()},
+	{"patients", teaching, "enter", nil},
+	{"patients-search", teaching, "p left left / enteritis", nil},
+	{"visit-graph", teaching, "v j", nil},
+	{"visit-graph-truth", teaching, "v j d T b", nil},
+	{"visit-weights", teaching, "v 2", nil},
+	{"visit-relations", teaching, "v 3 j", nil},
+	{"visit-relations-first", teaching, "v , 3", nil},
+	{"visit-drugs", teaching, "v 4", nil},
+	{"visit-drug-against", teaching, "v 4 / antithr enter", nil},
+	{"visit-budget", teaching, "v 4 [ [ [ o", nil},
+	{"visit-pairs", teaching, "v 4 i", nil},
+	{"visit-baseline", opening(baselineRun), "v 2", nil},
+	{"what-if-picker", teaching, "v w ga", nil},
+	{"what-if", teaching, "v j x 4", nil},
+	{"what-if-changes", teaching, "v j x W", nil},
+	{"compare", teaching, "c x", nil},
+	{"compare-runs", opening(teachingRun, baselineRun), "c 2", nil},
+	{"atlas-links", teaching, "a / bleeding enter", nil},
+	{"atlas-neighbours", teaching, "a / bleeding enter 2 T", nil},
+	{"explain", teaching, "v 2 e", nil},
+	{"help", teaching, "v ?", nil},
+	{"tour", Options{Runs: teaching.Runs, Tour: true}, "space space", nil},
 }
 
 func TestViews(t *testing.T) {
@@ -61,13 +73,7 @@ func TestViews(t *testing.T) {
 		t.Run(scene.name, func(t *testing.T) {
 			var views strings.Builder
 			for _, size := range []ui.Size{small, large} {
-				fmt.Fprintf(
-					&views,
-					"%d x %d\n%s\n",
-					size.Width,
-					size.Height,
-					newDriver(newFakeStore(), scene.options, size).play(scene.keys).text(),
-				)
+				fmt.Fprintf(&views, "%d x %d\n%s\n", size.Width, size.Height, scene.play(size).text())
 			}
 			golden.RequireEqual(t, []byte(views.String()))
 		})
@@ -77,7 +83,7 @@ func TestViews(t *testing.T) {
 func TestASCIILeavesNoOtherCharacter(t *testing.T) {
 	for _, scene := range scenes {
 		scene.options.ASCII = true
-		d := newDriver(newFakeStore(), scene.options, large).play(scene.keys)
+		d := scene.play(large)
 		views := d.text() + d.play("e").text() + d.play("esc ?").text()
 		others := strings.Map(func(r rune) rune {
 			if r <= unicode.MaxASCII {
@@ -91,13 +97,13 @@ func TestASCIILeavesNoOtherCharacter(t *testing.T) {
 
 func TestSyntheticDataIsBadgedOnEveryScreen(t *testing.T) {
 	for _, scene := range scenes {
-		assert.Contains(t, newDriver(newFakeStore(), scene.options, small).play(scene.keys).text(), "SYNTHETIC", scene.name)
+		assert.Contains(t, scene.play(small).text(), "SYNTHETIC", scene.name)
 	}
 }
 
 func TestResizingLosesNothing(t *testing.T) {
 	for _, scene := range scenes {
-		d := newDriver(newFakeStore(), scene.options, small).play(scene.keys)
+		d := scene.play(small)
 		before := d.View()
 		d.resize(ui.Size{Width: 40, Height: 10})
 		assert.Contains(t, d.text(), "The terminal is 40 x 10")

@@ -48,12 +48,12 @@ func TestTheManualListsTheKeys(t *testing.T) {
 
 func TestEveryKeyThatWorksIsInTheHelpAndHasOneMeaning(t *testing.T) {
 	for _, scene := range scenes {
-		d := newDriver(newFakeStore(), scene.options, small).play(scene.keys)
+		d := scene.play(small)
 		if d.session.Dialog != nil || d.tour != nil {
 			continue
 		}
 		var documented, taken []string
-		for _, keys := range append(slices.Clone(keyMaps[d.session.Screen]), everywhere) {
+		for _, keys := range d.keyMaps() {
 			for _, key := range keys.Keys {
 				documented = append(documented, key.Doc)
 			}
@@ -65,5 +65,23 @@ func TestEveryKeyThatWorksIsInTheHelpAndHasOneMeaning(t *testing.T) {
 				taken = append(taken, key)
 			}
 		}
+	}
+}
+
+func TestAKeyThatCannotActSaysWhy(t *testing.T) {
+	for _, c := range []struct{ run, keys, why string }{
+		{teachingRun, "v i", "i needs the Drugs pane, and a cohort with a DDI table."},
+		{teachingRun, "v u", "u needs a what-if"},
+		{teachingRun, "v z", "z needs panes that share the screen."},
+		{teachingRun, "c 3", "3 needs a screen with that many panes."},
+		{teachingRun, "v , , ,", "This is the patient's first visit."},
+		{teachingRun, "v 4 ]", "There is no budget to loosen."},
+		{teachingRun, "S", "S needs a run that is training."},
+		{teachingRun, "Q", "Q does nothing on this screen."},
+		{teachingRun, "? w", "w does nothing while this is open."},
+		{baselineRun, "v 3 m", "m needs the Relations pane"},
+		{missingRun, "v w", "w needs an open run that has a model."},
+	} {
+		assert.Contains(t, explore(c.run).play(c.keys).text(), c.why)
 	}
 }

@@ -34,10 +34,10 @@ func (a *app) quit() tea.Cmd {
 func (a *app) stopAndQuit(w *session.Watched) tea.Cmd {
 	s := a.session
 	s.Tell("Stopping…")
-	store, dir := s.Store, w.Dir
+	trainers, dir := s.Trainers, w.Dir
 	return ui.Start(&ui.Job{}, func(context.Context) (folder.Listing, error) {
-		err := store.Stop(dir)
-		return store.Follow(dir)(), err
+		err := trainers.Stop(dir)
+		return trainers.Follow(dir)(), err
 	}, func(stopped folder.Listing, err error) tea.Cmd {
 		if err != nil {
 			s.Fail(err)

@@ -14,23 +14,11 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/stretchr/testify/require"
 
-	"causalmed/core/explain"
-	"causalmed/core/folder"
-	"causalmed/core/report"
 	"causalmed/core/runtest"
 	"causalmed/data"
 	"causalmed/data/records"
-	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
-
-// sandbox reads real runs, but lists no others, starts no trainer and saves no file.
-type sandbox struct{ session.Disk }
-
-func (sandbox) List() ([]folder.Listing, error) { return nil, nil }
-func (sandbox) Resume(string) error             { return nil }
-
-func (sandbox) Save(*explain.Explanation, report.Format) (string, error) { return "nowhere", nil }
 
 var awkwardNames = []string{
 	"消化管出血、詳細不明の長い長い長い長い長い長い長い長い名前", "\x1b[2J\x1b]0;owned\a", "line\nbreak\ttab\x00", "👩‍⚕️ e\u0301 🇳🇴 \u202eoverride",
@@ -46,12 +34,8 @@ func awkwardCohort(t *testing.T, withDDI bool) *data.Cohort {
 	add := func(patient, visit int, kind data.Kind, code int) {
 		text := fmt.Sprintf("%c%d", kind.String()[0], code)
 		b.Name(kind, text, awkwardNames[code%len(awkwardNames)])
-		require.NoError(
-			t,
-			b.Add(
-				records.Event{Patient: "患者" + strconv.Itoa(patient), Visit: strconv.Itoa(visit), Time: strconv.Itoa(visit), Kind: kind, Code: text},
-			),
-		)
+		event := records.Event{Patient: "患者" + strconv.Itoa(patient), Visit: strconv.Itoa(visit), Time: strconv.Itoa(visit), Kind: kind, Code: text}
+		require.NoError(t, b.Add(event))
 	}
 	for patient := range patients {
 		if patient == awkward {
@@ -105,6 +89,7 @@ var randomSeeds = flag.Uint64("seeds", 6, "how many sessions TestRandomUse plays
 
 // TestRandomUse presses keys, clicks and resizes, while slow work ends late and out of order.
 func TestRandomUse(t *testing.T) {
+	t.Chdir(t.TempDir()) // for the files that it saves
 	cohort := awkwardCohort(t, true)
 	dirs := []string{
 		runtest.Trained(t, cohort, runtest.Settings("causalmed")).Dir,
@@ -121,7 +106,7 @@ func TestRandomUse(t *testing.T) {
 		if seed%2 == 0 {
 			options.Runs = dirs[:1]
 		}
-		d := newDriver(sandbox{}, options, small).play("v" + strings.Repeat(" .", int(seed)%5))
+		d := newDriver(newTrainers(), options, small).play("v" + strings.Repeat(" .", int(seed)%5))
 		history := []string{fmt.Sprint("seed ", seed)}
 		for range 300 {
 			var msg tea.Msg = keyMsg(keys[random.IntN(len(keys))])
@@ -149,13 +134,13 @@ func TestRandomUse(t *testing.T) {
 func TestAwkwardVisits(t *testing.T) {
 	dir := runtest.Trained(t, awkwardCohort(t, true), runtest.Settings("causalmed")).Dir
 	for _, size := range []ui.Size{leastSize, large} {
-		d := newDriver(sandbox{}, opening(dir), size).play("v T")
+		d := newDriver(newTrainers(), opening(dir), size).play("v T")
 		require.Len(t, d.session.Case.E.Nodes[data.Diagnosis], 40)
 		for visit := range 5 {
 			require.Equal(t, visit, d.session.Case.E.Query.Visit)
 			for key := range strings.FieldsSeq("1 G d d 2 G 3 G m 4 G c G x v 1 x 2 3 4 .") {
 				requireFits(t, d.play(key), []string{strconv.Itoa(visit), key})
-				require.Empty(t, d.session.Notice)
+				require.False(t, d.session.Failed, d.session.Notice)
 			}
 		}
 	}

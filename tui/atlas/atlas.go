@@ -9,6 +9,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/tui/evidence"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -37,7 +38,7 @@ type Model struct {
 	// entry is the page of the topic asked, from the snapshot of.
 	entry   *explain.Entry
 	asked   *query.Term
-	of      session.Run
+	of      *query.Run
 	err     error
 	cursors [2]int
 	trail   []*query.Term
@@ -69,9 +70,9 @@ func (m *Model) Update() tea.Cmd {
 	m.of = r
 	return ui.Start(&m.job, func(context.Context) (*explain.Entry, error) {
 		if topic == nil {
-			return r.Atlas(r.Codes("")[0].ID)
+			return explain.Atlas(r, r.Index().Codes("")[0].ID)
 		}
-		return r.Atlas(topic.ID)
+		return explain.Atlas(r, topic.ID)
 	}, func(entry *explain.Entry, err error) tea.Cmd {
 		if m.entry, m.err = entry, err; err == nil {
 			s.Topic, m.asked = &entry.Term, &entry.Term
@@ -99,8 +100,8 @@ func (m *Model) find() tea.Cmd {
 	r := m.session.Run
 	return m.session.Pick("Look up a code", "name or code", func(text string) []ui.Choice {
 		var choices []ui.Choice
-		for _, match := range r.Codes(text) {
-			note := match.ID.Kind.String() + " " + match.Code + ", " + ui.Count(match.Visits, "visit", "visits")
+		for _, match := range r.Index().Codes(text) {
+			note := match.ID.Kind.String() + " " + match.Code + ", " + render.Count(match.Visits, "visit")
 			choices = append(choices, ui.Choice{Name: match.Label(), Note: note, Choose: func() tea.Cmd { m.follow(match.Term); return nil }})
 		}
 		return choices
@@ -147,10 +148,8 @@ func (m *Model) View(size ui.Size) ui.Block {
 		return ui.Message(m.session.Waiting(), size)
 	}
 	e := m.entry
-	counts := ui.Facts(
-		ui.Text(e.ID.Kind.String()),
-		ui.Textf("%s of %s", ui.Count(e.Visits, "visit", "visits"), ui.Count(e.Patients, "training patient", "training patients")),
-	)
+	counts := ui.Facts(ui.Text(e.ID.Kind.String()),
+		ui.Text(render.TrainingVisits(e.Visits, e.TooRare))+ui.If(!e.TooRare, ui.Text(" of "+render.Count(e.Patients, "patient"))))
 	head := ui.Flow([]ui.Line{evidence.Title(e.Term), counts}, size.Width-2).Indent()
 	return append(head, m.layout.View(size.Shorter(len(head)), func(pane int, size ui.Size) ui.Content {
 		return m.page().view(pane, m.cursors[pane], size, pane == m.layout.Focus)

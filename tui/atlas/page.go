@@ -8,6 +8,7 @@ import (
 	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -130,7 +131,7 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 		ui.Column{Title: "crude", Width: 5, Right: true},
 	)
 
-	list := ui.List{Head: ui.Block{"  " + table.Header()}, Detail: evidence.Describe(all[cursor], nil, p.truth, size.Width)}
+	list := ui.List{Head: ui.Block{"  " + table.Header()}, Detail: evidence.Describe(all[cursor], p.truth, size.Width)}
 	for i, e := range all {
 		if i == removedFrom {
 			list.Label(ui.Muted.Text("  ┄┄ removed by adjustment ┄┄"))
@@ -142,8 +143,8 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 			}
 			style := evidence.EffectTile(e).Style &^ (ui.Reverse | ui.Bold)
 			return table.Row(name, plot.Interval(e.Effect, plot.Range{Low: e.Low, High: e.High}, axis, table[1].Width, style),
-				ui.Bold.Text(evidence.Points(e.Effect)), ui.Textf("%s to %s", evidence.Points(e.Low), evidence.Points(e.High)),
-				ui.Muted.Text(evidence.Points(e.Crude)))
+				ui.Bold.Text(render.Points(e.Effect)), ui.Text(render.Interval(e)),
+				ui.Muted.Text(render.Points(e.Crude)))
 		})
 	}
 	return ui.Content{
@@ -161,8 +162,8 @@ func (p page) viewNeighbours(cursor int, size ui.Size, focused bool) ui.Content 
 			name,
 			kind,
 			plot.Bar(share, table[2].Width, style),
-			ui.Text(evidence.Percent(share)),
-			ui.Muted.Text(ui.Count(visits, "visit", "visits")),
+			ui.Text(render.Percent(share)),
+			ui.Muted.Text(render.Count(visits, "visit")),
 		)
 	}
 
@@ -171,7 +172,7 @@ func (p page) viewNeighbours(cursor int, size ui.Size, focused bool) ui.Content 
 	for _, count := range p.Roles {
 		graphs += count
 	}
-	for _, role := range evidence.Roles {
+	for _, role := range explain.Roles {
 		row := counted(ui.Text(role.String()), "", float64(p.Roles[role])/float64(max(graphs, 1)), p.Roles[role], ui.Accent)
 		list.Detail.Body = append(list.Detail.Body, "  "+row)
 	}

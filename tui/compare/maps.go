@@ -1,11 +1,11 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
@@ -19,7 +19,7 @@ type maps struct{ *session.Session }
 
 // axes returns the drugs, which are rows because there are more of them, and the codes.
 func (m maps) axes() (drugs, codes []query.Term) {
-	return m.Case.Drugs(func(d explain.Drug) bool { return d.Recommended || d.Prescribed }), m.Case.Terms()
+	return evidence.Drugs(m.Case.E.InPlay()), evidence.Inputs(m.Case.E.Causes())
 }
 
 func (m maps) selected() (explain.Evidence, bool) {
@@ -27,22 +27,22 @@ func (m maps) selected() (explain.Evidence, bool) {
 	if len(drugs) == 0 || len(codes) == 0 {
 		return explain.Evidence{}, false
 	}
-	return evidence.Of(m.Case.E, codes[session.Cursor(codes, m.Case.Code)], drugs[session.Cursor(drugs, m.Case.Drug)]), true
+	return m.Case.E.Of(codes[session.Cursor(codes, m.Case.Code)], drugs[session.Cursor(drugs, m.Case.Drug)]), true
 }
 
 // cells returns every pair's evidence, row by row.
-func (m maps) cells() []explain.Evidence {
+func (m maps) cells() explain.Pairs {
 	drugs, codes := m.axes()
-	cells := make([]explain.Evidence, 0, len(drugs)*len(codes))
+	cells := make(explain.Pairs, 0, len(drugs)*len(codes))
 	for _, drug := range drugs {
 		for _, code := range codes {
-			cells = append(cells, evidence.Of(m.Case.E, code, drug))
+			cells = append(cells, m.Case.E.Of(code, drug))
 		}
 	}
 	return cells
 }
 
-func isRemoved(e explain.Evidence) bool { return e.Removed && !e.Linked }
+func isRemoved(e explain.Evidence) bool { return e.Removed }
 
 func (m maps) actions() []ui.Action {
 	if _, found := m.selected(); !found {
@@ -68,7 +68,7 @@ func (m maps) actions() []ui.Action {
 
 func (m maps) detail(width int) ui.Detail {
 	selected, _ := m.selected()
-	detail := evidence.Describe(selected, m.Case.E.Edges, m.Truth, width)
+	detail := evidence.Describe(selected, m.Truth, width)
 	detail.Opens = true
 	return detail
 }
@@ -116,7 +116,7 @@ func cooccurrence(e explain.Evidence) plot.Tile {
 
 func (m maps) effect(e explain.Evidence) plot.Tile {
 	tile := evidence.EffectTile(e)
-	if isRemoved(e) {
+	if e.Removed {
 		tile.Badge, tile.Brief = ui.Bad.Text("×"), true
 	}
 	if m.Truth && e.Verdict != explain.Unjudged {
@@ -125,33 +125,25 @@ func (m maps) effect(e explain.Evidence) plot.Tile {
 	return tile
 }
 
-func (m maps) summary(cells []explain.Evidence) ui.Line {
-	tally := evidence.Tally{}
-	var links, removed, few int
-	for _, e := range cells {
-		switch tally[e.Verdict]++; {
-		case !e.Enough:
-			few++
-		case e.Linked:
-			links++
-		case e.Removed:
-			removed++
-		}
-	}
+func (m maps) summary(cells explain.Pairs) ui.Line {
 	if m.Truth && m.Case.E.Source.HasTruth {
+		tally := evidence.Tally{}
+		for _, e := range cells {
+			tally[e.Verdict]++
+		}
 		return tally.View()
 	}
-	return ui.Between(ui.Gap(3), ui.Good.Text("* "+ui.Count(links, "direct link", "direct links")),
-		ui.Bad.Textf("× %d removed by adjustment", removed), ui.If(few > 0, ui.Muted.Textf("· %d with too few visits", few)))
+	few := len(cells.With(explain.TooFew))
+	return ui.Between(ui.Gap(3), ui.Good.Text("* "+render.Count(len(cells.Links()), "direct link")),
+		ui.Bad.Textf("× %d removed by adjustment", len(cells.Removed())), ui.If(few > 0, ui.Muted.Textf("· %d with too few visits", few)))
 }
 
 // removals calls out the largest removed associations, if there is room to spare.
-func removals(cells []explain.Evidence, size ui.Size) ui.Block {
-	removed := slices.DeleteFunc(slices.Clone(cells), func(e explain.Evidence) bool { return !isRemoved(e) })
+func removals(cells explain.Pairs, size ui.Size) ui.Block {
+	removed := cells.Removed()
 	if len(removed) == 0 || size.Height < 3 {
 		return nil
 	}
-	slices.SortStableFunc(removed, func(a, b explain.Evidence) int { return cmp.Compare(b.Crude, a.Crude) })
 	pair := func(e explain.Evidence) string { return "× " + e.Cause.Label() + " → " + e.Drug.Label() }
 	table := ui.NewTable(
 		size.Width,
@@ -162,11 +154,7 @@ func removals(cells []explain.Evidence, size ui.Size) ui.Block {
 	)
 	block := ui.Block{"", table.Header()}
 	for _, e := range removed[:min(len(removed), size.Height-len(block))] {
-		by := ui.Muted.Text(" no single cause")
-		if e.Backdoor != nil {
-			by = ui.Text(" " + e.Backdoor.Label())
-		}
-		block = append(block, table.Row(ui.Text(pair(e)), ui.Text(evidence.Points(e.Crude)), ui.Text(evidence.Points(e.Effect)), by))
+		block = append(block, table.Row(ui.Text(pair(e)), ui.Text(render.Points(e.Crude)), ui.Text(render.Points(e.Effect)), " "+ui.Text(render.ExplainedBy(e))))
 	}
 	return block
 }

@@ -1,12 +1,15 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/session"
@@ -28,7 +31,7 @@ type rival struct {
 
 // question is all that an answer depends on.
 type question struct {
-	own   session.Run
+	own   *query.Run
 	other *session.Watched
 	best  int
 	visit data.VisitID
@@ -36,7 +39,7 @@ type question struct {
 
 // answer is the visit, unchanged and without a budget, under both runs.
 type answer struct {
-	other session.Run
+	other *query.Run
 	both  [2]*explain.Explanation
 }
 
@@ -67,15 +70,10 @@ func (r *rival) update() tea.Cmd {
 	if r.asked = q; !same {
 		r.answer.both, r.err, r.cursor = [2]*explain.Explanation{}, nil, 0
 	}
-	store, dir, loaded := r.Store, other.Dir, r.answer.other
+	loaded := cmp.Or(r.answer.other, &query.Run{Dir: other.Dir})
 	return ui.Start(&r.job, func(context.Context) (a answer, err error) {
-		if loaded == nil {
-			a.other, err = store.Open(dir)
-		} else {
-			a.other, err = loaded.Refresh()
-		}
-		if err == nil {
-			a.both, err = explainBoth([...]session.Run{q.own, a.other}, q.visit)
+		if a.other, err = loaded.Refresh(); err == nil {
+			a.both, err = explainBoth([...]*query.Run{q.own, a.other}, q.visit)
 		}
 		return a, err
 	}, func(a answer, err error) tea.Cmd {
@@ -84,11 +82,11 @@ func (r *rival) update() tea.Cmd {
 	})
 }
 
-func explainBoth(runs [2]session.Run, visit data.VisitID) (both [2]*explain.Explanation, err error) {
+func explainBoth(runs [2]*query.Run, visit data.VisitID) (both [2]*explain.Explanation, err error) {
 	for i, r := range runs {
-		q, err := r.Locate(visit.Patient, visit.Visit)
+		q, err := query.Locate(r, visit.Patient, visit.Visit)
 		if err == nil {
-			both[i], err = r.Visit(q)
+			both[i], err = explain.Visit(r, q)
 		}
 		if err != nil {
 			return [2]*explain.Explanation{}, err
@@ -100,7 +98,7 @@ func explainBoth(runs [2]session.Run, visit data.VisitID) (both [2]*explain.Expl
 func (r *rival) actions() []ui.Action {
 	var actions []ui.Action
 	if r.other() != nil && r.answer.both[1] != nil {
-		actions = append(actions, ui.UpDown.Moves(func(step int) { r.cursor = ui.Clamp(r.cursor+step, len(match(r.answer.both))) }))
+		actions = append(actions, ui.UpDown.Moves(func(step int) { r.cursor = ui.Clamp(r.cursor+step, len(explain.Match(r.answer.both))) }))
 	}
 	if len(r.Open) > 2 {
 		actions = append(actions, rivalKey.Does(func() tea.Cmd {
@@ -117,37 +115,6 @@ func (r *rival) actions() []ui.Action {
 	return actions
 }
 
-// pairing is one drug in both runs. A run whose cohort lacks it has a zero Drug.
-type pairing struct {
-	name  string
-	drugs [2]explain.Drug
-}
-
-func (p pairing) agreed() bool { return p.drugs[0].Recommended == p.drugs[1].Recommended }
-
-// match pairs drugs by their spelling, since each run numbers them its own way. Disagreements come first.
-func match(both [2]*explain.Explanation) []pairing {
-	var all []pairing
-	at := map[string]int{}
-	for side, e := range both {
-		for _, drug := range e.Drugs {
-			if _, seen := at[drug.Code]; !seen {
-				at[drug.Code], all = len(all), append(all, pairing{name: drug.Label()})
-			}
-			all[at[drug.Code]].drugs[side] = drug
-		}
-	}
-	var differing, agreed []pairing
-	for _, p := range all {
-		if !p.agreed() {
-			differing = append(differing, p)
-		} else if p.drugs[0].Outcome() != explain.Neither {
-			agreed = append(agreed, p)
-		}
-	}
-	return append(differing, agreed...)
-}
-
 const noRival = "One run is open. To set another's drugs beside it, press r and then space on that run, or start with\n\n" +
 	"causalmed explore RUN RUN"
 
@@ -161,12 +128,12 @@ func (r *rival) view(size ui.Size) ui.Content {
 	case both[1] == nil:
 		return ui.Content{Body: ui.Message("Opening "+session.Name(r.other().Listing)+"…", size)}
 	}
-	rows := match(both)
+	rows := explain.Match(both)
 	side := ui.Column{Width: 22, Grow: 18}
 	table := ui.NewTable(
 		size.Width,
 		ui.Column{Width: 1},
-		ui.Flexible("", 20, ui.Widest(rows, func(p pairing) string { return p.name })+2),
+		ui.Flexible("", 20, ui.Widest(rows, func(p explain.Pairing) string { return p.Name })+2),
 		side,
 		side,
 	)
@@ -178,21 +145,25 @@ func (r *rival) view(size ui.Size) ui.Content {
 			return ui.Bold.Text(session.Name([...]*session.Watched{r.Explored, r.other()}[side].Listing))
 		}),
 		across("model", func(side int) ui.Line { return ui.Text(both[side].Source.Model) }),
-		across("threshold", func(side int) ui.Line { return ui.Textf("%.2f", both[side].Threshold) }),
-		across("Jaccard", func(side int) ui.Line {
-			return ui.Textf("%.2f with %s", both[side].Jaccard, ui.Count(both[side].Recommended.Size, "drug", "drugs"))
+		across("rule", func(side int) ui.Line { return ui.Text(render.Decision(both[side])) }),
+		across("record", func(side int) ui.Line { return ui.Text(render.Outcomes(both[side])) }),
+		across("drugs", func(side int) ui.Line {
+			return ui.Facts(ui.Textf("%d", both[side].Recommended.Size), ui.Text(render.Jaccard(both[side])))
 		}),
 		across("DDI rate", func(side int) ui.Line { return ddiRate(both[side]) }),
-		ui.Rule("", "", size.Width),
 	}
+	if e := both[0]; e.Source.HasDDI && e.HasPrescription() {
+		body = append(body, table.Row("", ui.Muted.Text("real DDI rate"))+" "+ui.Text(render.DDIRate(e.Prescribed)))
+	}
+	body = append(body, ui.Rule("", "", size.Width))
 	cursor := ui.Clamp(r.cursor, len(rows))
 	from, to := ui.Window(len(rows), cursor, size.Height-len(body))
 	for i := from; i < to; i++ {
 		p := rows[i]
-		name := ui.If(!p.agreed(), (ui.Effect|ui.Bold).Text("◆")).Fit(2) + ui.Selected(i == cursor, true).Text(p.name)
+		name := ui.If(!p.Agreed(), (ui.Effect|ui.Bold).Text("◆")).Fit(2) + ui.Selected(i == cursor, true).Text(p.Name)
 		body = append(
 			body,
-			table.Row(ui.Caret(i == cursor), name, score(both[0], p.drugs[0], table[2].Width), score(both[1], p.drugs[1], table[3].Width)),
+			table.Row(ui.Caret(i == cursor), name, score(both[0], p.Drugs[0], table[2].Width), score(both[1], p.Drugs[1], table[3].Width)),
 		)
 	}
 	return ui.Content{
@@ -206,7 +177,8 @@ func ddiRate(e *explain.Explanation) ui.Line {
 	if !e.Source.HasDDI {
 		return "no table"
 	}
-	return ui.Textf("%.3f (real %.3f)", e.Recommended.DDIRate, e.Prescribed.DDIRate)
+	set := e.Recommended
+	return ui.Textf("%.3f", set.DDIRate) + ui.If(set.Coverage < 1, ui.Textf(" (%s covered)", render.Percent(set.Coverage)))
 }
 
 func score(e *explain.Explanation, drug explain.Drug, width int) ui.Line {

@@ -40,7 +40,7 @@ type Model struct {
 
 	// all comes from the snapshot listed, at a turn of the session, and stale says that shown does not come from all yet.
 	turn       int
-	listed     session.Run
+	listed     *query.Run
 	all, shown []query.Row
 	stale      bool
 	cursor     int
@@ -73,12 +73,12 @@ func (m *Model) list() tea.Cmd {
 	if r == nil || m.listing.Busy() || m.listed == r {
 		return nil
 	}
-	work := func(context.Context) ([]query.Row, error) { return r.Rows(), nil }
+	work := func(context.Context) ([]query.Row, error) { return query.Rows(r), nil }
 	if m.all != nil {
 		if m.listed = r; !r.Ready() {
 			return nil
 		}
-		work = r.ScoredRows
+		work = func(ctx context.Context) ([]query.Row, error) { return query.ScoredRows(ctx, r) }
 	}
 	return ui.Start(&m.listing, work, func(rows []query.Row, err error) tea.Cmd {
 		if err != nil {

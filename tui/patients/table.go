@@ -8,9 +8,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/evidence"
-	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
 
@@ -43,12 +43,12 @@ var columns = []column{
 }
 
 // apply filters and sorts the rows, which it leaves as they are.
-func (v view) apply(r session.Run, rows []query.Row) []query.Row {
+func (v view) apply(r *query.Run, rows []query.Row) []query.Row {
 	if v.having != nil {
-		rows = r.Having(rows, v.having.ID)
+		rows = r.Index().Having(rows, v.having.ID)
 	}
 	if strings.TrimSpace(v.text) != "" {
-		rows = r.Filter(rows, v.text)
+		rows = r.Index().Filter(rows, v.text)
 	}
 	if v.order == bySplit && !v.reversed {
 		return rows
@@ -112,7 +112,8 @@ func (m *Model) content(size ui.Size) ui.Content {
 	}
 	row := m.shown[cursor]
 	detail := ui.Detail{
-		Title: ui.Facts(ui.Bold.Text("Patient "+row.Patient), ui.Text("visit "+row.Visit), ui.If(row.Featured, "★ featured case")),
+		Title: ui.Bold.Text("Patient " + row.Patient),
+		Facts: ui.Facts(ui.Text("visit "+row.Visit), ui.If(row.Featured, "★ featured case"), ui.If(row.Sizes[data.Medication] == 0, render.NoPrescription)),
 		Body:  (ui.If(len(m.matched(row)) > 0, "Matched: ") + m.codes(row, ui.Plain)).Wrap(size.Width),
 	}
 	note := ui.Muted.Text("held-out patients first")
@@ -129,15 +130,17 @@ func (m *Model) matched(row query.Row) []query.Term {
 	if m.arranged.text == "" {
 		return nil
 	}
-	return m.session.Run.Matched(row.Query, m.arranged.text)
+	return query.Matched(m.session.Run.Cohort, row.Query, m.arranged.text)
 }
 
 // codes names what the search found in a visit, or else its diagnoses.
 func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
 	if found := m.matched(row); len(found) > 0 {
-		return evidence.Names(found, "").In(ui.Accent)
+		return ui.Accent.Text(render.Names(found))
 	}
-	return evidence.Names(m.session.Run.Diagnoses(row.Query), "no diagnoses").In(style)
+	cohort := m.session.Run.Cohort
+	diagnoses := cohort.Patients[row.Query.Patient].Visits[row.Query.Visit].Codes[data.Diagnosis]
+	return style.Text(cmp.Or(render.Names(query.TermsOf(cohort, data.Diagnosis, diagnoses)), "no diagnoses"))
 }
 
 func (m *Model) searchLine(width int) ui.Line {
@@ -181,6 +184,9 @@ func (m *Model) row(table ui.Table, row query.Row, selected bool) ui.Line {
 	jaccard, ddi := ui.Muted.Text("…"), ui.Muted.Text("…")
 	if row.Scored {
 		jaccard, ddi = ui.Textf("%.2f", row.Jaccard), ui.Textf("%d", row.Interactions)
+	}
+	if row.Scored && !row.Compared() {
+		jaccard = ui.Muted.Text("n/a")
 	}
 	if !m.session.Explored.Manifest.Cohort.HasDDI {
 		ddi = ui.Muted.Text("n/a")

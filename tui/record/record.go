@@ -8,8 +8,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/core/report"
 	"causalmed/data"
 	"causalmed/tui/session"
@@ -91,9 +91,9 @@ func timeline(s *session.Session, width int) ui.Line {
 	stops := func(from, to int, dated bool) ui.Line {
 		var line []ui.Line
 		for t := from; t < to; t++ {
-			stop := ui.Between(" ", "○", ui.If(dated, ui.Muted.Text(When(e.Timeline[t]))))
+			stop := ui.Between(" ", "○", ui.If(dated, ui.Muted.Text(render.Day(e.Timeline[t]))))
 			if t == e.Query.Visit {
-				stop = (ui.Accent | ui.Bold).Text("● " + When(e.Timeline[t]))
+				stop = (ui.Accent | ui.Bold).Text("● " + render.Day(e.Timeline[t]))
 			}
 			line = append(line, stop.OnClick(func() tea.Cmd { goTo(s, t); return nil }))
 		}
@@ -101,21 +101,12 @@ func timeline(s *session.Session, width int) ui.Line {
 			ui.Between(ui.Muted.Text(" ─ "), line...) +
 			ui.If(to < len(e.Timeline), ui.Muted.Text(" …"))
 	}
-	from, to := ui.Window(len(e.Timeline), e.Query.Visit, max((room-len(When(e.Stay()))-2)/4, 1))
+	from, to := ui.Window(len(e.Timeline), e.Query.Visit, max((room-len(render.Day(e.Stay()))-2)/4, 1))
 	line := stops(from, to, true)
 	if line.Width() > room {
 		line = stops(from, to, false)
 	}
 	return ui.Spread(who, line.Cut(room), width)
-}
-
-// When is a visit's day, or its rank.
-func When(stay explain.Stay) string {
-	const day = len("2006-01-02")
-	if len(stay.Time) > day && stay.Time[4] == '-' {
-		return stay.Time[:day]
-	}
-	return stay.Time
 }
 
 // formatKeys are the answers to the question of a format.

@@ -7,13 +7,11 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
-
-// InputKinds names the kinds as the model reads them.
-var InputKinds = [data.NumKinds]string{"diagnosis", "procedure", "previous drug"}
 
 // Edit changes the open record. A key pressed twice before the answer comes counts once.
 func Edit(c *session.Case, edit query.Edit) {
@@ -28,9 +26,9 @@ func pickEdit(s *session.Session) tea.Cmd {
 	return s.Pick("What if the record were different?", "a diagnosis, procedure or previous drug", func(text string) []ui.Choice {
 		var remove [data.NumKinds][]ui.Choice
 		var add []ui.Choice
-		for _, match := range r.Codes(text) {
+		for _, match := range r.Index().Codes(text) {
 			edit := query.Edit{Code: match.ID, Remove: e.Node(match.ID) != nil}
-			choice := ui.Choice{Note: InputKinds[match.ID.Kind] + " " + match.Code, Choose: func() tea.Cmd {
+			choice := ui.Choice{Note: render.InputKinds[match.ID.Kind] + " " + match.Code, Choose: func() tea.Cmd {
 				Edit(&s.Case, edit)
 				s.Case.Select(edit.Code)
 				return nil
@@ -73,16 +71,16 @@ func banner(e *explain.Explanation, width int) ui.Block {
 	}
 	edits, lost, gained := changed(e)
 	cause := (ui.Effect | ui.Reverse).Text(" WHAT-IF ") + " " + ui.If(len(edits) > 1, ui.Textf("%d changes: ", len(edits))) +
-		ui.Commas(edits...) + ui.If(len(edits) == 0, "no change")
+		ui.Names(edits...) + ui.If(len(edits) == 0, "no change")
 	effect := ui.Text("→ drugs: the same")
 	if drugs := slices.Concat(lost, gained); len(drugs) > 0 {
-		effect = ui.Textf("→ drugs: %d lost, %d gained: ", len(lost), len(gained)) + ui.Commas(drugs...)
+		effect = ui.Textf("→ drugs: %d lost, %d gained: ", len(lost), len(gained)) + ui.Names(drugs...)
 	}
 	block := ui.Block{cause + "  " + effect}
 	if block[0].Width() > width {
 		block = ui.Block{cause.CutFor(changesKey, width), effect.CutFor(changesKey, width)}
 	}
-	return append(block, ui.Muted.Text("The model's response to a changed record, not a patient's to treatment."))
+	return append(block, ui.Muted.Text(render.WhatIfCaveat))
 }
 
 // allChanges is the banner with nothing cut.

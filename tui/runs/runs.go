@@ -7,8 +7,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
 	"causalmed/core/folder"
+	"causalmed/core/render"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -54,8 +54,7 @@ func (m *Model) Update() tea.Cmd {
 		return nil
 	}
 	m.attempts = m.session.Attempts
-	store := m.session.Store
-	return ui.Start(&m.job, func(context.Context) ([]folder.Listing, error) { return store.List() }, func(listed []folder.Listing, err error) tea.Cmd {
+	return ui.Start(&m.job, func(context.Context) ([]folder.Listing, error) { return folder.List() }, func(listed []folder.Listing, err error) tea.Cmd {
 		m.listed, m.err, m.loaded, m.due = listed, err, true, m.session.Beats+listBeats
 		return nil
 	})
@@ -115,7 +114,7 @@ func (m *Model) toggle(dir string) {
 func (m *Model) View(size ui.Size) ui.Block {
 	area := size.Shorter(1)
 	box := ui.Box(ui.Bold.Text("Runs"), m.content(area.Inside()), area, true)
-	return append(box, ui.Muted.Text(" "+explain.Disclaimer+"."))
+	return append(box, ui.Muted.Text(" "+render.Disclaimer+"."))
 }
 
 const noRuns = "There are no runs yet. Quit, and start one:\n\ncausalmed  (the teaching cohort)\ncausalmed --data DIR  (your own)"
@@ -171,7 +170,7 @@ func detail(l folder.Listing, width int) ui.Detail {
 	if cohort := l.Manifest.Cohort; l.Err == nil {
 		body = append(
 			body,
-			ui.Facts(ui.Text(ui.Count(cohort.Patients, "patient", "patients")), ui.Text(ui.Count(cohort.Visits, "visit", "visits")),
+			ui.Facts(ui.Text(render.Count(cohort.Patients, "patient")), ui.Text(render.Count(cohort.Visits, "visit")),
 				ui.Textf("seed %d", l.Manifest.Settings.Seed), started(l), badge),
 		)
 	}

@@ -30,9 +30,9 @@ type Case struct {
 	chosen bool
 	wanted *data.VisitID
 	// asked is the snapshot that Query was last put to, and nil if it has changed since.
-	asked Run
+	asked *query.Run
 	// answeredBy is the snapshot that E came from.
-	answeredBy Run
+	answeredBy *query.Run
 	// stuck says that a request failed, and is not to be repeated until something changes.
 	stuck bool
 	err   error
@@ -102,30 +102,30 @@ func (s *Session) UpdateCase() tea.Cmd {
 			if !chosen {
 				q = locate(r, wanted)
 			}
-			return r.Visit(q)
+			return explain.Visit(r, q)
 		}, s.answered)
 	case c.job.Busy() || c.stuck:
 		return nil
 	case !c.E.HasReasons:
-		return s.deepen(r.WithReasons)
+		return s.deepen(explain.WithReasons)
 	case c.Stability && !c.E.HasStability:
-		return s.deepen(r.WithStability)
+		return s.deepen(explain.WithStability)
 	}
 	return nil
 }
 
-func locate(r Run, wanted *data.VisitID) query.Question {
+func locate(r *query.Run, wanted *data.VisitID) query.Question {
 	if wanted != nil {
-		if q, err := r.Locate(wanted.Patient, wanted.Visit); err == nil {
+		if q, err := query.Locate(r, wanted.Patient, wanted.Visit); err == nil {
 			return q
 		}
 	}
-	return r.Rows()[0].Query
+	return query.Rows(r)[0].Query
 }
 
-func (s *Session) deepen(with func(context.Context, *explain.Explanation) (*explain.Explanation, error)) tea.Cmd {
-	e := s.Case.E
-	return ui.Start(&s.Case.job, func(ctx context.Context) (*explain.Explanation, error) { return with(ctx, e) }, s.answered)
+func (s *Session) deepen(with func(context.Context, *query.Run, *explain.Explanation) (*explain.Explanation, error)) tea.Cmd {
+	r, e := s.Case.answeredBy, s.Case.E
+	return ui.Start(&s.Case.job, func(ctx context.Context) (*explain.Explanation, error) { return with(ctx, r, e) }, s.answered)
 }
 
 func (s *Session) answered(e *explain.Explanation, err error) tea.Cmd {
@@ -167,38 +167,18 @@ func (s *Session) WaitingForCase() string {
 	return s.Waiting()
 }
 
-// Save writes the open visit to a file, with its reasons even if the screen does not have them yet.
+// Save writes the open visit to a new file in the working folder, with its reasons even if the screen does not have them yet.
 func (s *Session) Save(format report.Format) tea.Cmd {
-	store, r, e := s.Store, s.Case.answeredBy, s.Case.E
+	r, e := s.Case.answeredBy, s.Case.E
 	return s.attempt(func(ctx context.Context) (outcome string, err error) {
 		if !e.HasReasons {
-			if e, err = r.WithReasons(ctx, e); err != nil {
+			if e, err = explain.WithReasons(ctx, r, e); err != nil {
 				return "", err
 			}
 		}
-		path, err := store.Save(e, format)
+		path, err := report.Save(".", e, format)
 		return "Saved " + path, err
 	})
-}
-
-// Terms returns the visit's diagnoses and then its procedures.
-func (c *Case) Terms() []query.Term {
-	var terms []query.Term
-	for _, node := range slices.Concat(c.E.Nodes[data.Diagnosis], c.E.Nodes[data.Procedure]) {
-		terms = append(terms, node.Term)
-	}
-	return terms
-}
-
-// Drugs returns the drugs that pass a test, highest score first.
-func (c *Case) Drugs(keep func(explain.Drug) bool) []query.Term {
-	var terms []query.Term
-	for _, drug := range c.E.Drugs {
-		if keep(drug) {
-			terms = append(terms, drug.Term)
-		}
-	}
-	return terms
 }
 
 // Cursor returns the position of a code among some terms, or 0 if it is not there.

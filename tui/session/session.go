@@ -1,12 +1,12 @@
 // Package session holds what the explorer's screens share: the open runs, the
 // snapshot of the one being explored, the open visit and what is selected in it.
-// It is the only package of the explorer that calls into core.
 //
 // A Session belongs to the program's event loop. Slow work gets values, never
 // the session, and hands its answer back as a ui.Done.
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -34,8 +34,8 @@ const (
 // Session is the state that outlives a change of screen.
 type Session struct {
 	ui.Front
-	Store  Store
-	Screen Screen
+	Trainers Trainers
+	Screen   Screen
 	// Beats counts the ticks of the clock that polls the runs.
 	Beats int
 	// Attempts counts the stops, resumes and saves that have ended.
@@ -48,7 +48,7 @@ type Session struct {
 	// Turn counts the changes of Explored, so that a screen that was hidden can tell that its rows are of another run.
 	Turn int
 	// Run is the latest snapshot of Explored, and nil until it has loaded.
-	Run Run
+	Run *query.Run
 	// Err says why there is no snapshot.
 	Err error
 
@@ -73,8 +73,8 @@ type progress struct {
 const reloadBeats = 10
 
 // New opens some runs, and explores the first.
-func New(store Store, dirs []string) *Session {
-	s := &Session{Store: store}
+func New(trainers Trainers, dirs []string) *Session {
+	s := &Session{Trainers: trainers}
 	for _, dir := range dirs {
 		s.Overlay(dir)
 	}
@@ -95,7 +95,7 @@ func (s *Session) Find(dir string) *Watched {
 // Overlay adds a run to the open ones.
 func (s *Session) Overlay(dir string) {
 	if s.Find(dir) == nil {
-		s.Open = append(s.Open, &Watched{Listing: folder.Listing{Dir: dir}, read: s.Store.Follow(dir)})
+		s.Open = append(s.Open, &Watched{Listing: folder.Listing{Dir: dir}, read: s.Trainers.Follow(dir)})
 	}
 	if s.Explored == nil {
 		s.Explore(s.Open[0])
@@ -144,13 +144,8 @@ func (s *Session) UpdateRun() tea.Cmd {
 		return nil
 	}
 	s.loaded, s.loadedAt = now, s.Beats
-	store, dir, old := s.Store, s.Explored.Dir, s.Run
-	return ui.Start(&s.loading, func(context.Context) (Run, error) {
-		if old == nil {
-			return store.Open(dir)
-		}
-		return old.Refresh()
-	}, func(r Run, err error) tea.Cmd {
+	old := cmp.Or(s.Run, &query.Run{Dir: s.Explored.Dir})
+	return ui.Start(&s.loading, func(context.Context) (*query.Run, error) { return old.Refresh() }, func(r *query.Run, err error) tea.Cmd {
 		switch {
 		case err == nil:
 			s.Run, s.Err = r, nil

@@ -134,9 +134,9 @@ func (s *Session) Controls(l folder.Listing) []ui.Action {
 	}
 	switch l.Status.State {
 	case folder.Running:
-		return []ui.Action{StopKey.Does(control("Stopping", "Stopped", s.Store.Stop))}
+		return []ui.Action{StopKey.Does(control("Stopping", "Stopped", s.Trainers.Stop))}
 	case folder.Stopped, folder.Failed, folder.Dead:
-		return []ui.Action{ResumeKey.Does(control("Resuming", "Resumed", s.Store.Resume))}
+		return []ui.Action{ResumeKey.Does(control("Resuming", "Resumed", s.Trainers.Resume))}
 	}
 	return nil
 }

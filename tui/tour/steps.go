@@ -9,11 +9,10 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/data/safetext"
-	"causalmed/tui/evidence"
 	"causalmed/tui/session"
-	"causalmed/tui/ui"
 	"causalmed/tui/visit"
 )
 
@@ -38,26 +37,20 @@ type story struct {
 	// changed is the explanation on screen, which differs during a what-if.
 	changed *explain.Explanation
 	// pairs are those of the Compare screen that have enough visits.
-	pairs []explain.Evidence
+	pairs explain.Pairs
 	// decoy is an association that adjustment removed, and link the one behind it, or else the strongest. Both may be nil.
 	decoy, link *explain.Evidence
 }
 
 func storyOf(e *explain.Explanation) story {
 	s := story{Explanation: cmp.Or(e.Before, e), changed: e}
-	for _, drug := range s.Drugs {
-		for _, code := range s.Order {
-			if pair := s.Evidence[explain.Pair{Cause: code, Drug: drug.ID}]; pair.Enough && drug.Outcome() != explain.Neither {
-				s.pairs = append(s.pairs, pair)
-			}
-		}
-	}
+	s.pairs = explain.Keep(s.Pairs(s.InPlay()), func(p explain.Evidence) bool { return p.Enough })
 	s.decoy = best(s.pairs, func(p explain.Evidence) float64 {
-		if !p.Removed || p.Linked || p.Backdoor == nil || s.Node(p.Backdoor.ID) == nil {
+		if p.Backdoor == nil || s.Node(p.Backdoor.ID) == nil {
 			return 0
 		}
 		// A diagnosis behind a true backdoor makes the clearest lesson.
-		if p.Cause.ID.Kind == data.Diagnosis && evidence.RouteOf(p.Cause.ID, p.Backdoor.ID, s.Edges) == evidence.Backdoor {
+		if p.Cause.ID.Kind == data.Diagnosis && p.Route == explain.BackdoorPath {
 			return p.Crude + 1
 		}
 		return p.Crude
@@ -81,10 +74,6 @@ func best[T any](items []T, merit func(T) float64) *T {
 		}
 	}
 	return found
-}
-
-func (s story) count(keep func(explain.Evidence) bool) int {
-	return len(slices.DeleteFunc(slices.Clone(s.pairs), func(p explain.Evidence) bool { return !keep(p) }))
 }
 
 // name marks a term to be stressed. See Tour.View.
@@ -114,8 +103,8 @@ func claims(s story) Stop {
 	stop := Stop{Screen: session.Compare, Title: "What co-occurrence claims"}
 	stop.Text = fmt.Sprintf(
 		"The left map says how often each drug is given with each code of this visit. In %d of %s, that is half the time or more. ",
-		s.count(func(p explain.Evidence) bool { return p.Cooccurrence >= 0.5 }),
-		ui.Count(len(s.pairs), "pair", "pairs"),
+		len(explain.Keep(s.pairs, func(p explain.Evidence) bool { return p.Cooccurrence >= 0.5 })),
+		render.Count(len(s.pairs), "pair"),
 	)
 	pair := cmp.Or(s.decoy, s.link)
 	if pair == nil {
@@ -125,7 +114,7 @@ func claims(s story) Stop {
 		"Visits with %s get %s %s of the time. Is the one a reason for the other?",
 		name(pair.Cause),
 		name(pair.Drug),
-		evidence.Percent(pair.Cooccurrence),
+		render.Percent(pair.Cooccurrence),
 	)
 	return stop.at(pair)
 }
@@ -138,13 +127,12 @@ func backdoor(s story) Stop {
 			"In this run, no other code of this visit accounts for an association in that way."
 		return stop
 	}
-	route := evidence.RouteOf(d.Cause.ID, d.Backdoor.ID, s.Edges)
 	tie := [...]string{
-		evidence.Alongside: "%[1]s travels with %[2]s, which",
-		evidence.Backdoor:  "In the graph, %[2]s causes %[1]s. It also",
-		evidence.Indirect:  "%[1]s leads to %[2]s, which",
-	}[route]
-	if route == evidence.Indirect {
+		explain.Alongside:    "%[1]s travels with %[2]s, which",
+		explain.BackdoorPath: "In the graph, %[2]s causes %[1]s. It also",
+		explain.IndirectPath: "%[1]s leads to %[2]s, which",
+	}[d.Route]
+	if d.Route == explain.IndirectPath {
 		stop.Title = "The indirect path"
 	}
 	stop.Text = fmt.Sprintf(
@@ -152,8 +140,8 @@ func backdoor(s story) Stop {
 		name(d.Cause),
 		name(*d.Backdoor),
 		name(d.Drug),
-		evidence.Points(d.Crude),
-		evidence.Points(d.Effect),
+		render.Points(d.Crude),
+		render.Points(d.Effect),
 	)
 	return stop.at(d)
 }
@@ -161,8 +149,8 @@ func backdoor(s story) Stop {
 func adjusted(s story) Stop {
 	stop := Stop{Screen: session.Compare, Title: "What adjustment leaves"}
 	stop.Text = fmt.Sprintf("The right map adjusts every pair in that way. It keeps %s, marked *, and removes %s, marked ×.",
-		ui.Count(s.count(func(p explain.Evidence) bool { return p.Linked }), "direct link", "direct links"),
-		ui.Count(s.count(func(p explain.Evidence) bool { return p.Removed && !p.Linked }), "association", "associations"))
+		render.Count(len(s.pairs.Links()), "direct link"),
+		render.Count(len(s.pairs.Removed()), "association"))
 	if s.link == nil {
 		return stop
 	}
@@ -170,7 +158,7 @@ func adjusted(s story) Stop {
 		" One that stays: %s moves the chance of %s by %s points.",
 		name(s.link.Cause),
 		name(s.link.Drug),
-		evidence.Points(s.link.Effect),
+		render.Points(s.link.Effect),
 	)
 	return stop.at(s.link)
 }
@@ -179,13 +167,13 @@ func graph(s story) Stop {
 	stop := Stop{Screen: session.Visit, Pane: visit.Graph, Title: "The visit's causal graph"}
 	stop.Text = "The training visits also show how the diagnoses bear on each other. Lines run down from a cause to its effects. "
 	ends := func(node explain.Node) (causes, effects []query.Term) {
-		for _, edge := range s.Edges {
+		for _, tie := range s.Ties(node.ID) {
 			switch {
-			case !edge.Directed || edge.Negative || edge.From.Kind != edge.To.Kind:
-			case edge.To == node.ID:
-				causes = append(causes, s.Node(edge.From).Term)
-			case edge.From == node.ID:
-				effects = append(effects, s.Node(edge.To).Term)
+			case tie.Verdict == explain.Missed || tie.Negative || tie.Other.ID.Kind != node.ID.Kind:
+			case tie.Side == explain.CausedBy:
+				causes = append(causes, tie.Other)
+			case tie.Side == explain.LeadsTo:
+				effects = append(effects, tie.Other)
 			}
 		}
 		return causes, effects
@@ -248,12 +236,7 @@ func relations(s story) Stop {
 		return stop
 	}
 	stop.Text = "A graph network passes messages between each code and each previous drug, along an edge typed by the strength of their tie. "
-	var cells []explain.Evidence
-	for _, drug := range s.Nodes[data.Medication] {
-		for _, code := range s.Order {
-			cells = append(cells, evidence.Of(s.Explanation, s.Node(code).Term, drug.Term))
-		}
-	}
+	cells := s.Pairs(explain.Keep(s.Drugs, func(d explain.Drug) bool { return d.Continued }))
 	cell := func(p explain.Evidence) explain.Relation {
 		return s.Relations.Cells[explain.Pair{Cause: p.Cause.ID, Drug: p.Drug.ID}]
 	}
@@ -268,23 +251,15 @@ func relations(s story) Stop {
 		conclusion = "the messages do little to make the two alike"
 	}
 	stop.Text += fmt.Sprintf("%s and %s have type %d. Their similarity goes from %s to %s: %s.",
-		name(top.Cause), name(top.Drug), cell(*top).Type, evidence.Hundredths(before), evidence.Hundredths(after), conclusion)
+		name(top.Cause), name(top.Drug), cell(*top).Type, render.Hundredths(before), render.Hundredths(after), conclusion)
 	return stop.at(top)
 }
 
 func drugs(s story) Stop {
 	stop := Stop{Screen: session.Visit, Pane: visit.Drugs, Title: "The drugs, and what each is for"}
-	hits, caused := 0, 0
-	for _, drug := range s.Drugs {
-		if drug.Outcome() == explain.Hit {
-			hits++
-		}
-		if drug.Recommended && len(drug.For) > 0 {
-			caused++
-		}
-	}
-	stop.Text = fmt.Sprintf("The model recommends %s, and %d of them match the %d in the record. The links give a cause in this visit for %d. "+
-		"Under the list is how far each input moved the selected drug's score.", ui.Count(s.Recommended.Size, "drug", "drugs"), hits, s.Prescribed.Size, caused)
+	caused := explain.Keep(s.Standing(explain.Chosen), func(d explain.Drug) bool { return d.Basis == explain.ForCodes })
+	stop.Text = fmt.Sprintf("The model recommends %s: %s. It has a cause in this visit for %d. "+
+		"Under the list is how far each input moved the selected drug's score.", render.Count(s.Recommended.Size, "drug"), render.Outcomes(s.Explanation), len(caused))
 	if s.link != nil {
 		return stop.at(s.link)
 	}
@@ -298,17 +273,8 @@ func interactions(s story) Stop {
 		return stop
 	}
 	pairs := s.Recommended.Interactions
-	stop.Text = fmt.Sprintf(
-		"The model's drugs have %s (DDI rate %.3f), and the record's have %d (%.3f). ",
-		ui.Count(
-			len(pairs),
-			"interacting pair",
-			"interacting pairs",
-		),
-		s.Recommended.DDIRate,
-		len(s.Prescribed.Interactions),
-		s.Prescribed.DDIRate,
-	)
+	stop.Text = "The model's drugs have a DDI rate of " + render.DDIRate(s.Recommended) +
+		render.When(s.HasPrescription(), ", and the record's "+render.DDIRate(s.Prescribed)) + ". "
 	if len(pairs) > 0 {
 		stop.Text += fmt.Sprintf(
 			"One is %s with %s. Press [ a few times to tighten the DDI budget and see what gives way.",

@@ -1,13 +1,13 @@
 package training
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/folder"
+	"causalmed/core/render"
 	"causalmed/train/metrics"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -24,8 +24,8 @@ func stage(status folder.Status, width int) ui.Line {
 		for _, epoch := range status.Epochs {
 			seconds += epoch.Seconds
 		}
-		took := duration(time.Duration(seconds * float64(time.Second)))
-		return ui.Facts(ui.Textf("Trained for %s in %s", ui.Count(len(status.Epochs), "epoch", "epochs"), took), best)
+		took := render.Duration(time.Duration(seconds * float64(time.Second)))
+		return ui.Facts(ui.Textf("Trained for %s in %s", render.Count(len(status.Epochs), "epoch"), took), best)
 	}
 
 	var stages []ui.Line
@@ -40,22 +40,11 @@ func stage(status folder.Status, width int) ui.Line {
 	line := ui.Between("  ",
 		ui.Between(ui.Muted.Text(" ▸ "), stages...),
 		ui.Progress(share, min(width/4, 29)),
-		ui.If(status.Remaining > 0, ui.Text(duration(status.Remaining)+" left")))
+		ui.Text(render.TimeLeft(status.Remaining)))
 	if line.Width()+best.Width()+2 <= width {
 		return ui.Spread(line, best, width)
 	}
 	return ui.Spread(line, ui.If(status.Best > 0, ui.Bold.Textf("★ %d", status.Best)), width)
-}
-
-func duration(d time.Duration) string {
-	switch seconds := int(d.Round(time.Second).Seconds()); {
-	case seconds >= 3600:
-		return fmt.Sprintf("%d h %02d min", seconds/3600, seconds/60%60)
-	case seconds >= 60:
-		return fmt.Sprintf("%d min %02d s", seconds/60, seconds%60)
-	default:
-		return fmt.Sprintf("%d s", max(seconds, 1))
-	}
 }
 
 var figureColumns = []ui.Column{
@@ -88,7 +77,7 @@ func testTable(test *folder.Evaluation, width int) ui.Block {
 	}
 	return ui.Block{
 		table.Header(),
-		row(ui.Count(test.Patients, "test patient", "test patients"), figures(test.Summary, test.HasDDI, ui.Bold)),
+		row(render.Count(test.Patients, "test patient"), figures(test.Summary, test.HasDDI, ui.Bold)),
 		row("bootstrap deviation", figures(test.Bootstrap.Deviation, test.HasDDI, ui.Plain)),
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/core/explain"
+	"causalmed/core/render"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -125,7 +125,7 @@ func (m *Model) View(size ui.Size) ui.Block {
 	case s.Explored.Status.Test != nil:
 		foot = testTable(s.Explored.Status.Test, width)
 	}
-	foot = append(foot, ui.Muted.Text(explain.Disclaimer+"."))
+	foot = append(foot, ui.Muted.Text(render.Disclaimer+"."))
 
 	view := curves{s.Open, s.Explored, min(m.cursor, m.lastEpoch()), m.smoothing}
 	panes := m.panes.View(size.Shorter(len(head)+len(foot)), func(pane int, size ui.Size) ui.Content { return view.content(charts[pane], size) })

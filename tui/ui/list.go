@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"causalmed/core/render"
 )
 
 // Clamp keeps a cursor within n rows.
@@ -22,7 +24,7 @@ func Position(cursor, n int) Line {
 	if n == 0 {
 		return ""
 	}
-	return Muted.Textf("%s of %s", Number(cursor+1), Number(n))
+	return Muted.Textf("%s of %s", render.Number(cursor+1), render.Number(n))
 }
 
 // Caret marks the cursor's row without colour.

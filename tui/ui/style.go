@@ -40,6 +40,7 @@ var theme = newTheme(true)
 func UseColour(on bool) {
 	theme = newTheme(on)
 	clear(rendered)
+	clear(widths)
 }
 
 func newTheme(colour bool) (styles [numStyles]lipgloss.Style) {
@@ -73,7 +74,7 @@ func ASCII(frame string) string { return strings.Map(toASCII, frame) }
 var asciiGlyphs = func() map[rune]rune {
 	glyphs := map[rune]rune{}
 	for standIn, originals := range map[rune]string{
-		'-': "─−·", '|': "│", '+': "╭╮╰╯├┤┬┴┼└", ':': "┆", '.': "┄◌", '~': "…",
+		'-': "─−·—", '|': "│", '+': "╭╮╰╯├┤┬┴┼└", ':': "┆", '.': "┄◌", '~': "…",
 		'#': "■□", '*': "●★", 'o': "○", '@': "◆", 'x': "×", '!': "⊖",
 		'<': "◂←", '>': "▸→›", '^': "↑▲", 'v': "↓▼",
 		'T': "✓", 'I': "≈", 'R': "↺", 'F': "✗", 'M': "∅",

@@ -84,8 +84,8 @@ func Between(separator Line, parts ...Line) (line Line) {
 // Facts sets a dot between the parts that are not empty.
 func Facts(parts ...Line) Line { return Between(Muted.Text(" · "), parts...) }
 
-// Commas sets a comma between the parts that are not empty.
-func Commas(parts ...Line) Line { return Between(", ", parts...) }
+// Names sets a semicolon between the parts that are not empty, since names hold commas.
+func Names(parts ...Line) Line { return Between("; ", parts...) }
 
 // Spread sets two parts at the ends of a width. The left one gives way.
 func Spread(left, right Line, width int) Line {
@@ -130,27 +130,7 @@ func (l Line) In(style Style) Line { return style.Text(ansi.Strip(string(l))) }
 // Wrap breaks the line at spaces, and within a word only if it is wider than the width.
 func (l Line) Wrap(width int) Block {
 	const hardHyphen = "\u2011" // a break after a hyphen would part a number from its minus
-	wrapped := ansi.Wrap(strings.ReplaceAll(string(l), "-", hardHyphen), width, "")
+	wrapped := ansi.Hardwrap(ansi.Wordwrap(strings.ReplaceAll(string(l), "-", hardHyphen), width, ""), width, false)
 	// Lip Gloss's own wrapping lets wide characters run over, but it gives each row its styles.
-	block := blockOf(strings.ReplaceAll(cellbuf.Wrap(wrapped, math.MaxInt32, ""), hardHyphen, "-"))
-	for i, row := range block {
-		block[i] = Line(ansi.Truncate(string(row), width, "")) // of the spaces at its end
-	}
-	return block
-}
-
-// Count writes a number with its noun, as in "1 visit" and "12,500 visits".
-func Count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return Number(n) + " " + many
-}
-
-// Number writes a count with a comma between thousands.
-func Number(n int) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
+	return blockOf(strings.ReplaceAll(cellbuf.Wrap(wrapped, math.MaxInt32, ""), hardHyphen, "-"))
 }

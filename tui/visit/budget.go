@@ -1,11 +1,13 @@
 package visit
 
 import (
+	"context"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/query"
+	"causalmed/data"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -30,7 +32,7 @@ type budget struct {
 	steps int
 	// curve is that of the snapshot of, which may be older than the one asked.
 	curve     query.TradeOff
-	of, asked session.Run
+	of, asked *query.Run
 	job       ui.Job
 }
 
@@ -52,7 +54,9 @@ func (b *budget) update() tea.Cmd {
 		return nil
 	}
 	b.asked = r
-	return ui.Start(&b.job, r.TradeOff, func(curve query.TradeOff, err error) tea.Cmd {
+	// The user chooses a budget by the curve, so it is of the validation patients.
+	measure := func(ctx context.Context) (query.TradeOff, error) { return r.TradeOff(ctx, data.Validation) }
+	return ui.Start(&b.job, measure, func(curve query.TradeOff, err error) tea.Cmd {
 		if err != nil {
 			*b = budget{Session: b.Session, turn: b.Turn}
 			b.Fail(err)

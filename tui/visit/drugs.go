@@ -7,6 +7,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -28,45 +29,10 @@ type drugs struct {
 	budget *budget
 }
 
-// group is a part of the list of drugs.
-type group struct {
-	title string
-	drugs []explain.Drug
-}
-
-// groups brings up what matters from among the hundred or so drugs with low scores.
-func groups(e *explain.Explanation) []group {
-	const recommended, dropped, lost, missed, others = 0, 1, 2, 3, 4
-	all := []group{
-		recommended: {},
-		dropped:     {title: "dropped to hold the DDI budget"},
-		lost:        {title: "no longer recommended"},
-		missed:      {title: "prescribed, but below the threshold"},
-		others:      {title: "all other drugs"},
-	}
-	for _, drug := range e.Drugs {
-		at := others
-		switch {
-		case drug.Recommended:
-			at = recommended
-		case drug.DroppedFor != nil:
-			at = dropped
-		case e.Before != nil && e.Before.Drug(drug.ID).Recommended:
-			at = lost
-		case drug.Prescribed:
-			at = missed
-		}
-		all[at].drugs = append(all[at].drugs, drug)
-	}
-	return all
-}
-
-func (d drugs) listed() []query.Term {
-	var listed []query.Term
-	for _, group := range groups(d.Case.E) {
-		for _, drug := range group.drugs {
-			listed = append(listed, drug.Term)
-		}
+// listed brings up what matters from among the hundred or so drugs with low scores.
+func (d drugs) listed() (listed []query.Term) {
+	for standing := range explain.NumStandings {
+		listed = append(listed, evidence.Drugs(d.Case.E.Standing(standing))...)
 	}
 	return listed
 }
@@ -99,9 +65,9 @@ func (d drugs) selects(drug data.Code) func() tea.Cmd {
 }
 
 func (d drugs) view(size ui.Size, focused bool) ui.Content {
-	e, all := d.Case.E, groups(d.Case.E)
+	e := d.Case.E
 	selected, _ := d.selected()
-	lanes, hidden := interactionLanes(e, all[0].drugs, selected.ID, size.Width/8)
+	lanes, hidden := interactionLanes(e, e.Standing(explain.Chosen), selected.ID, size.Width/8)
 	table := drugTable(e, lanes[0].Width(), size.Width)
 
 	list := ui.List{Head: append(d.head(size, hidden), table.Header()), Detail: d.detail(size.Width)}
@@ -109,11 +75,11 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 		list.Head = ui.Block{table.Header()}
 		list.Detail, list.DetailHeight = d.budget.view(size.Shorter(size.Height*2/5)), size.Height-size.Height*2/5
 	}
-	for _, group := range all {
-		if group.title != "" && len(group.drugs) > 0 {
-			list.Label(ui.Muted.Text("  ┄┄ " + group.title + " ┄┄"))
-		}
-		for i, drug := range group.drugs {
+	for standing := range explain.NumStandings {
+		for i, drug := range e.Standing(standing) {
+			if i == 0 && standing != explain.Chosen {
+				list.Label(ui.Muted.Text("  ┄┄ " + render.StandingTitles[standing] + " ┄┄"))
+			}
 			lane := ui.If(e.Source.HasDDI && !drug.Covered, "?")
 			if drug.Recommended {
 				lane = lanes[i]
@@ -121,7 +87,7 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 			list.Add(drug.ID == selected.ID, func() ui.Line { return d.row(table, drug, lane, drug.ID == selected.ID, focused) })
 		}
 	}
-	return ui.Content{Body: list.View(size), Note: outcomes(e), Status: jaccard(e)}
+	return ui.Content{Body: list.View(size), Note: ui.Facts(ui.Text(render.Outcomes(e)), ui.Muted.Text("│ "+render.Decision(e))), Status: ui.Text(render.Jaccard(e))}
 }
 
 func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
@@ -129,7 +95,7 @@ func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
 		{Width: 1}, {Title: "DDI", Width: max(lanes, 3)},
 		ui.Flexible("drug", min(max(width-60, 14), 40), ui.Widest(e.Drugs, explain.Drug.Label)),
 		{Title: "score", Width: 12, Grow: max(width-90, 0) / 5},
-		{}, {Title: "record", Width: 6}, {Width: 5}, {Title: "for", Width: 12, Grow: width},
+		{}, {Title: "record", Width: 6}, {Width: 5}, {Title: "why", Width: 12, Grow: width},
 	}
 	if !e.Source.HasDDI {
 		columns[1] = ui.Column{}
@@ -137,8 +103,11 @@ func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
 	if e.Before != nil {
 		columns[4] = ui.Column{Title: "moved", Width: 5}
 	}
-	if slices.ContainsFunc(e.Drugs, func(drug explain.Drug) bool { return len(drug.Against) > 0 }) {
-		columns[7].Title = "for ⊖against"
+	if !e.HasPrescription() {
+		columns[5] = ui.Column{}
+	}
+	if e.Query.Visit == 0 {
+		columns[6] = ui.Column{}
 	}
 	return ui.NewTable(width, columns...)
 }
@@ -154,41 +123,37 @@ func (d drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, fo
 		was := e.Before.Drug(drug.ID)
 		moved, gained = shift(drug.Score-was.Score), ui.If(drug.Recommended && !was.Recommended, (ui.Good|ui.Bold).Text("+ "))
 	}
-	history := ui.If(drug.Recommended || drug.Prescribed, "new")
-	if drug.Continued {
-		history = ui.Muted.Text("cont.")
-	}
 	return table.Row(ui.Caret(selected), lane, gained+name.Text(drug.Label()),
 		evidence.Score(drug, e.Threshold, table[3].Width), moved,
-		evidence.Outcome(drug.Outcome()), history, d.purpose(drug, table[7].Width)).OnClick(d.selects(drug.ID))
+		evidence.Outcome(drug.Outcome()), ui.Muted.Text(render.Course(e, drug)), d.purpose(drug)).OnClick(d.selects(drug.ID))
 }
 
-// purpose says what a drug is for and what speaks against it, strongest first, or else what cost it its place.
-func (d drugs) purpose(drug explain.Drug, width int) ui.Line {
+// purpose says why a drug stands where it does, or else what cost it its place.
+func (d drugs) purpose(drug explain.Drug) ui.Line {
 	if drug.DroppedFor != nil {
 		return ui.Bad.Text("× " + drug.DroppedFor.Label())
 	}
-	names := func(sign ui.Line, causes []query.Term) ui.Line {
-		var line ui.Line
-		for _, term := range causes {
-			style := ui.Plain
-			if term.ID == d.Case.Code {
-				style = ui.Accent
-			}
-			badge := ui.If(d.Truth, evidence.Badge(evidence.Of(d.Case.E, term, drug.Term).Verdict))
-			line = ui.Commas(line, sign+badge+style.Text(term.Label()))
+	clauses := render.Why(drug)
+	if drug.Standing == explain.Other {
+		clauses = explain.Keep(clauses, func(clause render.Clause) bool { return len(clause.Terms) > 0 })
+	}
+	return d.why(drug, clauses)
+}
+
+var tones = [...]ui.Style{render.Quiet: ui.Muted, render.Relied: ui.Good, render.Warning: ui.Bad | ui.Bold}
+
+func (d drugs) why(drug explain.Drug, clauses []render.Clause) ui.Line {
+	name := func(term query.Term) ui.Line {
+		style := ui.Plain
+		if term.ID == d.Case.Code {
+			style = ui.Accent
 		}
-		return line
+		return ui.If(d.Truth, evidence.Badge(d.Case.E.Of(term, drug.Term).Verdict)) + style.Text(term.Label())
 	}
-	sign := (ui.Effect | ui.Bold).Text(string(negative))
-	causes, against := names("", drug.For), names(sign+" ", drug.Against)
-	switch {
-	case len(against) > 0 && len(causes) > 0 && causes.Width()+4 > width:
-		return ui.Spread(causes, sign, width)
-	case len(against) == 0 && len(causes) == 0:
-		return ui.If(drug.Recommended || drug.Prescribed, ui.Muted.Text("no cause found"))
-	}
-	return ui.Commas(causes, against)
+	return ui.Facts(explain.Each(clauses, func(clause render.Clause) ui.Line {
+		words := tones[clause.Tone].Text(render.When(clause.Tone == render.Warning, "⊖ ") + clause.Words)
+		return ui.Between(" ", words, ui.Names(explain.Each(clause.Terms, name)...))
+	})...)
 }
 
 // interactionLanes joins the recommended drugs that interact. It returns at least one row.
@@ -215,28 +180,24 @@ func interactionLanes(e *explain.Explanation, recommended []explain.Drug, select
 func (d drugs) head(size ui.Size, undrawn int) ui.Block {
 	e := d.Case.E
 	if !e.Source.HasDDI {
-		return ui.Block{"DDI: no table. Nothing is known of interactions in this cohort."}
+		return ui.Text(render.NoDDITable).Wrap(size.Width)
 	}
-	rate := func(set explain.DrugSet) ui.Line {
-		return ui.Bold.Textf("%.3f", set.DDIRate) + ui.Textf(" (%s)", ui.Count(len(set.Interactions), "pair", "pairs"))
-	}
-	var budget ui.Line
+	rates := []ui.Line{"DDI rate " + ui.Bold.Text(render.DDIRate(e.Recommended))}
 	if e.Query.Budget != nil {
-		budget = (ui.Accent | ui.Reverse).Textf(" budget %.2f ", *e.Query.Budget)
+		rates = append(rates, (ui.Accent|ui.Reverse).Textf(" budget %.2f ", *e.Query.Budget))
 	}
-	rates := ui.Facts("DDI rate "+rate(e.Recommended), "real prescription "+rate(e.Prescribed))
-	head := ui.Block{ui.Spread(rates, budget, size.Width)}
-	if unknown := len(d.Case.Drugs(func(drug explain.Drug) bool { return drug.Recommended && !drug.Covered })); unknown > 0 {
-		head = append(head, ui.Textf("? marks %s that the DDI table does not cover: unknown, not safe.", ui.Count(unknown, "drug", "drugs")))
+	if e.HasPrescription() {
+		rates = append(rates, "real prescription "+ui.Text(render.DDIRate(e.Prescribed)))
 	}
+	if len(e.Recommended.Uncovered) > 0 {
+		rates = append(rates, ui.Muted.Text("? unknown, not safe"))
+	}
+	head := ui.Flow(rates, size.Width)
 	if dropped := droppedNames(e); len(dropped) > 0 { // their rows may be out of sight
-		head = append(head, (ui.Textf("%d dropped: ", len(dropped))+ui.Commas(dropped...)).CutFor(pairsKey, size.Width))
+		head = append(head, (ui.Textf("%d dropped: ", len(dropped))+ui.Names(dropped...)).CutFor(pairsKey, size.Width))
 	}
-	var named []ui.Line
-	for _, pair := range e.Recommended.Interactions {
-		named = append(named, pairName(pair))
-	}
-	if lines := ui.Between("; ", named...).Wrap(size.Width); len(named) > 0 && len(lines) <= size.Height/10 {
+	named := explain.Each(e.Recommended.Interactions, pairName)
+	if lines := ui.Names(named...).Wrap(size.Width); len(named) > 0 && len(lines) <= size.Height/10 {
 		head = append(head, lines...)
 	} else if undrawn > 0 {
 		head = append(head, ui.Textf("No room to draw %d of the pairs. Press i to list them all.", undrawn))
@@ -244,27 +205,8 @@ func (d drugs) head(size ui.Size, undrawn int) ui.Block {
 	return head
 }
 
-func droppedNames(e *explain.Explanation) (names ui.Block) {
-	for _, drug := range e.Drugs {
-		if drug.DroppedFor != nil {
-			names = append(names, ui.Bold.Text(drug.Label())+ui.Bad.Text(" (× "+drug.DroppedFor.Label()+")"))
-		}
-	}
-	return names
-}
-
-func outcomes(e *explain.Explanation) ui.Line {
-	var counts [explain.Extra + 1]int
-	for _, drug := range e.Drugs {
-		counts[drug.Outcome()]++
-	}
-	count := func(o explain.Outcome) ui.Line { return ui.Textf("%d ", counts[o]) + evidence.Outcome(o) }
-	return ui.Facts(ui.Commas(count(explain.Hit), count(explain.Extra), count(explain.Miss)), ui.Muted.Textf("│ threshold %.2f", e.Threshold))
-}
-
-func jaccard(e *explain.Explanation) ui.Line {
-	if e.Before != nil {
-		return ui.Textf("Jaccard %.2f → %.2f", e.Before.Jaccard, e.Jaccard)
-	}
-	return ui.Textf("Jaccard %.2f", e.Jaccard)
+func droppedNames(e *explain.Explanation) ui.Block {
+	return explain.Each(e.Standing(explain.Dropped), func(drug explain.Drug) ui.Line {
+		return ui.Bold.Text(drug.Label()) + ui.Bad.Text(" (× "+drug.DroppedFor.Label()+")")
+	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -55,11 +56,7 @@ func nodesIn(e *explain.Explanation, s scope) []explain.Node {
 	case previousDrugs:
 		return e.Nodes[data.Medication]
 	}
-	var nodes []explain.Node
-	for _, code := range e.Order {
-		nodes = append(nodes, *e.Node(code))
-	}
-	return nodes
+	return e.Causes()
 }
 
 func (g *graph) selected() (query.Term, bool) {
@@ -72,14 +69,14 @@ func (g *graph) selected() (query.Term, bool) {
 func (g *graph) actions() []ui.Action {
 	c, now := &g.Case, g.scope()
 	var actions []ui.Action
-	if shown := terms(nodesIn(c.E, now)); len(shown) > 0 {
+	if shown := evidence.Inputs(nodesIn(c.E, now)); len(shown) > 0 {
 		actions = append(actions, ui.UpDown.Hinted("").Moves(func(step int) { c.Select(session.Step(shown, c.Code, step)) }))
 	}
 	// A scope is offered if the kind that it brings in has any code.
 	for next := (now + 1) % numScopes; next != now; next = (next + 1) % numScopes {
 		if len(c.E.Nodes[next]) > 0 {
 			actions = append(actions, scopeKey.Hinted([...]string{"diagnoses", "procedures", "previous drugs"}[next]).Sets(func() {
-				shown := terms(nodesIn(c.E, next))
+				shown := evidence.Inputs(nodesIn(c.E, next))
 				g.procedures = next == withProcedures
 				c.Select(session.Step(shown, c.Code, 0))
 			}))
@@ -105,7 +102,7 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 	if len(nodes) == 0 {
 		return ui.Content{Body: ui.Message("This visit has no diagnosis, procedure or previous drug, so it has no graph.", size)}
 	}
-	shown := terms(nodes)
+	shown := evidence.Inputs(nodes)
 	pitch := 1
 	if 2*len(nodes) <= size.Height-ui.DetailHeight(size.Height) && len(c.E.Edges) > 0 {
 		pitch = 2 // edges are easier to follow with a row between the nodes
@@ -127,7 +124,7 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 				role(c.E, node), ui.If(!node.Unseen, weightBar(node.Weight, table[5].Width))).OnClick(selects(c, node.ID))
 		})
 	}
-	content := ui.Content{Body: list.View(size), Note: d.legend(), Status: ui.Muted.Text(ui.Count(d.found, "edge", "edges"))}
+	content := ui.Content{Body: list.View(size), Note: d.legend(), Status: ui.Muted.Text(render.Count(d.found, "edge"))}
 	if hidden > 0 {
 		content.Status = ui.Textf("%d of %d edges drawn", len(d.links)-hidden, len(d.links))
 	}
@@ -162,10 +159,8 @@ func (g *graph) table(shown []query.Term, lanes, width int) ui.Table {
 // role names a node's role, or why it can have none. A role that a what-if changed stands out.
 func role(e *explain.Explanation, node explain.Node) ui.Line {
 	switch {
-	case node.Unseen:
-		return ui.Muted.Text("unseen")
-	case node.TooRare:
-		return ui.Muted.Text("too rare")
+	case !node.Judged():
+		return ui.Muted.Text(render.Role(node))
 	case e.Before != nil && e.Before.Node(node.ID) != nil && e.Before.Node(node.ID).Role != node.Role:
 		return (ui.Effect | ui.Bold).Text("→" + node.Role.String())
 	}
@@ -196,7 +191,7 @@ func (g *graph) draw(nodes []explain.Node, pitch int) drawing {
 	for i, node := range nodes {
 		rowOf[node.ID] = pitch * i
 	}
-	added := c.E.Changes().NewEdges
+	changes := c.E.Changes()
 	for _, edge := range g.edges() {
 		from, hasFrom := rowOf[edge.From]
 		to, hasTo := rowOf[edge.To]
@@ -206,7 +201,7 @@ func (g *graph) draw(nodes []explain.Node, pitch int) drawing {
 		if !hasFrom || !hasTo {
 			continue
 		}
-		link := g.link(edge, slices.Contains(added, edge))
+		link := g.link(edge, isNew(edge, changes))
 		link.From, link.To = min(from, to), max(from, to)
 		d.links = append(d.links, link)
 		if d.tally[edge.Verdict]++; edge.Verdict == explain.Missed {
@@ -214,8 +209,10 @@ func (g *graph) draw(nodes []explain.Node, pitch int) drawing {
 		}
 		d.found++
 		joined[edge.From], joined[edge.To] = true, true
-		if other, tie := tieOf(edge, c.Code); link.Stressed {
-			d.gutter[rowOf[other]] = (tie.style | ui.Bold).Text(tie.glyph)
+	}
+	for _, tie := range c.E.Ties(c.Code) {
+		if row, shown := rowOf[tie.Other.ID]; shown && tie.Verdict != explain.Missed {
+			d.gutter[row] = sides[tie.Side].mark()
 		}
 	}
 	for _, node := range nodes {
@@ -229,9 +226,11 @@ func (g *graph) draw(nodes []explain.Node, pitch int) drawing {
 }
 
 func (g *graph) link(edge explain.Edge, added bool) plot.Link {
-	link := plot.Link{Head: plot.Arrow, Style: ui.Muted, BadgeStyle: ui.Bold, Stressed: edge.From == g.Case.Code || edge.To == g.Case.Code}
-	if _, tie := tieOf(edge, g.Case.Code); link.Stressed {
-		link.Style = tie.style
+	link := plot.Link{Head: plot.Arrow, Style: ui.Muted, BadgeStyle: ui.Bold}
+	for _, tie := range g.Case.E.Ties(g.Case.Code) {
+		if tie.Edge.Edge == edge.Edge {
+			link.Style, link.Stressed = sides[tie.Side].style, true
+		}
 	}
 	if !edge.Directed {
 		link.Head, link.Badge = undetermined, undetermined

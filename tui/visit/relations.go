@@ -7,6 +7,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -47,7 +48,7 @@ func measures(r *explain.Relations) []measure {
 	if layers == 0 {
 		return []measure{effects}
 	}
-	all := []measure{{"Edge type", typeLegend(r), func(cell explain.Relation, _ explain.Evidence) plot.Tile {
+	all := []measure{{"Edge type", render.EdgeTypes(r), func(cell explain.Relation, _ explain.Evidence) plot.Tile {
 		tile := plot.Tile{Text: fmt.Sprint(cell.Type), Style: ui.Muted}
 		if cell.Type > 0 {
 			tile.Style = plot.Heat(max(0.7*float64(cell.Type)/float64(len(r.Bounds)), 0.1), ui.Good)
@@ -78,30 +79,15 @@ func shareTile(share float32) plot.Tile {
 	return plot.Tile{Text: evidence.TileText(float64(share)), Style: plot.Heat(float64(share), ui.Accent)}
 }
 
-func typeLegend(r *explain.Relations) string {
-	legend, write := "0 is no link; 1 to %d start at effects of %s points", evidence.Points
-	if r.Cooccurrence {
-		legend, write = "types 1 to %d start at co-occurrences of %s", evidence.Percent
-	}
-	if len(r.Bounds) == 0 {
-		return "type 0 is no link"
-	}
-	bounds := make([]string, len(r.Bounds))
-	for i, bound := range r.Bounds {
-		bounds[i] = write(bound)
-	}
-	return fmt.Sprintf(legend, len(bounds), strings.Join(bounds, ", "))
-}
-
 // axes returns the codes and the drugs of the matrix.
 func (r *relations) axes() (rows, columns []query.Term) {
 	if r.Case.E.Relations == nil {
 		return nil, nil
 	}
 	if len(r.Case.E.Relations.Cells) == 0 {
-		return r.Case.Terms(), r.Case.Drugs(func(d explain.Drug) bool { return d.Recommended })
+		return evidence.Inputs(r.Case.E.Causes()), evidence.Drugs(r.Case.E.Standing(explain.Chosen))
 	}
-	return r.Case.Terms(), terms(r.Case.E.Nodes[data.Medication])
+	return evidence.Inputs(r.Case.E.Causes()), evidence.Inputs(r.Case.E.Nodes[data.Medication])
 }
 
 // cursor returns the selected cell's code and drug.
@@ -149,11 +135,7 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 	shown := all[r.mode%len(all)]
 	head := ui.Block{ui.Bold.Text(shown.title) + ", for each code and previous drug"}
 	if len(all) == 1 {
-		why := "No previous drug that training has seen"
-		if e.Query.Visit == 0 {
-			why = "A first visit has no previous drug"
-		}
-		head = ui.Block{ui.Text(why + ", so the RGCN has no edge."), ui.Bold.Text(shown.title) + ", for the recommended drugs"}
+		head = ui.Block{ui.Text(render.NoRelations(e)), ui.Bold.Text(shown.title) + ", for the recommended drugs"}
 	}
 
 	tally := evidence.Tally{}
@@ -163,7 +145,7 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 	for _, code := range rows {
 		matrix.Rows = append(matrix.Rows, inputName(c, code, false, focused))
 		for _, drug := range columns {
-			tally[evidence.Of(e, code, drug).Verdict]++
+			tally[e.Of(code, drug).Verdict]++
 		}
 	}
 	for _, drug := range columns {
@@ -183,7 +165,7 @@ func (r *relations) tile(shown measure, code, drug query.Term) plot.Tile {
 	if !read && shown.title != effects.title {
 		return evidence.TooFew
 	}
-	found := evidence.Of(e, code, drug)
+	found := e.Of(code, drug)
 	tile := shown.tile(cell, found)
 	if r.Truth && found.Verdict != explain.Unjudged {
 		tile.Badge = evidence.Badge(found.Verdict)
@@ -198,7 +180,7 @@ func (r *relations) detail(width int) ui.Detail {
 	if !found {
 		return ui.Detail{}
 	}
-	detail := evidence.Describe(evidence.Of(e, code, drug), e.Edges, r.Truth, width)
+	detail := evidence.Describe(e.Of(code, drug), r.Truth, width)
 	detail.Opens = true
 	pair := explain.Pair{Cause: code.ID, Drug: drug.ID}
 	cell, read := e.Relations.Cells[pair]
@@ -208,7 +190,7 @@ func (r *relations) detail(width int) ui.Detail {
 	similarity := ui.Text("Similarity " + chain(cell.Similarity, " → "))
 	if e.Before != nil {
 		if was, read := e.Before.Relations.Cells[pair]; read {
-			similarity = similarity + ui.Effect.Textf(" (was %s)", evidence.Hundredths(was.Similarity[len(was.Similarity)-1]))
+			similarity = similarity + ui.Effect.Textf(" (was %s)", render.Hundredths(was.Similarity[len(was.Similarity)-1]))
 		}
 	}
 	did := ui.Block{
@@ -220,9 +202,5 @@ func (r *relations) detail(width int) ui.Detail {
 }
 
 func chain(values []float32, separator string) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = evidence.Hundredths(value)
-	}
-	return strings.Join(texts, separator)
+	return strings.Join(explain.Each(values, render.Hundredths), separator)
 }

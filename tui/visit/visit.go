@@ -120,11 +120,3 @@ func inputName(c *session.Case, term query.Term, selected, focused bool) ui.Line
 	}
 	return ui.If(c.E.Before != nil && c.E.Before.Node(term.ID) == nil, (ui.Good|ui.Bold).Text("+ ")) + style.Text(term.Label())
 }
-
-func terms(nodes []explain.Node) []query.Term {
-	terms := make([]query.Term, len(nodes))
-	for i, node := range nodes {
-		terms[i] = node.Term
-	}
-	return terms
-}

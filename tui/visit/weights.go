@@ -1,15 +1,13 @@
 package visit
 
 import (
-	"slices"
-
 	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
-	"causalmed/tui/record"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -17,18 +15,12 @@ import (
 // weights is the pane of the roles and their DSA weights (eq. 4-6).
 type weights struct{ *session.Session }
 
-var kindTitles = [data.NumKinds]string{"Diagnoses", "Procedures", "Previous drugs"}
-
-func members(e *explain.Explanation, kind data.Kind, role causal.Role) []query.Term {
-	return terms(slices.DeleteFunc(slices.Clone(e.Nodes[kind]), func(n explain.Node) bool { return n.Unseen || n.Role != role }))
-}
-
 // inputs lists what has a weight, in the order of the pane.
 func (w weights) inputs() []query.Term {
 	var inputs []query.Term
 	for _, kind := range data.Kinds {
-		for _, role := range evidence.Roles {
-			inputs = append(inputs, members(w.Case.E, kind, role)...)
+		for _, role := range explain.Roles {
+			inputs = append(inputs, evidence.Inputs(w.Case.E.Members(kind, role))...)
 		}
 	}
 	return inputs
@@ -61,13 +53,13 @@ func (w weights) view(size ui.Size, focused bool) ui.Content {
 	}
 	list := ui.List{Detail: w.detail(size.Width), DetailHeight: min(len(e.Timeline)+1, ui.DetailHeight(size.Height))}
 	for _, kind := range data.Kinds {
-		if !slices.ContainsFunc(e.Nodes[kind], func(n explain.Node) bool { return !n.Unseen }) {
-			list.Label(ui.Bold.Text(kindTitles[kind]) + ui.Muted.Text("  none"))
+		if len(e.Seen(kind)) == 0 {
+			list.Label(ui.Bold.Text(render.KindTitles[kind]) + ui.Muted.Text("  none"))
 			continue
 		}
-		list.Label(ui.Bold.Text(kindTitles[kind]))
-		for _, role := range evidence.Roles {
-			w.addRole(&list, w.label(kind, role, size.Width), members(e, kind, role), selected, size.Width, focused)
+		list.Label(ui.Bold.Text(render.KindTitles[kind]))
+		for _, role := range explain.Roles {
+			w.addRole(&list, w.label(kind, role, size.Width), evidence.Inputs(e.Members(kind, role)), selected, size.Width, focused)
 		}
 	}
 	return ui.Content{Body: list.View(size), Note: ui.Muted.Text("each kind's four weights sum to 1; a code gets its role's weight")}
@@ -111,7 +103,7 @@ func (w weights) detail(width int) ui.Detail {
 		return ui.Detail{}
 	}
 	appearances := e.Node(term.ID).Appearances
-	when := ui.Column{Width: min(ui.Widest(e.Timeline, record.When), 12)}
+	when := ui.Column{Width: min(ui.Widest(e.Timeline, render.Day), 12)}
 	if when.Width < 4 {
 		when.Width = 0 // a rank says no more than the visit's number
 	}
@@ -120,7 +112,7 @@ func (w weights) detail(width int) ui.Detail {
 	for _, at := range appearances {
 		now := at.Visit == e.Query.Visit
 		body = append(body, table.Row(ui.If(now, ui.Accent.Text("●")), ui.Selected(now, false).Textf("visit %d", at.Visit+1),
-			ui.Muted.Text(record.When(e.Timeline[at.Visit])), ui.Text(at.Role.String()), weightBar(at.Weight, table[4].Width)))
+			ui.Muted.Text(render.Day(e.Timeline[at.Visit])), ui.Text(at.Role.String()), weightBar(at.Weight, table[4].Width)))
 	}
 	if len(appearances) == 1 && len(e.Timeline) > 1 {
 		body = append(body, ui.Muted.Text("  No other visit of this patient has it as an input."))
@@ -134,5 +126,5 @@ func weightBar(weight float64, width int) ui.Line {
 
 // shift shows how far a what-if moved a number, if by enough to be seen.
 func shift(by float64) ui.Line {
-	return ui.If(by >= 0.005, ui.Good.Textf("%+.2f", by)) + ui.If(by <= -0.005, ui.Bad.Textf("%+.2f", by))
+	return ui.If(by >= explain.LeastShift, ui.Good.Textf("%+.2f", by)) + ui.If(by <= -explain.LeastShift, ui.Bad.Textf("%+.2f", by))
 }
