@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"causalmed/causal"
@@ -150,6 +151,19 @@ func (e *Explanation) Pairs(drugs []Drug) Pairs {
 		}
 	}
 	return pairs
+}
+
+// Related yields the RGCN's edges with their evidence, by cause and then by previous drug.
+func (e *Explanation) Related() iter.Seq2[Evidence, Relation] {
+	return func(yield func(Evidence, Relation) bool) {
+		for _, cause := range e.Causes() {
+			for _, drug := range e.Nodes[data.Medication] {
+				if relation, read := e.Relations.Cells[Pair{cause.ID, drug.ID}]; read && !yield(e.Of(cause.Term, drug.Term), relation) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Pairing is one drug in two runs. A run whose cohort lacks it has a zero Drug.

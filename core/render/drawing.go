@@ -100,16 +100,16 @@ func typeface(size vg.Length, bold bool) font.Font {
 }
 
 // Measure returns the measure of text in a drawing, for Wrap and Clip.
-func Measure(size vg.Length, bold bool) func(string) float64 {
+func Measure(size vg.Length, bold bool) func(string) vg.Length {
 	face := font.DefaultCache.Lookup(typeface(size, bold), size)
-	return func(text string) float64 {
+	return func(text string) vg.Length {
 		width := face.Width(text)
 		for _, r := range text {
 			if glyph, _ := face.Face.GlyphIndex(nil, r); glyph == 0 {
 				width += 0.4 * size // some other font will draw it, at up to 1.1 em
 			}
 		}
-		return width.Points()
+		return width
 	}
 }
 
@@ -156,7 +156,7 @@ func (d *Drawing) SVG() []byte {
 // Left is where the label starts.
 func (l Label) Left() vg.Length {
 	if l.EndsHere {
-		return l.At.X - vg.Length(Measure(l.Size, l.Bold)(l.Text))
+		return l.At.X - Measure(l.Size, l.Bold)(l.Text)
 	}
 	return l.At.X
 }

@@ -15,11 +15,11 @@ func (d *Document) Text() []byte { return d.parts(terminal{cmp.Or(d.Width, 80)})
 type terminal struct{ width int }
 
 func (t terminal) hang(first, rest, text string) string {
-	return first + strings.Join(Wrap(text, float64(t.width)-Columns(rest), Columns), "\n"+rest)
+	return first + strings.Join(Wrap(text, t.width-Columns(rest), Columns), "\n"+rest)
 }
 
 func (t terminal) heading(level int, text string) string {
-	return t.paragraph(text) + "\n" + strings.Repeat([]string{1: "═", 2: "─"}[level], min(int(Columns(text)), t.width))
+	return t.paragraph(text) + "\n" + strings.Repeat([]string{1: "═", 2: "─"}[level], min(Columns(text), t.width))
 }
 
 func (t terminal) paragraph(text string) string { return t.hang("", "", text) }
@@ -54,7 +54,7 @@ func (t terminal) fit(columns []Column, rows [][]string) []int {
 	widths, total := make([]int, len(columns)), len(gap)*(len(columns)-1)
 	for i := range columns {
 		for _, cells := range rows {
-			widths[i] = min(max(widths[i], int(Columns(cells[i]))), t.width)
+			widths[i] = min(max(widths[i], Columns(cells[i])), t.width)
 		}
 		total += widths[i]
 	}
@@ -80,8 +80,8 @@ func tableRow(columns []Column, widths []int, cells []string) string {
 	wrapped, height := make([][]string, len(cells)), 0
 	for i, cell := range cells {
 		wrapped[i] = []string{cell}
-		if int(Columns(cell)) > widths[i] {
-			wrapped[i] = Wrap(cell, float64(widths[i]-1), Columns)
+		if Columns(cell) > widths[i] {
+			wrapped[i] = Wrap(cell, widths[i]-1, Columns)
 		}
 		height = max(height, len(wrapped[i]))
 	}
@@ -92,7 +92,7 @@ func tableRow(columns []Column, widths []int, cells []string) string {
 			if line < len(pieces) {
 				text = When(line > 0, " ") + pieces[line]
 			}
-			padding, right := strings.Repeat(" ", max(widths[i]-int(Columns(text)), 0)), columns[i].Style == digits
+			padding, right := strings.Repeat(" ", max(widths[i]-Columns(text), 0)), columns[i].Style == digits
 			lines[line] += When(right, padding) + text + When(!right, padding) + gap
 		}
 		lines[line] = strings.TrimRight(lines[line], " ")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+	"gonum.org/v1/plot/vg"
 )
 
 // spelling matches two letters that a break would need a hyphen between.
@@ -12,7 +13,7 @@ var spelling = regexp.MustCompile(`^[A-Za-z][a-z]$`)
 
 // Wrap makes text Plain and breaks it into lines no wider than limit, inside a word only
 // if it must. It takes a measure, so that it serves both terminals and figures.
-func Wrap(text string, limit float64, width func(string) float64) []string {
+func Wrap[L int | vg.Length](text string, limit L, width func(string) L) []string {
 	var lines []string
 	text, line := Plain(text), ""
 	add := func(piece string) {
@@ -38,7 +39,7 @@ func Wrap(text string, limit float64, width func(string) float64) []string {
 }
 
 // Clip is Wrap, cut to a number of lines with an ellipsis.
-func Clip(text string, limit float64, most int, width func(string) float64) []string {
+func Clip[L int | vg.Length](text string, limit L, most int, width func(string) L) []string {
 	lines := Wrap(text, limit, width)
 	if len(lines) <= most {
 		return lines
@@ -48,4 +49,4 @@ func Clip(text string, limit float64, most int, width func(string) float64) []st
 }
 
 // Columns is the width of text in a terminal.
-func Columns(text string) float64 { return float64(uniseg.StringWidth(text)) }
+func Columns(text string) int { return uniseg.StringWidth(text) }

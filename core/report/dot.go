@@ -1,8 +1,8 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/graph/encoding"
@@ -11,46 +11,45 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 )
 
 const dotLabelWidth = 26
 
-// writeDOT writes the visit's graph, its links to the recommended drugs and their interactions.
-func writeDOT(out *bytes.Buffer, e *explain.Explanation) error {
+// encodeDOT writes the visit's graph, its links to the recommended drugs and their interactions.
+func encodeDOT(e *explain.Explanation) ([]byte, error) {
 	g := &dotGraph{DirectedGraph: simple.NewDirectedGraph(), nodes: map[data.Code]dotNode{}, caption: dotCaption(e)}
-	for _, node := range causes(e) {
-		style := "filled" + when(node.ID.Kind == data.Procedure, ",rounded") + when(!judged(node), ",dashed")
-		g.add(node.Term, standing(e, node), "style", style, "fillcolor", roleFills[node.Role])
+	for _, node := range e.Causes() {
+		style := "filled" + when(node.ID.Kind == data.Procedure, ",rounded") + when(!node.Judged(), ",dashed")
+		g.add(node.Term, standing(e, node), "style", style, "fillcolor", roleFills[node.Role].String())
 	}
-	drugs := filter(e.Drugs, func(d explain.Drug) bool { return d.Recommended })
+	drugs := e.Standing(explain.Chosen)
 	for _, drug := range drugs {
-		g.add(drug.Term, strings.TrimSpace(fixed(drug.Score)+" "+outcome(e, drug)), "shape", "note", "style", "filled", "fillcolor", drugFill)
+		g.add(drug.Term, render.Join(" ", render.Hundredths(drug.Score), drug.Outcome().String()), "shape", "note", "style", "filled", "fillcolor", drugFill.String())
 	}
-	for _, edge := range filter(e.Edges, amongCauses) {
-		g.join(edge.From, edge.To, "dir", when(!edge.Directed, "none"), "style", when(edge.Negative, "dashed"))
+	for _, edge := range causeEdges(e) {
+		g.join(edge.From, edge.To, "dir", when(!edge.Directed, "none"), "style", when(edge.Negative, "dashed"), "label", stability(e, edge))
 	}
-	for _, link := range links(evidenceOn(e, drugs)) {
-		g.join(link.Cause.ID, link.Drug.ID, "label", signed(link.Effect), "color", linkColour, "style", when(link.Effect < 0, "dashed"))
+	for _, link := range e.Pairs(drugs).Links() {
+		g.join(link.Cause.ID, link.Drug.ID, "label", render.Points(link.Effect), "color", render.Blue.String(), "style", when(link.Effect < 0, "dashed"))
 	}
 	for _, pair := range e.Recommended.Interactions {
-		g.join(pair.A.ID, pair.B.ID, "dir", "both", "arrowhead", "dot", "arrowtail", "dot", "color", ddiColour, "constraint", "false")
+		g.join(pair.A.ID, pair.B.ID, "dir", "both", "arrowhead", "dot", "arrowtail", "dot", "color", render.Red.String(), "constraint", "false")
 	}
 	encoded, err := dot.Marshal(g, "visit", "", "  ")
-	out.Write(append(encoded, '\n'))
-	return err
+	return append(encoded, '\n'), err
 }
 
 func dotCaption(e *explain.Explanation) string {
 	var lines []string
-	for _, text := range []string{
-		title(e) + when(e.Source.Synthetic, " ["+syntheticBadge+"]"), provenance(e), whatIf(e),
-		"No arrowhead: direction undetermined. Dashed: negative. Numbers: effects on prescribing.",
-		when(e.Source.HasDDI, "Dots at both ends: the drugs interact. ") + interactionCaveat(e),
-		explain.Disclaimer + ".",
-	} {
+	for _, text := range slices.Concat([]string{
+		title(e), provenance(e), whatIf(e),
+		"No arrowhead: direction unknown. Dashed: negative. Signed numbers: effects on prescribing, in points.",
+		when(e.HasStability, stabilityKey), when(e.Source.HasDDI, "Dots at both ends: the drugs interact."),
+	}, interactionNotes(e), []string{render.Notice(e.Source.Synthetic) + "."}) {
 		if text != "" {
-			lines = append(lines, wrap(text, textWidth, columns)...)
+			lines = append(lines, render.Wrap(text, textWidth, render.Columns)...)
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -88,14 +87,14 @@ func (g *dotGraph) DOTAttributers() (graph, node, edge encoding.Attributer) {
 
 func (g *dotGraph) add(term query.Term, detail string, keysAndValues ...string) {
 	const nameLines = 4
-	lines := clip(plain(term.Label()), dotLabelWidth, nameLines, columns)
+	lines := render.Clip(term.Label(), dotLabelWidth, nameLines, render.Columns)
 	if term.Name != "" {
-		detail = clip(plain(term.Code), dotLabelWidth, 1, columns)[0] + " · " + detail
+		detail = render.Clip(term.Code, dotLabelWidth, 1, render.Columns)[0] + " · " + detail
 	}
 	label := strings.Join(append(lines, detail), "\n")
 	// The position keeps ids apart that would be the same once spelled out.
 	position := len(g.nodes)
-	id := dotQuote(fmt.Sprintf("%d %s %s", position+1, term.ID.Kind, plain(term.Code)))
+	id := dotQuote(fmt.Sprintf("%d %s %s", position+1, term.ID.Kind, render.Plain(term.Code)))
 	g.nodes[term.ID] = dotNode{simple.Node(position), attributes(append([]string{"label", label}, keysAndValues...)...), id}
 	g.AddNode(g.nodes[term.ID])
 }

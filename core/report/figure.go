@@ -5,159 +5,184 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/render"
 )
+
+// length is in pixels.
+type length = vg.Length
 
 const (
 	// figureWidth keeps the type near 7 points across a page. A deep graph widens it.
 	figureWidth  = 860.0
 	figureMargin = 16.0
+
+	titleSize  = 16.0
+	nameSize   = 12.0
+	noteSize   = 10.5
+	detailSize = 9.5
+	leading    = 1.2
+
+	arrowLength = 7.0
+
+	drugFill, barFill, troughFill, ruleColour render.Colour = 0xfdf3dc, 0x8a6410, 0xdcd8cd, 0xc9ced4
+)
+
+var (
+	roleFills      = [causal.NumRoles]render.Colour{causal.Causal: 0xa3c4ea, causal.Middle: 0xcddff4, causal.Effect: 0xebf2fb, causal.Independent: render.Paper}
+	dashed, dotted = []length{5, 3}, []length{1, 3}
 )
 
 // figure draws a visit from top to bottom.
 type figure struct {
-	canvas
+	render.Drawing
 	e *explain.Explanation
 	// width is between the margins, and y is where the next part goes.
-	width, y float64
+	width, y length
 	// keys collects the legend of the panel being drawn.
 	keys []key
 }
 
+// drawFigure draws the title and notices only for a figure that stands alone, since a page has its own.
+func drawFigure(e *explain.Explanation, alone bool) *render.Drawing {
+	f, parts := &figure{Drawing: render.Drawing{Title: title(e)}, e: e, width: figureWidth, y: figureMargin}, components(e)
+	for _, part := range parts {
+		f.width = max(f.width, part.width())
+	}
+	if alone {
+		f.drawTitle()
+	}
+	f.heading("a", "Causal graph of the visit, with each code's role"+when(e.RoleWeights != nil, " and DSA weight"))
+	f.drawGraph(parts)
+	f.heading("b", "Effects on prescribing, and the drugs that the model recommends")
+	f.drawDrugs()
+	f.note(when(alone, render.EffectsCaveat+" "+render.Disclaimer+"."))
+	f.Width, f.Height = f.width+2*figureMargin, f.y+figureMargin-4
+	return &f.Drawing
+}
+
+func (f *figure) drawTitle() {
+	const badgeWidth = 88
+	heading := render.Clip(f.Title, f.width-badgeWidth-figureMargin, 1, render.Measure(titleSize, true))[0]
+	f.Write(xy(figureMargin, f.y+titleSize), titleSize, render.Ink, heading).Bold = true
+	if left := figureMargin + f.width - badgeWidth; f.e.Source.Synthetic {
+		f.Box(xy(left, f.y+1), badgeWidth, 18, 9, render.Shape{Pen: pen(render.Ink, 0.8)})
+		f.Write(xy(left+(badgeWidth-measure(noteSize)(render.SyntheticBadge))/2, f.y+13.5), noteSize, render.Ink, render.SyntheticBadge)
+	}
+	f.y += titleSize + 8
+	changes := f.e.Changes()
+	f.note(provenance(f.e), whatIf(f.e), when(whatIf(f.e) != "",
+		fmt.Sprintf("Drugs lost: %s. Drugs gained: %s.", cmp.Or(render.Names(changes.Lost), "none"), cmp.Or(render.Names(changes.Gained), "none"))))
+}
+
+func (f *figure) heading(letter, text string) {
+	f.y += 12
+	f.line(pen(ruleColour, 0.6), xy(figureMargin, f.y), xy(figureMargin+f.width, f.y))
+	f.Write(xy(figureMargin, f.y+18), nameSize+1, render.Ink, letter).Bold = true
+	f.Write(xy(figureMargin+15, f.y+18), nameSize+1, render.Ink, text)
+	f.y += 32
+}
+
+func (f *figure) note(texts ...string) {
+	for _, text := range texts {
+		if text != "" {
+			f.y += 3 + f.writeLines(xy(figureMargin, f.y), noteSize, render.Grey, render.Wrap(text, f.width, measure(noteSize)))
+		}
+	}
+}
+
+// writeLines puts lines of text below a corner, and returns their height.
+func (f *figure) writeLines(corner vg.Point, size length, colour render.Colour, lines []string) length {
+	for i, text := range lines {
+		f.Write(xy(corner.X, corner.Y+size*(leading*length(i)+0.95)), size, colour, text)
+	}
+	return size * leading * length(len(lines))
+}
+
+func xy(x, y length) vg.Point { return vg.Point{X: x, Y: y} }
+
+func measure(size length) func(string) length { return render.Measure(size, false) }
+
+func pen(colour render.Colour, width length, dashes ...length) draw.LineStyle {
+	return draw.LineStyle{Color: colour, Width: width, Dashes: dashes}
+}
+
+// through is the path along some points. It is level at each, so it bends in an S between two at different heights.
+func through(points ...vg.Point) vg.Path {
+	var path vg.Path
+	path.Move(points[0])
+	for i, to := range points[1:] {
+		middle := (points[i].X + to.X) / 2
+		path.CubeTo(xy(middle, points[i].Y), xy(middle, to.Y), to)
+	}
+	return path
+}
+
+func (f *figure) line(p draw.LineStyle, points ...vg.Point) {
+	f.Shapes = append(f.Shapes, render.Shape{Path: through(points...), Pen: p})
+}
+
+// arrow ends at its last point, going right, with a head or without.
+func (f *figure) arrow(p draw.LineStyle, headed bool, points ...vg.Point) {
+	tip := points[len(points)-1]
+	if points[len(points)-1].X -= arrowLength; !headed {
+		f.line(p, append(points, tip)...)
+		return
+	}
+	f.line(p, points...)
+	head := vg.Path{{Pos: tip}, {Type: vg.LineComp, Pos: tip.Add(xy(-arrowLength, -3.2))}, {Type: vg.LineComp, Pos: tip.Add(xy(-arrowLength, 3.2))}}
+	f.Shapes = append(f.Shapes, render.Shape{Path: head, Fill: p.Color})
+}
+
 // key is an entry of a legend. Its sample is keySample wide, and starts at a point.
 type key struct {
-	group  keyGroup
+	group  int
 	text   string
-	sample func(at point)
+	sample func(at vg.Point)
 }
 
 const keySample = 26.0
 
-// keyGroup orders a legend.
-type keyGroup int
-
+// The groups of a legend, in their order.
 const (
-	boxKeys keyGroup = iota
+	boxKeys = iota
 	lineKeys
 	otherKeys
 )
 
-// drawFigure draws the figure that stands alone, with its title and notices.
-func drawFigure(e *explain.Explanation) *canvas {
-	f, parts := newFigure(e)
-	badge := when(e.Source.Synthetic, syntheticBadge)
-	const badgeWidth, boldness = 88, 1.12
-	heading := clip(f.Title, (f.width-badgeWidth-figureMargin)/boldness, 1, measure(titleSize))[0]
-	f.write(point{figureMargin, f.y + titleSize}, titleSize, inkColour, heading).Bold = true
-	if badge != "" {
-		left := figureMargin + f.width - badgeWidth
-		f.rectangle(point{left, f.y + 1}, badgeWidth, 18, box{pen: pen{Colour: inkColour, Width: 0.8}, Radius: 9, Fill: paperColour})
-		f.write(point{left + (badgeWidth-measure(noteSize)(badge))/2, f.y + 13.5}, noteSize, inkColour, badge)
-	}
-	f.y += titleSize + 8
-	f.note(provenance(e))
-	if text := whatIf(e); text != "" {
-		changes := e.Changes()
-		f.note(text)
-		f.note(plain(fmt.Sprintf("Drugs lost: %s. Drugs gained: %s.", cmp.Or(labels(changes.Lost), "none"), cmp.Or(labels(changes.Gained), "none"))))
-	}
-	f.y += 12
-	f.drawPanels(parts)
-	f.note(effectsCaveat + " " + explain.Disclaimer + ".")
-	return f.finish()
-}
-
-// drawBareFigure draws the figure for a page that has its own title and notices.
-func drawBareFigure(e *explain.Explanation) *canvas {
-	f, parts := newFigure(e)
-	f.drawPanels(parts)
-	return f.finish()
-}
-
-func newFigure(e *explain.Explanation) (*figure, []*component) {
-	f := &figure{canvas: canvas{Title: title(e)}, e: e, width: figureWidth, y: figureMargin}
-	parts := components(e)
-	for _, part := range parts {
-		f.width = max(f.width, part.width())
-	}
-	return f, parts
-}
-
-func (f *figure) drawPanels(parts []*component) {
-	f.heading("a", "Causal graph of the visit, with each code's role"+when(f.e.RoleWeights != nil, " and DSA weight"))
-	f.drawGraph(parts)
-	f.legend()
-	f.noteGraph()
-	f.y += 12
-	f.heading("b", "Effects on prescribing, and the drugs that the model recommends")
-	leftOut := f.drawDrugs()
-	f.legend()
-	f.note(verdictOnDrugs(f.e) + when(len(leftOut) > 0, plain(" Missed, with no link to this visit: "+labels(leftOut)+".")))
-	for _, drug := range filter(f.e.Drugs, func(d explain.Drug) bool { return d.DroppedFor != nil }) {
-		f.note(plain("Dropped to meet the DDI budget: " + drug.Label() + ", for its interaction with " + drug.DroppedFor.Label() + "."))
-	}
-	f.note(when(f.e.Source.HasDDI, "The recommended drugs have "+ddiSummary(f.e.Recommended)+". ") + interactionCaveat(f.e))
-	f.listInteractions()
-}
-
-func (f *figure) finish() *canvas {
-	f.Width, f.Height = length(f.width+2*figureMargin), length(f.y+figureMargin-4)
-	return &f.canvas
-}
-
-func (f *figure) heading(letter, text string) {
-	f.stroke(pen{Colour: "#c9ced4", Width: 0.6}, "M%v h%v", point{figureMargin, f.y}, length(f.width))
-	f.write(point{figureMargin, f.y + 18}, nameSize+1, inkColour, letter).Bold = true
-	f.write(point{figureMargin + 15, f.y + 18}, nameSize+1, inkColour, text)
-	f.y += 32
-}
-
-func (f *figure) note(text string) {
-	if text != "" {
-		f.y += 3 + f.writeLines(point{figureMargin, f.y}, noteSize, mutedColour, wrap(text, f.width, measure(noteSize)))
-	}
-}
-
 // addKey adds to the legend, once for each text.
-func (f *figure) addKey(group keyGroup, text string, sample func(at point)) {
+func (f *figure) addKey(group int, text string, sample func(at vg.Point)) {
 	if !slices.ContainsFunc(f.keys, func(k key) bool { return k.text == text }) {
 		f.keys = append(f.keys, key{group, text, sample})
 	}
 }
 
-func (f *figure) addBoxKey(text string, style box) {
-	style.Tip, style.Radius = "", min(style.Radius, 6)
-	f.addKey(boxKeys, text, func(at point) { f.rectangle(point{at.x + 4, at.y - 6}, keySample-4, 12, style) })
+func (f *figure) addBoxKey(text string, radius length, style render.Shape) {
+	style.Tip = ""
+	f.addKey(boxKeys, text, func(at vg.Point) { f.Box(at.Add(xy(4, -6)), keySample-4, 12, min(radius, 6), style) })
 }
 
-func (f *figure) addLineKey(text string, p pen, headed bool) {
-	f.addKey(lineKeys, text, func(at point) {
-		f.stroke(p, "M%v h%v", at, length(keySample-2))
-		if headed {
-			f.arrowhead(point{at.x + keySample, at.y}, p.Colour)
-		}
-	})
+func (f *figure) addLineKey(text string, p draw.LineStyle, headed bool) {
+	f.addKey(lineKeys, text, func(at vg.Point) { f.arrow(p, headed, at, at.Add(xy(keySample, 0))) })
 }
 
 // legend draws the keys of the marks that the panel used.
 func (f *figure) legend() {
-	if len(f.keys) == 0 {
-		f.y += 8
-		return
-	}
 	const rowHeight, gap = 18, 16
 	slices.SortFunc(f.keys, func(a, b key) int { return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.text, b.text)) })
-	x := 0.0
-	f.y += 20
+	x := f.width // so that the first key starts a row
 	for _, k := range f.keys {
 		width := keySample + 5 + measure(noteSize)(k.text)
 		if x+width > f.width {
 			x, f.y = 0, f.y+rowHeight
 		}
-		k.sample(point{figureMargin + x, f.y})
-		f.write(point{figureMargin + x + keySample + 5, f.y + 3.7}, noteSize, mutedColour, k.text)
+		k.sample(xy(figureMargin+x, f.y))
+		f.Write(xy(figureMargin+x+keySample+5, f.y+3.7), noteSize, render.Grey, k.text)
 		x += width + gap
 	}
-	f.y += 14
-	f.keys = nil
+	f.y, f.keys = f.y+14, nil
 }

@@ -1,12 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot/vg"
+
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 )
 
@@ -33,20 +37,19 @@ const (
 	mostArcs = 5
 )
 
-// drawDrugs returns the missed drugs that it left out, for having no link to draw.
-func (f *figure) drawDrugs() (leftOut []explain.Drug) {
-	drugs := drugsInPlay(f.e)
-	evidence := evidenceOn(f.e, drugs)
-	lost := removed(evidence)
-	shown := slices.Concat(links(evidence), lost[:min(len(lost), removedShown)])
+func (f *figure) drawDrugs() {
+	drugs := f.e.InPlay()
+	pairs := f.e.Pairs(drugs)
+	removed := pairs.Removed()
+	shown := slices.Concat(pairs.Links(), removed[:min(len(removed), removedShown)])
 	degree := map[data.Code]int{}
 	for _, x := range shown {
 		degree[x.Cause.ID]++
 		degree[x.Drug.ID]++
 	}
-	nodes := filter(causes(f.e), func(n *explain.Node) bool { return degree[n.ID] > 0 })
-	drawn := func(d explain.Drug) bool { return d.Recommended || d.DroppedFor != nil || degree[d.ID] > 0 }
-	drugs, leftOut = filter(drugs, drawn), slices.DeleteFunc(drugs, drawn)
+	nodes := explain.Keep(f.e.Causes(), func(n explain.Node) bool { return degree[n.ID] > 0 })
+	drawn := func(d explain.Drug) bool { return d.Standing != explain.Passed || degree[d.ID] > 0 }
+	drugs, leftOut := explain.Keep(drugs, drawn), slices.DeleteFunc(drugs, drawn)
 
 	// Drugs with no link are listed below the others, and take no part in the layout.
 	var layers layering
@@ -56,7 +59,7 @@ func (f *figure) drawDrugs() (leftOut []explain.Drug) {
 	}
 	for i, drug := range drugs {
 		if degree[drug.ID] > 0 {
-			placed[drug.ID] = layers.add(i, 1, max(rowHeight(drugName(drug)), linkStep*float64(degree[drug.ID]+1)-6))
+			placed[drug.ID] = layers.add(i, 1, max(rowHeight(drugName(drug)), linkStep*length(degree[drug.ID]+1)-6))
 		}
 	}
 	for _, x := range shown {
@@ -71,15 +74,16 @@ func (f *figure) drawDrugs() (leftOut []explain.Drug) {
 			height := rowHeight(drugName(drug))
 			placed[drug.ID] = &vertex{height: height, y: bottom + height/2}
 			bottom += height + rowGap
-			f.write(point{drugLeft - 8, placed[drug.ID].y + 3.5}, noteSize, mutedColour, indication(drug)).EndsHere = true
+			f.Write(xy(drugLeft-8, placed[drug.ID].y+3.5), noteSize, render.Grey, render.Why(drug)[0].Words).EndsHere = true
 		}
 	}
 
-	for _, node := range nodes {
-		f.drawRow(causeLeft, causeWidth, placed[node.ID], nodeStyle(node), causeName(node))
-	}
 	for _, x := range shown {
-		f.drawLink(x, placed[x.Cause.ID], placed[x.Drug.ID], len(lost))
+		f.drawLink(x, placed[x.Cause.ID], placed[x.Drug.ID], len(removed))
+	}
+	for _, node := range nodes {
+		radius, style := nodeStyle(node)
+		f.drawRow(causeLeft, causeWidth, radius, placed[node.ID], style, causeName(node))
 	}
 	for _, drug := range drugs {
 		f.drawDrug(drug, placed[drug.ID])
@@ -88,104 +92,93 @@ func (f *figure) drawDrugs() (leftOut []explain.Drug) {
 		f.drawInteraction(placed[pair.A.ID].y, placed[pair.B.ID].y, bottom-f.y)
 	}
 	f.y = bottom - rowGap
-	return leftOut
+	f.legend()
+	f.note(verdictOnDrugs(f.e), listing("Missed, with no link to this visit", leftOut))
+	f.note(slices.Concat(droppedNotes(f.e), interactionNotes(f.e))...)
+	for _, drug := range drugs {
+		own := explain.Keep(f.e.Recommended.Interactions, func(pair explain.Interaction) bool { return pair.A.ID == drug.ID })
+		partners := render.Names(explain.Each(own, func(pair explain.Interaction) query.Term { return pair.B }))
+		f.note(when(len(own) > 0 && len(f.e.Recommended.Interactions) > mostArcs, "• "+drug.Label()+" × "+partners))
+	}
 }
 
-func causeName(node *explain.Node) []string {
-	return clip(plain(node.Label()), causeWidth-2*nodePadding, 2, measure(nameSize))
+func causeName(node explain.Node) []string {
+	return render.Clip(node.Label(), causeWidth-2*nodePadding, 2, measure(nameSize))
 }
 
 func drugName(drug explain.Drug) []string {
-	return clip(plain(drug.Label()), drugNameWidth, 2, measure(nameSize))
+	return render.Clip(drug.Label(), drugNameWidth, 2, measure(nameSize))
 }
 
-func rowHeight(name []string) float64 { return float64(len(name))*nameSize*leading + 8 }
+func rowHeight(name []string) length { return length(len(name))*nameSize*leading + 8 }
 
-func (f *figure) drawRow(left, width float64, v *vertex, style box, name []string) {
-	f.rectangle(point{left, v.y - v.height/2}, width, v.height, style)
-	f.writeLines(point{left + nodePadding, v.y - float64(len(name))*nameSize*leading/2}, nameSize, inkColour, name)
+func (f *figure) drawRow(left, width, radius length, v *vertex, style render.Shape, name []string) {
+	f.Box(xy(left, v.y-v.height/2), width, v.height, radius, style)
+	f.writeLines(xy(left+nodePadding, v.y-length(len(name))*nameSize*leading/2), nameSize, render.Ink, name)
 }
 
 func (f *figure) drawLink(x explain.Evidence, cause, drug *vertex, removedInAll int) {
-	start := point{causeLeft + causeWidth, cause.port(cause.out, drug, 4)}
-	// Each label stands above its stub, so the stubs sit a little low.
-	end := point{drugLeft, drug.port(drug.in, cause, linkStep) + 4}
-	p := pen{Colour: linkColour, Width: length(0.7 + 1.8*math.Abs(x.Effect))}
-	text, stop := signed(x.Effect), drugLeft-arrowLength
-	switch {
-	case !x.Linked:
-		p, stop = pen{Colour: mutedColour, Dash: dotted, Width: 1.1}, drugLeft
-		text = signed(x.Crude) + " → " + text
+	colour, text := render.Blue, render.Points(x.Effect)
+	p := pen(colour, length(0.7+1.8*math.Abs(x.Effect)))
+	switch x.Finding() {
+	case explain.Removed:
+		colour, p, text = render.Grey, pen(render.Grey, 1.1, dotted...), render.Points(x.Crude)+" → "+text
 		f.addLineKey("removed by adjustment: crude → adjusted"+
 			when(removedInAll > removedShown, fmt.Sprintf(" (largest %d of %d)", removedShown, removedInAll)), p, false)
-	case x.Effect < 0:
-		p.Dash = dashed
-		f.addLineKey("makes the drug less likely", pen{linkColour, dashed, 1.4}, true)
+	case explain.LinkAgainst:
+		p.Dashes = dashed
+		f.addLineKey("makes the drug less likely", pen(colour, 1.4, dashed...), true)
 	default:
-		f.addLineKey("adjusted effect on the chance of the drug", pen{Colour: linkColour, Width: 1.8}, true)
+		f.addLineKey("adjusted effect on the chance of the drug, in points", pen(colour, 1.8), true)
 	}
-	f.stroke(p, "M%v %s H%v", start, curve(start, point{stubLeft, end.y}), length(stop))
-	if x.Linked {
-		f.arrowhead(end, p.Colour)
-	}
-	f.write(point{drugLeft - arrowLength - 1, end.y - 3}, detailSize, p.Colour, text).EndsHere = true
+	// Each label stands above its stub, so the stubs sit a little low.
+	y := drug.port(drug.in, cause, linkStep) + 4
+	f.arrow(p, x.Linked, xy(causeLeft+causeWidth, cause.port(cause.out, drug, 4)), xy(stubLeft, y), xy(drugLeft, y))
+	f.Write(xy(drugLeft-arrowLength-1, y-3), detailSize, colour, text).EndsHere = true
 }
 
 func (f *figure) drawDrug(drug explain.Drug, v *vertex) {
-	style, meaning := box{pen: pen{Colour: inkColour, Width: 0.9}, Fill: drugFill, Radius: 3, Tip: tip(drug.Term)}, "recommended"
+	style := render.Shape{Pen: pen(render.Ink, 0.9), Fill: drugFill, Tip: render.Join(" · ", drug.Name, drug.Code)}
 	if !drug.Recommended {
-		style.Colour, style.Dash, style.Fill, meaning = mutedColour, "3 2", paperColour, "not recommended"
+		style.Pen, style.Fill = pen(render.Grey, 0.9, 3, 2), nil
 	}
-	f.drawRow(drugLeft, drugWidth, v, style, drugName(drug))
-	f.addBoxKey(meaning, style)
+	f.drawRow(drugLeft, drugWidth, 3, v, style, drugName(drug))
+	f.addBoxKey(when(!drug.Recommended, "not ")+"recommended", 3, style)
 
-	left := drugLeft + 2*nodePadding + drugNameWidth
-	f.drawScore(point{left, v.y}, scoreBarWidth, drug.Score)
-	f.addKey(otherKeys, "score, against the threshold", func(at point) { f.drawScore(at, keySample, (1+f.e.Threshold)/2) })
-	f.write(point{left + scoreBarWidth + 5, v.y + 3.7}, noteSize, inkColour, fixed(drug.Score))
-	result := outcome(f.e, drug)
-	if drug.DroppedFor != nil {
-		result = "dropped"
-	}
-	if result != "" {
-		f.write(point{drugLeft + drugWidth - 5, v.y + 3.7}, noteSize, mutedColour, result).EndsHere = true
+	const left = drugLeft + 2*nodePadding + drugNameWidth
+	f.drawScore(xy(left, v.y), scoreBarWidth, drug.Score)
+	f.addKey(otherKeys, "score, against the threshold", func(at vg.Point) { f.drawScore(at, keySample, (1+f.e.Threshold)/2) })
+	f.Write(xy(left+scoreBarWidth+5, v.y+3.7), noteSize, render.Ink, render.Hundredths(drug.Score))
+	if result := cmp.Or(when(drug.Standing == explain.Dropped, "dropped"), drug.Outcome().String()); result != "" {
+		f.Write(xy(drugLeft+drugWidth-5, v.y+3.7), noteSize, render.Grey, result).EndsHere = true
 	}
 }
 
-func (f *figure) drawScore(at point, width, score float64) {
-	f.rectangle(point{at.x, at.y - 3}, width, 6, box{Fill: "#dcd8cd"})
-	f.rectangle(point{at.x, at.y - 3}, width*score, 6, box{Fill: barColour})
-	f.rectangle(point{at.x + width*f.e.Threshold - 0.5, at.y - 5.5}, 1, 11, box{Fill: inkColour})
+func (f *figure) drawScore(at vg.Point, width length, score float64) {
+	f.Box(at.Add(xy(0, -3)), width, 6, 0, render.Shape{Fill: troughFill})
+	f.Box(at.Add(xy(0, -3)), width*length(score), 6, 0, render.Shape{Fill: barFill})
+	f.Box(at.Add(xy(width*length(f.e.Threshold)-0.5, -5.5)), 1, 11, 0, render.Shape{Fill: render.Ink})
 }
 
 // drawInteraction bows further out the further apart the drugs are, so that arcs nest.
-func (f *figure) drawInteraction(y1, y2, panelHeight float64) {
-	const least, x = 14, drugLeft + drugWidth + 4
-	bow := least + (arcWidth-least)*math.Abs(y2-y1)/panelHeight*1.25
-	p := pen{Colour: ddiColour, Width: 1.3}
-	f.dot(point{x, y1}, p.Colour)
-	f.dot(point{x, y2}, p.Colour)
+func (f *figure) drawInteraction(y1, y2, panelHeight length) {
+	const least, x, radius = 14, drugLeft + drugWidth + 4, 2.6
+	dot := func(at vg.Point) {
+		f.Box(at.Sub(xy(radius, radius)), 2*radius, 2*radius, radius, render.Shape{Fill: render.Red})
+	}
+	dot(xy(x, y1))
+	dot(xy(x, y2))
 	if len(f.e.Recommended.Interactions) > mostArcs {
-		f.addKey(otherKeys, "in an interacting pair, as listed below", func(at point) { f.dot(point{at.x + keySample - 3, at.y}, p.Colour) })
+		f.addKey(otherKeys, "in an interacting pair, as listed below", func(at vg.Point) { dot(at.Add(xy(keySample-3, 0))) })
 		return
 	}
-	f.stroke(p, "M%v C%v %v %v", point{x, y1}, point{x + bow, y1}, point{x + bow, y2}, point{x, y2})
-	f.addKey(otherKeys, "recommended drugs that interact", func(at point) {
-		f.stroke(p, "M%v h%v", point{at.x + 3, at.y}, length(keySample-6))
-		f.dot(point{at.x + 3, at.y}, p.Colour)
-		f.dot(point{at.x + keySample - 3, at.y}, p.Colour)
+	arc, bow := through(xy(x, y1)), least+(arcWidth-least)*max(y2-y1, y1-y2)/panelHeight*1.25
+	arc.CubeTo(xy(x+bow, y1), xy(x+bow, y2), xy(x, y2))
+	f.Shapes = append(f.Shapes, render.Shape{Path: arc, Pen: pen(render.Red, 1.3)})
+	f.addKey(otherKeys, "recommended drugs that interact", func(at vg.Point) {
+		from, to := at.Add(xy(3, 0)), at.Add(xy(keySample-3, 0))
+		f.line(pen(render.Red, 1.3), from, to)
+		dot(from)
+		dot(to)
 	})
-}
-
-// listInteractions names each pair once, if they are too many for arcs.
-func (f *figure) listInteractions() {
-	pairs := f.e.Recommended.Interactions
-	if len(pairs) <= mostArcs {
-		return
-	}
-	for _, drug := range f.e.Drugs {
-		own := filter(pairs, func(pair explain.Interaction) bool { return pair.A.ID == drug.ID })
-		partners := each(own, func(pair explain.Interaction) query.Term { return pair.B })
-		f.note(when(len(own) > 0, plain("• "+drug.Label()+" × "+labels(partners))))
-	}
 }

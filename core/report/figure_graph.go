@@ -7,9 +7,10 @@ import (
 	"gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
+	"gonum.org/v1/plot/vg"
 
 	"causalmed/core/explain"
-	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 )
 
@@ -24,19 +25,19 @@ const (
 
 // component is a connected part of the visit's graph, laid out on its own.
 type component struct {
-	nodes  []*explain.Node
+	nodes  []explain.Node
 	edges  []explain.Edge
 	layers layering
 	// routes runs parallel to edges.
 	routes [][]*vertex
-	height float64
+	height length
 }
 
-func (c *component) width() float64 { return float64(len(c.layers))*(nodeWidth+layerGap) - layerGap }
+func (c *component) width() length { return length(len(c.layers))*(nodeWidth+layerGap) - layerGap }
 
 // components returns the largest first, and lone codes last, by kind.
 func components(e *explain.Explanation) []*component {
-	nodes, edges := filter(causes(e), judged), filter(e.Edges, amongCauses)
+	nodes, edges := explain.Keep(e.Causes(), explain.Node.Judged), causeEdges(e)
 	positions := positionsOf(nodes)
 	g := simple.NewUndirectedGraph()
 	for position := range nodes {
@@ -45,18 +46,18 @@ func components(e *explain.Explanation) []*component {
 	for _, edge := range edges {
 		g.SetEdge(simple.Edge{F: simple.Node(positions[edge.From]), T: simple.Node(positions[edge.To])})
 	}
-	groups := each(topo.ConnectedComponents(g), func(members []graph.Node) []int64 {
-		return slices.Sorted(slices.Values(each(members, graph.Node.ID)))
+	groups := explain.Each(topo.ConnectedComponents(g), func(members []graph.Node) []int64 {
+		return slices.Sorted(slices.Values(explain.Each(members, graph.Node.ID)))
 	})
 	slices.SortFunc(groups, func(a, b []int64) int {
 		return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(nodes[a[0]].ID.Kind, nodes[b[0]].ID.Kind), cmp.Compare(a[0], b[0]))
 	})
-	return each(groups, func(group []int64) *component {
-		return layOut(e, each(group, func(position int64) *explain.Node { return nodes[position] }), edges)
+	return explain.Each(groups, func(group []int64) *component {
+		return layOut(e, explain.Each(group, func(position int64) explain.Node { return nodes[position] }), edges)
 	})
 }
 
-func positionsOf(nodes []*explain.Node) map[data.Code]int {
+func positionsOf(nodes []explain.Node) map[data.Code]int {
 	positions := map[data.Code]int{}
 	for i, node := range nodes {
 		positions[node.ID] = i
@@ -65,7 +66,7 @@ func positionsOf(nodes []*explain.Node) map[data.Code]int {
 }
 
 // layOut takes nodes in causal order, and those of the edges that join them.
-func layOut(e *explain.Explanation, nodes []*explain.Node, edges []explain.Edge) *component {
+func layOut(e *explain.Explanation, nodes []explain.Node, edges []explain.Edge) *component {
 	c, positions := &component{nodes: nodes}, positionsOf(nodes)
 	var pairs [][2]int
 	for _, edge := range edges {
@@ -75,35 +76,36 @@ func layOut(e *explain.Explanation, nodes []*explain.Node, edges []explain.Edge)
 	}
 	var vertices []*vertex
 	for i, layer := range assignLayers(len(nodes), pairs) {
-		height := float64(len(nodeName(nodes[i])))*nameSize*leading + noteSize*leading + 10
-		if _, above := nodeCode(e, nodes[i]); above {
-			height += detailSize * leading
-		}
+		_, rise := nodeCode(e, nodes[i])
+		height := length(len(nodeName(nodes[i])))*nameSize*leading + noteSize*leading + 10 + rise
 		vertices = append(vertices, c.layers.add(i, layer, height))
 	}
-	c.routes = each(pairs, func(pair [2]int) []*vertex { return c.layers.connect(vertices[pair[0]], vertices[pair[1]]) })
+	c.routes = explain.Each(pairs, func(pair [2]int) []*vertex { return c.layers.connect(vertices[pair[0]], vertices[pair[1]]) })
 	c.height = c.layers.arrange(nodeGap)
 	return c
 }
 
-func nodeName(node *explain.Node) []string {
-	return clip(plain(node.Label()), nodeWidth-2*nodePadding, nameLines, measure(nameSize))
+func nodeName(node explain.Node) []string {
+	return render.Clip(node.Label(), nodeWidth-2*nodePadding, nameLines, measure(nameSize))
 }
 
-// nodeCode returns the code to show, and whether it needs a line above the role.
+// nodeCode returns the code to show, and how far above the role it must stand.
 // One that does not fit is left to the tip, since half a code is another code.
-func nodeCode(e *explain.Explanation, node *explain.Node) (code string, above bool) {
+func nodeCode(e *explain.Explanation, node explain.Node) (code string, rise length) {
 	const room = nodeWidth - 2*nodePadding
-	code, width := plain(node.Code), measure(detailSize)
-	if node.Name == "" || width(code) > room {
-		return "", false
+	code, width := render.Plain(node.Code), measure(detailSize)
+	switch {
+	case node.Name == "" || width(code) > room:
+		return "", 0
+	case width(code+"  "+standing(e, node)) > room:
+		return code, detailSize * leading
 	}
-	return code, width(code+"  "+standing(e, node)) > room
+	return code, 0
 }
 
 // drawGraph puts each component on the grid of layers, as high and then as far left as it fits.
 func (f *figure) drawGraph(parts []*component) {
-	floors := slices.Repeat([]float64{f.y}, int((f.width+layerGap)/(nodeWidth+layerGap)))
+	floors := slices.Repeat([]length{f.y}, int((f.width+layerGap)/(nodeWidth+layerGap)))
 	for _, part := range parts {
 		span, best := len(part.layers), 0
 		for first := range len(floors) - span + 1 {
@@ -112,89 +114,67 @@ func (f *figure) drawGraph(parts []*component) {
 			}
 		}
 		top := slices.Max(floors[best : best+span])
-		f.drawComponent(part, point{figureMargin + float64(best)*(nodeWidth+layerGap), top})
+		f.drawComponent(part, xy(figureMargin+length(best)*(nodeWidth+layerGap), top))
 		for layer := range span {
 			floors[best+layer] = top + part.height + nodeGap
 		}
 	}
 	f.y = slices.Max(floors) - nodeGap
+	f.legend()
+	causes, crosses := f.e.Causes(), func(edge explain.Edge) bool { return edge.From.Kind != edge.To.Kind }
+	f.note(when(len(causes) == 0, noCauses), when(f.e.HasStability, stabilityKey),
+		when(slices.ContainsFunc(f.e.Edges, crosses), "Shades follow roles. A role counts only the edges to codes of the same kind."),
+		listing("Too rare to judge, so read as independent", explain.Keep(causes, func(n explain.Node) bool { return n.TooRare })),
+		listing("Unseen in training, so ignored", explain.Keep(causes, func(n explain.Node) bool { return n.Unseen })))
 }
 
-// noteGraph names the codes that the graph leaves out, and explains what may puzzle.
-func (f *figure) noteGraph() {
-	f.note(when(len(f.e.Order) == 0, "This visit has no diagnosis and no procedure."))
-	if slices.ContainsFunc(f.e.Edges, func(edge explain.Edge) bool { return edge.From.Kind != edge.To.Kind }) {
-		f.note("Shades follow roles. A role counts only the edges to codes of the same kind.")
-	}
-	if rare := filter(causes(f.e), func(n *explain.Node) bool { return n.TooRare }); len(rare) > 0 {
-		f.note(plain("Too rare to judge, so read as independent: " + labels(rare) + "."))
-	}
-	if unseen := filter(causes(f.e), func(n *explain.Node) bool { return n.Unseen }); len(unseen) > 0 {
-		f.note(plain("Unseen in training, so ignored: " + labels(unseen) + "."))
-	}
-}
-
-func (f *figure) drawComponent(c *component, corner point) {
-	left := func(v *vertex) float64 { return corner.x + float64(v.layer)*(nodeWidth+layerGap) }
-	for _, v := range slices.Concat(c.layers...) {
-		if !v.isBend() {
-			f.drawNode(c.nodes[v.item], point{left(v), corner.y + v.y - v.height/2}, v.height)
-		}
-	}
-	const portStep = 9
+func (f *figure) drawComponent(c *component, corner vg.Point) {
+	left := func(v *vertex) length { return corner.X + length(v.layer)*(nodeWidth+layerGap) }
+	const portStep = 11
 	for i, route := range c.routes {
-		path, end := "", point{}
+		var points []vg.Point
 		for j, to := range route[1:] {
 			from := route[j]
-			start := point{left(from) + nodeWidth, corner.y + from.port(from.out, to, portStep)}
-			end = point{left(to), corner.y + to.port(to.in, from, portStep)}
-			path += when(j == 0, "M") + when(j > 0, " L") + start.String() + curve(start, point{end.x - arrowLength, end.y})
+			points = append(points, xy(left(from)+nodeWidth, corner.Y+from.port(from.out, to, portStep)), xy(left(to), corner.Y+to.port(to.in, from, portStep)))
 		}
-		f.drawEdge(c.edges[i], path, end)
+		f.drawEdge(c.edges[i], points)
+	}
+	for _, v := range slices.Concat(c.layers...) {
+		if !v.isBend() {
+			f.drawNode(c.nodes[v.item], xy(left(v), corner.Y+v.y-v.height/2), v.height)
+		}
 	}
 }
 
-// drawEdge takes a path that stops an arrowhead short of its end.
-func (f *figure) drawEdge(edge explain.Edge, path string, end point) {
-	p := pen{Colour: inkColour, Width: 1.1}
-	if edge.Directed {
-		f.arrowhead(end, p.Colour)
-		f.addLineKey("causes", p, true)
-	} else {
-		path += " L" + end.String()
-		f.addLineKey("direction undetermined", p, false)
-	}
+func (f *figure) drawEdge(edge explain.Edge, points []vg.Point) {
+	p := pen(render.Ink, 1.1)
+	f.addLineKey(when(edge.Directed, "causes")+when(!edge.Directed, "direction unknown"), p, edge.Directed)
 	if edge.Negative {
-		p.Dash = dashed
+		p.Dashes = dashed
 		f.addLineKey("negative association", p, false)
 	}
-	f.stroke(p, "%s", path)
+	if f.e.HasStability {
+		f.Write(points[len(points)-1].Add(xy(-1, -4)), detailSize-1.5, render.Grey, stability(f.e, edge)).EndsHere = true
+	}
+	f.arrow(p, edge.Directed, points...)
 }
 
 // nodeStyle shows the kind by the corners and the role by the fill.
-func nodeStyle(node *explain.Node) box {
-	style := box{pen: pen{Colour: inkColour, Width: 0.9}, Fill: roleFills[node.Role], Tip: tip(node.Term)}
+func nodeStyle(node explain.Node) (radius length, style render.Shape) {
 	if node.ID.Kind == data.Procedure {
-		style.Radius = 11
+		radius = 11
 	}
-	return style
+	return radius, render.Shape{Pen: pen(render.Ink, 0.9), Fill: roleFills[node.Role], Tip: render.Join(" · ", node.Name, node.Code)}
 }
 
-func tip(term query.Term) string {
-	return plain(when(term.Name != "", term.Name+" · ") + term.Code)
-}
-
-func (f *figure) drawNode(node *explain.Node, corner point, height float64) {
-	style := nodeStyle(node)
-	f.rectangle(corner, nodeWidth, height, style)
-	f.writeLines(point{corner.x + nodePadding, corner.y + 4}, nameSize, inkColour, nodeName(node))
-	baseline := corner.y + height - 7
-	f.write(point{corner.x + nodeWidth - nodePadding, baseline}, detailSize, inkColour, standing(f.e, node)).EndsHere = true
-	if code, above := nodeCode(f.e, node); code != "" {
-		if above {
-			baseline -= detailSize * leading
-		}
-		f.write(point{corner.x + nodePadding, baseline}, detailSize, mutedColour, code)
+func (f *figure) drawNode(node explain.Node, corner vg.Point, height length) {
+	radius, style := nodeStyle(node)
+	f.Box(corner, nodeWidth, height, radius, style)
+	f.writeLines(corner.Add(xy(nodePadding, 4)), nameSize, render.Ink, nodeName(node))
+	baseline := corner.Y + height - 7
+	f.Write(xy(corner.X+nodeWidth-nodePadding, baseline), detailSize, render.Ink, standing(f.e, node)).EndsHere = true
+	if code, rise := nodeCode(f.e, node); code != "" {
+		f.Write(xy(corner.X+nodePadding, baseline-rise), detailSize, render.Grey, code)
 	}
-	f.addBoxKey(node.ID.Kind.String(), box{pen: style.pen, Fill: paperColour, Radius: style.Radius})
+	f.addBoxKey(node.ID.Kind.String(), radius, render.Shape{Pen: style.Pen})
 }

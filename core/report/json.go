@@ -8,6 +8,7 @@ import (
 	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 )
 
@@ -42,8 +43,10 @@ type jsonVisit struct {
 	HasDDI          bool           `json:"has_ddi_table"`
 	DDIPairs        []jsonPair     `json:"ddi_pairs"`
 	DDIRate         *float64       `json:"ddi_rate"`
+	Coverage        *float64       `json:"ddi_coverage"`
 	PrescribedPairs []jsonPair     `json:"prescribed_ddi_pairs"`
 	TrueDDIRate     *float64       `json:"true_ddi_rate"`
+	TrueCoverage    *float64       `json:"true_ddi_coverage"`
 	Evidence        []jsonEvidence `json:"evidence"`
 }
 
@@ -71,7 +74,7 @@ type jsonNode struct {
 	jsonTerm
 	Role        causal.Role      `json:"role"`
 	Weight      float64          `json:"weight"`
-	Visits      int              `json:"training_visits"`
+	Visits      *int             `json:"training_visits"`
 	Unseen      bool             `json:"unseen"`
 	TooRare     bool             `json:"too_rare"`
 	Appearances []jsonAppearance `json:"appearances"`
@@ -132,7 +135,7 @@ type jsonDrug struct {
 	Covered     bool         `json:"ddi_covered"`
 	For         []jsonTerm   `json:"for"`
 	Against     []jsonTerm   `json:"against"`
-	BaseRate    float64      `json:"base_rate"`
+	BaseRate    *float64     `json:"base_rate"`
 	DroppedFor  string       `json:"dropped_for,omitempty"`
 	Reasons     []jsonReason `json:"reasons,omitzero"`
 }
@@ -150,13 +153,13 @@ type jsonPair struct {
 }
 
 type jsonEvidence struct {
-	Kind     data.Kind `json:"kind"`
-	Code     string    `json:"code"`
-	Drug     string    `json:"drug"`
-	Visits   int       `json:"visits"`
-	Together int       `json:"together"`
-	Verdict  string    `json:"verdict,omitempty"`
-	// Estimate is null for a pair with too few visits.
+	Kind    data.Kind `json:"kind"`
+	Code    string    `json:"code"`
+	Drug    string    `json:"drug"`
+	Verdict string    `json:"verdict,omitempty"`
+	// These are null for a pair with too few visits.
+	Visits   *int          `json:"visits"`
+	Together *int          `json:"together"`
 	Estimate *jsonEstimate `json:"estimate"`
 }
 
@@ -172,59 +175,54 @@ type jsonEstimate struct {
 	AdjustedFor  []jsonTerm `json:"adjusted_for"`
 	Stratified   bool       `json:"stratified"`
 	Backdoor     *jsonTerm  `json:"backdoor,omitempty"`
+	Path         string     `json:"path,omitempty"`
 }
 
-func writeJSON(out *bytes.Buffer, e *explain.Explanation) error {
+func encodeJSON(e *explain.Explanation) ([]byte, error) {
 	encoded, err := json.MarshalIndent(toJSON(e), "", "  ")
-	if err != nil {
-		return err
-	}
+	var out bytes.Buffer
 	// The encoder leaves some characters that a terminal obeys, such as DEL and
 	// the bidirectional overrides. They stand only in strings, where \u is exact.
 	for _, r := range string(encoded) {
-		if r > '~' && plain(string(r)) != string(r) {
-			fmt.Fprintf(out, `\u%04x`, r)
+		if r > '~' && render.Plain(string(r)) != string(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
 		}
 	}
-	return out.WriteByte('\n')
-}
-
-// each maps a list, and never returns nil, which would be written as null.
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
+	return append(out.Bytes(), '\n'), err
 }
 
 func toJSON(e *explain.Explanation) jsonVisit {
 	visit := jsonVisit{
 		Patient: e.Patient, Visit: e.Stay().ID, Number: e.Query.Visit + 1, Visits: len(e.Timeline), Time: e.Stay().Time,
-		Split: e.Split, Cohort: e.Source.Cohort, Synthetic: e.Source.Synthetic, Notice: explain.Disclaimer,
+		Split: e.Split, Cohort: e.Source.Cohort, Synthetic: e.Source.Synthetic, Notice: render.Disclaimer,
 		Model: e.Source.Model, Epoch: e.Source.Epoch, Final: e.Source.Final,
-		Threshold: e.Threshold, Budget: e.Query.Budget, Price: e.Price,
+		Threshold: e.Threshold, Budget: e.Query.Budget, Price: e.Price, Jaccard: known(e.HasPrescription(), e.Jaccard),
 		WhatIf:        whatIfToJSON(e),
-		Graph:         graphToJSON(e, each(causes(e), func(n *explain.Node) explain.Node { return *n }), amongCauses),
-		PreviousDrugs: graphToJSON(e, e.Nodes[data.Medication], amongDrugs),
+		Graph:         graphToJSON(e, e.Causes(), false),
+		PreviousDrugs: graphToJSON(e, e.Nodes[data.Medication], true),
 		RoleWeights:   roleWeightsToJSON(e),
 		Relations:     relationsToJSON(e),
-		Drugs:         each(e.Drugs, func(d explain.Drug) jsonDrug { return drugToJSON(e, d) }),
+		Drugs:         explain.Each(e.Drugs, func(d explain.Drug) jsonDrug { return drugToJSON(e, d) }),
 		HasDDI:        e.Source.HasDDI,
-		Evidence:      each(evidenceOn(e, e.Drugs), evidenceToJSON),
-	}
-	if e.Prescribed.Size > 0 {
-		visit.Jaccard = &e.Jaccard
+		Evidence:      explain.Each(e.Pairs(e.Drugs), evidenceToJSON),
 	}
 	if e.Source.HasDDI {
-		visit.DDIPairs, visit.DDIRate = each(e.Recommended.Interactions, pairToJSON), &e.Recommended.DDIRate
+		visit.DDIPairs, visit.DDIRate, visit.Coverage = explain.Each(e.Recommended.Interactions, pairToJSON), &e.Recommended.DDIRate, &e.Recommended.Coverage
 	}
-	if e.Source.HasDDI && e.Prescribed.Size > 0 {
-		visit.PrescribedPairs, visit.TrueDDIRate = each(e.Prescribed.Interactions, pairToJSON), &e.Prescribed.DDIRate
+	if e.Source.HasDDI && e.HasPrescription() {
+		visit.PrescribedPairs, visit.TrueDDIRate, visit.TrueCoverage = explain.Each(e.Prescribed.Interactions, pairToJSON), &e.Prescribed.DDIRate, &e.Prescribed.Coverage
 	}
 	return visit
+}
+
+// known is null unless the value is.
+func known[T any](is bool, value T) *T {
+	if is {
+		return &value
+	}
+	return nil
 }
 
 func termToJSON(t query.Term) jsonTerm { return jsonTerm{t.ID.Kind, t.Code, t.Name} }
@@ -237,14 +235,15 @@ func whatIfToJSON(e *explain.Explanation) *jsonWhatIf {
 	}
 	changes := e.Changes()
 	code := func(d explain.Drug) string { return d.Code }
-	return &jsonWhatIf{whatIfCaveat, each(changes.Added, termToJSON), each(changes.Removed, termToJSON),
-		each(changes.Gained, code), each(changes.Lost, code)}
+	return &jsonWhatIf{render.WhatIfCaveat, explain.Each(changes.Added, termToJSON), explain.Each(changes.Removed, termToJSON),
+		explain.Each(changes.Gained, code), explain.Each(changes.Lost, code)}
 }
 
-func graphToJSON(e *explain.Explanation, nodes []explain.Node, within func(explain.Edge) bool) jsonGraph {
+func graphToJSON(e *explain.Explanation, nodes []explain.Node, amongDrugs bool) jsonGraph {
+	within := func(edge explain.Edge) bool { return edge.AmongDrugs() == amongDrugs }
 	nodeToJSON := func(n explain.Node) jsonNode {
-		return jsonNode{termToJSON(n.Term), n.Role, n.Weight, n.Visits, n.Unseen, n.TooRare,
-			each(n.Appearances, func(a explain.Appearance) jsonAppearance {
+		return jsonNode{termToJSON(n.Term), n.Role, n.Weight, known(!n.TooRare, n.Visits), n.Unseen, n.TooRare,
+			explain.Each(n.Appearances, func(a explain.Appearance) jsonAppearance {
 				return jsonAppearance{e.Timeline[a.Visit].ID, a.Role, a.Weight}
 			})}
 	}
@@ -256,9 +255,9 @@ func graphToJSON(e *explain.Explanation, nodes []explain.Node, within func(expla
 		}
 		return converted
 	}
-	graph := jsonGraph{Nodes: each(nodes, nodeToJSON), Edges: each(filter(e.Edges, within), edgeToJSON)}
+	graph := jsonGraph{Nodes: explain.Each(nodes, nodeToJSON), Edges: explain.Each(explain.Keep(e.Edges, within), edgeToJSON)}
 	if e.Source.HasTruth {
-		graph.Missed = each(filter(e.Missed, within), edgeToJSON)
+		graph.Missed = explain.Each(explain.Keep(e.Missed, within), edgeToJSON)
 	}
 	return graph
 }
@@ -284,35 +283,36 @@ func relationsToJSON(e *explain.Explanation) *jsonRelations {
 	if e.Relations.Cooccurrence {
 		relations.Basis = "cooccurrence"
 	}
-	eachRelation(e, func(cause, drug query.Term, r explain.Relation) {
-		relations.Edges = append(relations.Edges, jsonRelation{cause.ID.Kind, cause.Code, drug.Code, r.Type, r.ToCode, r.ToDrug, r.Similarity})
-	})
+	for x, r := range e.Related() {
+		relations.Edges = append(relations.Edges, jsonRelation{x.Cause.ID.Kind, x.Cause.Code, x.Drug.Code, r.Type, r.ToCode, r.ToDrug, r.Similarity})
+	}
 	return relations
 }
 
 func drugToJSON(e *explain.Explanation, d explain.Drug) jsonDrug {
 	drug := jsonDrug{
 		Code: d.Code, Name: d.Name, Score: d.Score, Recommended: d.Recommended, Prescribed: d.Prescribed,
-		Continued: d.Continued, Unseen: d.Unseen, Covered: d.Covered, For: each(d.For, termToJSON),
-		Against: each(d.Against, termToJSON), BaseRate: d.BaseRate,
+		Continued: d.Continued, Unseen: d.Unseen, Covered: d.Covered, For: explain.Each(d.For, termToJSON),
+		Against: explain.Each(d.Against, termToJSON), BaseRate: known(!d.TooRare, d.BaseRate),
 	}
 	if d.DroppedFor != nil {
 		drug.DroppedFor = d.DroppedFor.Code
 	}
 	if e.HasReasons {
-		drug.Reasons = each(d.Reasons, func(r explain.Reason) jsonReason { return jsonReason{r.ID.Kind, r.Code, r.Shift} })
+		drug.Reasons = explain.Each(d.Reasons, func(r explain.Reason) jsonReason { return jsonReason{r.ID.Kind, r.Code, r.Shift} })
 	}
 	return drug
 }
 
 func evidenceToJSON(x explain.Evidence) jsonEvidence {
-	evidence := jsonEvidence{x.Cause.ID.Kind, x.Cause.Code, x.Drug.Code, x.Visits, x.Together, x.Verdict.String(), nil}
+	evidence := jsonEvidence{x.Cause.ID.Kind, x.Cause.Code, x.Drug.Code, x.Verdict.String(), nil, nil, nil}
 	if !x.Enough {
 		return evidence
 	}
-	evidence.Estimate = &jsonEstimate{
+	evidence.Visits, evidence.Together, evidence.Estimate = &x.Visits, &x.Together, &jsonEstimate{
 		Effect: x.Effect, SE: x.SE, Low: x.Low, High: x.High, Crude: x.Crude, Cooccurrence: x.Cooccurrence,
-		Linked: x.Linked, Removed: x.Removed, AdjustedFor: each(x.AdjustedFor, termToJSON), Stratified: x.Stratified,
+		Linked: x.Linked, Removed: x.Removed, AdjustedFor: explain.Each(x.AdjustedFor, termToJSON), Stratified: x.Stratified,
+		Path: [...]string{explain.BackdoorPath: "backdoor", explain.IndirectPath: "indirect"}[x.Route],
 	}
 	if x.Backdoor != nil {
 		evidence.Estimate.Backdoor = new(termToJSON(*x.Backdoor))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"causalmed/core/explain"
 )
 
 // A layered drawing of a directed acyclic graph, from left to right, after
@@ -16,12 +18,12 @@ type vertex struct {
 	// item is the caller's number for a box, and -1 for a bend.
 	item    int
 	layer   int
-	height  float64
+	height  length
 	in, out []*vertex
 	// part numbers, from 1, the connected part that the vertex is in.
 	part int
 	// y is the vertex's centre. While layers are being ordered, it is its rank.
-	y float64
+	y length
 }
 
 func (v *vertex) isBend() bool { return v.item < 0 }
@@ -29,11 +31,11 @@ func (v *vertex) isBend() bool { return v.item < 0 }
 // layering is a graph whose edges all join neighbouring layers.
 type layering [][]*vertex
 
-func (l *layering) add(item, layer int, height float64) *vertex {
+func (l *layering) add(item, layer int, height length) *vertex {
 	for len(*l) <= layer {
 		*l = append(*l, nil)
 	}
-	v := &vertex{item: item, layer: layer, height: height, y: float64(len((*l)[layer]))}
+	v := &vertex{item: item, layer: layer, height: height, y: length(len((*l)[layer]))}
 	(*l)[layer] = append((*l)[layer], v)
 	return v
 }
@@ -66,32 +68,32 @@ func assignLayers(n int, edges [][2]int) []int {
 	// A node with more edges out than in shortens them by moving up to its targets.
 	for node := n - 1; node >= 0; node-- {
 		if len(targets[node]) > len(sources[node]) {
-			layers[node] = slices.Min(each(targets[node], func(target int) int { return layers[target] })) - 1
+			layers[node] = slices.Min(explain.Each(targets[node], func(target int) int { return layers[target] })) - 1
 		}
 	}
 	return layers
 }
 
 // arrange orders and places the vertices, at least gap apart, from y = 0 down. It returns the height.
-func (l layering) arrange(gap float64) float64 {
+func (l layering) arrange(gap length) length {
 	l.untangle()
 	for _, layer := range l {
-		settle(layer, make([]float64, len(layer)), gap)
+		settle(layer, make([]length, len(layer)), gap)
 	}
 	const rounds = 30
 	for range rounds {
 		for _, layer := range l {
-			settle(layer, each(layer, func(v *vertex) float64 { return v.pull(slices.Concat(v.in, v.out)) }), gap)
+			settle(layer, explain.Each(layer, func(v *vertex) length { return v.pull(slices.Concat(v.in, v.out)) }), gap)
 		}
 	}
 	return l.closeUp(gap)
 }
 
 // closeUp removes the empty bands that run across all layers, and returns the height.
-func (l layering) closeUp(gap float64) float64 {
+func (l layering) closeUp(gap length) length {
 	all := slices.Concat(l...)
 	slices.SortStableFunc(all, func(a, b *vertex) int { return cmp.Compare(a.y-a.height/2, b.y-b.height/2) })
-	bottom, lift := -gap, math.Inf(-1)
+	bottom, lift := -gap, length(math.Inf(-1))
 	for _, v := range all {
 		lift = max(lift, v.y-v.height/2-bottom-gap)
 		v.y -= lift
@@ -101,15 +103,15 @@ func (l layering) closeUp(gap float64) float64 {
 }
 
 // pull is the barycentre of some neighbours, or the vertex's own place if there are none.
-func (v *vertex) pull(neighbours []*vertex) float64 {
+func (v *vertex) pull(neighbours []*vertex) length {
 	if len(neighbours) == 0 {
 		return v.y
 	}
-	sum := 0.0
+	var sum length
 	for _, neighbour := range neighbours {
 		sum += neighbour.y
 	}
-	return sum / float64(len(neighbours))
+	return sum / length(len(neighbours))
 }
 
 // untangle sorts layers by barycentre, to and fro, and then swaps neighbours where that saves crossings.
@@ -120,10 +122,10 @@ func (l layering) untangle() {
 	}
 	for range sweeps {
 		for _, layer := range slices.Backward(l) {
-			sortLayer(layer, func(v *vertex) float64 { return v.pull(v.out) })
+			sortLayer(layer, func(v *vertex) length { return v.pull(v.out) })
 		}
 		for _, layer := range l {
-			sortLayer(layer, func(v *vertex) float64 { return v.pull(v.in) })
+			sortLayer(layer, func(v *vertex) length { return v.pull(v.in) })
 		}
 	}
 	for range passes {
@@ -147,10 +149,10 @@ func (v *vertex) claim(part int) {
 }
 
 // sortLayer keeps connected parts apart, which barycentres alone may not.
-func sortLayer(layer []*vertex, key func(*vertex) float64) {
+func sortLayer(layer []*vertex, key func(*vertex) length) {
 	slices.SortStableFunc(layer, func(a, b *vertex) int { return cmp.Or(cmp.Compare(a.part, b.part), cmp.Compare(key(a), key(b))) })
 	for rank, v := range layer {
-		v.y = float64(rank)
+		v.y = length(rank)
 	}
 }
 
@@ -172,18 +174,18 @@ func crossings(upper, lower *vertex) int {
 // settle moves a layer's vertices as near to where they wish to be as their
 // order and spacing allow. It is least squares, by pooling adjacent violators.
 // Weighing a vertex by its edges makes every round shorten the edges, so nothing drifts.
-func settle(layer []*vertex, wishes []float64, gap float64) {
+func settle(layer []*vertex, wishes []length, gap length) {
 	type pool struct {
-		sum, weight float64
+		sum, weight length
 		size        int
 	}
 	var pools []pool
-	offsets := make([]float64, len(layer))
+	offsets := make([]length, len(layer))
 	for i, v := range layer {
 		if i > 0 {
 			offsets[i] = offsets[i-1] + (layer[i-1].height+v.height)/2 + gap
 		}
-		weight := float64(max(len(v.in)+len(v.out), 1))
+		weight := length(max(len(v.in)+len(v.out), 1))
 		p := pool{weight * (wishes[i] - offsets[i]), weight, 1}
 		for last := len(pools) - 1; last >= 0 && pools[last].sum/pools[last].weight > p.sum/p.weight; last-- {
 			p, pools = pool{p.sum + pools[last].sum, p.weight + pools[last].weight, p.size + pools[last].size}, pools[:last]
@@ -201,8 +203,8 @@ func settle(layer []*vertex, wishes []float64, gap float64) {
 
 // port is the height at which the edge to one of a side's neighbours meets the
 // vertex. Ports follow the neighbours' order, and are step apart if they fit.
-func (v *vertex) port(side []*vertex, neighbour *vertex, step float64) float64 {
-	above := len(filter(side, func(other *vertex) bool { return other.y < neighbour.y }))
-	step = min(step, v.height/float64(len(side)+1))
-	return v.y + step*(float64(above)-float64(len(side)-1)/2)
+func (v *vertex) port(side []*vertex, neighbour *vertex, step length) length {
+	above := len(explain.Keep(side, func(other *vertex) bool { return other.y < neighbour.y }))
+	step = min(step, v.height/length(len(side)+1))
+	return v.y + step*(length(above)-length(len(side)-1)/2)
 }

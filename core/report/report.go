@@ -6,16 +6,16 @@
 package report
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 
 	"causalmed/core/explain"
+	"causalmed/core/render"
+	"causalmed/data/disk"
 )
 
 // Format is a way to write an explanation.
@@ -33,68 +33,46 @@ const (
 // Formats lists every format.
 var Formats = []Format{Text, JSON, DOT, SVG, HTML}
 
-// Write renders an explanation. It writes nothing if rendering fails.
-func Write(w io.Writer, e *explain.Explanation, format Format) error {
-	content, err := render(e, format)
-	if err != nil {
-		return err
+// Ending is that of the format's files.
+func (f Format) Ending() string {
+	if f == Text {
+		return "txt"
 	}
-	_, err = w.Write(content)
-	return err
+	return string(f)
 }
 
-func render(e *explain.Explanation, format Format) ([]byte, error) {
-	var out bytes.Buffer
-	var err error
+// Write renders an explanation. It writes nothing if rendering fails.
+func Write(w io.Writer, e *explain.Explanation, format Format) (err error) {
+	var content []byte
 	switch format {
 	case Text:
-		writeText(&out, e)
+		content = document(e, nil).Text()
 	case JSON:
-		err = writeJSON(&out, e)
+		content, err = encodeJSON(e)
 	case DOT:
-		err = writeDOT(&out, e)
+		content, err = encodeDOT(e)
 	case SVG:
-		err = templates().ExecuteTemplate(&out, "figure.svg", drawFigure(e))
+		content = drawFigure(e, true).SVG()
 	case HTML:
-		err = templates().ExecuteTemplate(&out, "page.html", newPage(e))
+		content = document(e, drawFigure(e, false)).HTML()
 	default:
 		err = fmt.Errorf("unknown format %q: use text, json, dot, svg or html", format)
 	}
-	return out.Bytes(), err
+	if err == nil {
+		_, err = w.Write(content)
+	}
+	return err
 }
 
 // Save writes an explanation to a new file in dir, named after its visit, that
 // only the user can read. It never replaces a file.
 func Save(dir string, e *explain.Explanation, format Format) (path string, err error) {
-	content, err := render(e, format)
-	if err != nil {
-		return "", err
-	}
-	extension := string(format)
-	if format == Text {
-		extension = "txt"
-	}
-	stem := "patient-" + fileWord(e.Patient) + "-visit-" + fileWord(e.Stay().ID) + when(whatIf(e) != "", "-what-if")
-	file, err := createNew(filepath.Join(dir, stem), extension)
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
-	}
-	return file.Name(), nil
-}
-
-// createNew numbers the name until it is free.
-func createNew(stem, extension string) (*os.File, error) {
-	path := stem + "." + extension
-	for n := 2; ; n++ {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if !errors.Is(err, fs.ErrExist) {
-			return file, err
+	stem := filepath.Join(dir, "patient-"+fileWord(e.Patient)+"-visit-"+fileWord(e.Stay().ID)+render.When(whatIf(e) != "", "-what-if"))
+	for n := 1; ; n++ {
+		path = stem + render.When(n > 1, fmt.Sprintf(".%d", n)) + "." + format.Ending()
+		if err = disk.Create(path, func(w io.Writer) error { return Write(w, e, format) }); !errors.Is(err, fs.ErrExist) {
+			return path, err
 		}
-		path = fmt.Sprintf("%s.%d.%s", stem, n, extension)
 	}
 }
 

@@ -1,0 +1,110 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"causalmed/core/explain"
+	"causalmed/core/render"
+	"causalmed/data"
+)
+
+const noCauses = "This visit has no diagnosis and no procedure."
+
+func addGraph(s *render.Section, e *explain.Explanation) {
+	s.Say(when(len(e.Order) == 0, noCauses),
+		when(len(e.Order) > 0, "A search over the training visits joins this visit's codes (eq. 3). A code's role comes from its edges to codes of its own kind."))
+	t := render.NewTable("Diagnoses and procedures, in causal order",
+		render.Prose("Name"), render.Prose("Code"), render.Word("Kind"), render.Word("Role"), render.Digits("Training visits"))
+	for _, node := range e.Causes() {
+		t.Add(node.Name, node.Code, node.ID.Kind.String(), render.Role(node), when(node.Judged(), render.Number(node.Visits))).Faint = node.Unseen
+		if !node.Judged() && t.Notes == nil {
+			t.Notes = []string{fmt.Sprintf("The model ignores an unseen code, which no training visit has. It reads one that is too rare as independent: "+
+				"fewer than %d training patients are too few to judge an edge.", e.Source.MinTogether)}
+		}
+	}
+	s.Add(t)
+	s.Say(when(len(e.Order) > 1 && len(causeEdges(e)) == 0, "No edge was found among the diagnoses and procedures."),
+		when(e.Source.HasTruth && len(e.Edges)+len(e.Missed) > 0, "Truth sets each finding against the graph that generated the cohort. "+
+			"An indirect one is a true cause by way of other codes. A common cause that is not in the visit can make a false edge."))
+	s.Add(edgeTable(e, "Edges", e.Causes()), edgeTable(e, "Edges among the previous visit's drugs", e.Nodes[data.Medication]))
+}
+
+func edgeTable(e *explain.Explanation, caption string, nodes []explain.Node) *render.Table {
+	t := render.NewTable(caption, render.Prose("From"), render.Word(""), render.Prose("To"), render.Prose("Note"), render.Word("Resampled"), render.Word("Truth"))
+	for _, node := range nodes {
+		for _, tie := range e.Ties(node.ID) {
+			if missed := tie.Verdict == explain.Missed; tie.From == node.ID {
+				t.AddGrouped(node.Label(), render.Arrow(tie.Edge), tie.Other.Label(), render.EdgeNote(tie.Edge),
+					when(e.HasStability && !missed, render.Stability(tie.Edge)), tie.Verdict.String()).Faint = missed
+			}
+		}
+	}
+	return t
+}
+
+func addWeights(s *render.Section, e *explain.Explanation) {
+	if e.RoleWeights == nil {
+		s.Say("The model " + e.Source.Model + " has no DSA layer, so it does not weigh codes by their roles.")
+		return
+	}
+	s.Say("The model weighs each code by its role in this visit (eq. 4-6). A kind's four weights add up to 1.")
+	t := render.NewTable("", render.Word("Kind"), render.Word("Role"), render.Gauge("Weight"), render.Prose("Members"))
+	for _, kind := range data.Kinds {
+		if len(e.Seen(kind)) == 0 {
+			t.Add(render.KindTitles[kind], "", "", "none").Faint = true
+			continue
+		}
+		for _, role := range explain.Roles {
+			members, weight := e.Members(kind, role), e.RoleWeights[kind][role]
+			row := t.AddGrouped(render.KindTitles[kind], role.String(), render.Hundredths(weight), render.Names(members))
+			row.Bar, row.Faint = weight, len(members) == 0
+		}
+	}
+	s.Add(t, roleChanges(e))
+}
+
+// roleChanges follows the codes whose role is not the same in the nearby visits.
+func roleChanges(e *explain.Explanation) *render.Table {
+	const reach = 2
+	first, last := max(e.Query.Visit-reach, 0), min(e.Query.Visit+reach, len(e.Timeline)-1)
+	t := render.NewTable("Codes whose role changes between this patient's visits", render.Prose("Name"))
+	for visit := first; visit <= last; visit++ {
+		t.Columns = append(t.Columns, render.Word(fmt.Sprintf("Visit %d%s", visit+1, when(visit == e.Query.Visit, " (this)"))))
+	}
+	for _, node := range slices.Concat(e.Nodes[:]...) {
+		nearby := explain.Keep(node.Appearances, func(at explain.Appearance) bool { return first <= at.Visit && at.Visit <= last })
+		if slices.ContainsFunc(nearby, func(at explain.Appearance) bool { return at.Role != node.Role }) {
+			row := t.Add(node.Label())
+			for _, at := range nearby {
+				row.Cells[1+at.Visit-first] = at.Role.String() + " " + render.Hundredths(at.Weight)
+			}
+		}
+	}
+	return t
+}
+
+func addRelations(s *render.Section, e *explain.Explanation) {
+	switch {
+	case e.Relations == nil:
+		s.Say("The model " + e.Source.Model + " has no RGCN, so it passes no messages between codes and drugs.")
+		return
+	case len(e.Relations.Cells) == 0:
+		s.Say(render.NoRelations(e) + " The effects on this visit's drugs are under Compare.")
+		return
+	}
+	t := render.NewTable("Typed edges, with the first layer's messages and the pair's cosine before and after the RGCN",
+		render.Prose("Code"), render.Prose("Previous drug"), render.Digits("Type"), render.Digits("Effect"), render.Digits("Co-occurs"),
+		render.Digits("To code"), render.Digits("To drug"), render.Digits("Cosine"))
+	for x, r := range e.Related() {
+		if rates := e.Relations.Cooccurrence; r.Type > 0 {
+			t.AddGrouped(x.Cause.Label(), x.Drug.Label(), fmt.Sprint(r.Type),
+				when(x.Enough && !rates, render.Points(x.Effect)), when(x.Enough && rates, render.Percent(x.Cooccurrence)),
+				render.Hundredths(r.ToCode[0]), render.Hundredths(r.ToDrug[0]),
+				render.Hundredths(r.Similarity[0])+" → "+render.Hundredths(r.Similarity[len(r.Similarity)-1]))
+		}
+	}
+	s.Say(fmt.Sprintf("The RGCN joins each diagnosis and procedure to each drug of the previous visit (eq. 7-8). Of its %s, type 0 has %d (%s).",
+		render.Count(len(e.Relations.Cells), "edge"), len(e.Relations.Cells)-len(t.Rows), render.EdgeTypes(e.Relations)))
+	s.Add(t)
+}
