@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,8 +28,9 @@ func newExplainCommand() *cobra.Command {
   causalmed explain --run my-run --patient 1334 --visit 2 --remove "regional enteritis"
   causalmed explain --run my-run --patient 1334 --visit 2 --out case.svg`,
 	}
-	dir, out, f, flags := runFlag(command), outFlag(command), &explainFlags{budget: budgetFlag(command)}, command.Flags()
+	dir, f, flags := runFlag(command), &explainFlags{budget: budgetFlag(command)}, command.Flags()
 	newPatients := folderFlag(command, "data", "take the patient from this cohort of new patients, not from the run's")
+	out := outputFlag(command, newPatients)
 	flags.StringVar(&f.patient, "patient", "", "the patient's `ID` (required)")
 	flags.StringVar(&f.visit, "visit", "", "the visit's `ID` (default: the last)")
 	flags.StringVar(&f.format, "format", "", strings.Join(formatNames(), ", ")+" (default: by the ending of --out, else text)")
@@ -39,7 +40,7 @@ func newExplainCommand() *cobra.Command {
 	must(command.MarkFlagRequired("patient"))
 	completeWith(command, "format", formatNames()...)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		format, err := chooseFormat(f.format, *out)
+		format, err := chooseFormat(f.format, out)
 		if err != nil {
 			return err
 		}
@@ -54,7 +55,7 @@ func newExplainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return writeOut(*out, func(w io.Writer) error { return report.Write(w, e, format) }, *newPatients)
+		return out.write(out.ending(), func(w io.Writer) error { return report.Write(w, e, format) })
 	}
 	return command
 }
@@ -79,25 +80,23 @@ func (f *explainFlags) explain(ctx context.Context, r *query.Run) (*explain.Expl
 }
 
 func formatNames() []string {
-	var names []string
-	for _, format := range report.Formats {
-		names = append(names, string(format))
-	}
-	return names
+	return explain.Each(report.Formats, func(format report.Format) string { return string(format) })
 }
 
-func chooseFormat(name, out string) (report.Format, error) {
-	switch ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(out), ".")); {
-	case name != "":
-	case slices.Contains(formatNames(), ending):
-		name = ending
-	case slices.Contains([]string{"pdf", "png", "jpg", "jpeg", "eps"}, ending):
-		return "", wrongCallf("cannot write %s: write an .svg file and convert it, for example with rsvg-convert", strings.ToUpper(ending))
-	default:
-		name = "text"
+var otherEndings = map[string]report.Format{"txt": report.Text, "gv": report.DOT, "htm": report.HTML}
+
+// chooseFormat goes by the name, or else by the file's ending, which must not say otherwise.
+func chooseFormat(name string, out *output) (report.Format, error) {
+	ending := out.ending()
+	promised := cmp.Or(otherEndings[ending], report.Format(ending))
+	format := cmp.Or(report.Format(strings.ToLower(name)), promised, report.Text)
+	switch {
+	case slices.Contains([]string{"pdf", "png", "jpg", "jpeg", "eps"}, string(format)):
+		return "", wrongCallf("cannot write %s: write an .svg file and convert it, for example with rsvg-convert", strings.ToUpper(string(format)))
+	case !slices.Contains(report.Formats, format):
+		return "", wrongCallf("unknown format %q: use %s, as --format or as the ending of --out", format, strings.Join(formatNames(), ", "))
+	case promised != format && slices.Contains(formatEndings, ending):
+		return "", wrongCallf("--format %s contradicts the ending of --out %s", format, out.path)
 	}
-	if !slices.Contains(formatNames(), strings.ToLower(name)) {
-		return "", wrongCallf("unknown format %q: use %s", name, strings.Join(formatNames(), ", "))
-	}
-	return report.Format(strings.ToLower(name)), nil
+	return format, out.check(ending)
 }

@@ -14,7 +14,7 @@ func WithEdits(r *query.Run, q query.Question, add, remove []string) (query.Ques
 	if err := r.CheckReady(); err != nil || len(add)+len(remove) == 0 {
 		return q, err
 	}
-	index, rec := query.NewIndex(r.Cohort), recordOf(r, q)
+	index, rec := r.Index(), recordOf(r, q)
 	inputs := slices.Concat(rec.causes(), rec.inputs(data.Medication))
 	for i, text := range slices.Concat(add, remove) {
 		isRemoval := i >= len(add)

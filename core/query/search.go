@@ -12,8 +12,9 @@ import (
 	"causalmed/data"
 )
 
-// Index searches a cohort's visits and codes. Searches ignore letter case, and
-// in codes also dots and version prefixes, so "578.9" finds "ICD9:5789".
+// Index searches a cohort's visits and codes. A word finds the codes, and the words
+// of names, that start with it. Searches ignore letter case, and in codes also
+// dots and version prefixes, so "578.9" finds "ICD9:5789".
 type Index struct {
 	cohort *data.Cohort
 	codes  [data.NumKinds][]indexedCode
@@ -32,6 +33,7 @@ var (
 	synonyms = [][]string{
 		{"bleed", "bleeding", "hemorrhage"}, {"kidney", "renal"}, {"liver", "hepatic"},
 		{"heart", "cardiac"}, {"lung", "pulmonary"}, {"stomach", "gastric"}, {"cancer", "malignant"},
+		{"gi", "gastrointestinal"},
 	}
 )
 
@@ -39,14 +41,30 @@ func indexCode(term Term) indexedCode {
 	// A code with no name of its own is often words, as eICU's treatments are.
 	name := strings.ToLower(term.Label())
 	wordings := []string{name, american.Replace(name)}
-	for word := range strings.FieldsFuncSeq(wordings[1], func(r rune) bool { return !unicode.IsLetter(r) }) {
+	for word := range strings.FieldsSeq(spaced(wordings[1])) {
 		for _, alike := range synonyms {
 			if slices.Contains(alike, word) {
 				wordings = append(wordings, alike...)
 			}
 		}
 	}
-	return indexedCode{code: plainCode(term.Code), name: name, wordings: strings.Join(wordings, " ")}
+	return indexedCode{code: plainCode(term.Code), name: name, wordings: spaced(strings.Join(wordings, " "))}
+}
+
+// spaced puts one space before each word, and drops all else between words. Each Han character counts as a word.
+func spaced(text string) string {
+	var out strings.Builder
+	within := false
+	for _, r := range text {
+		was := within
+		if within = unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark); within {
+			if !was || unicode.Is(unicode.Han, r) {
+				out.WriteByte(' ')
+			}
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }
 
 // Match is a code that a search found.
@@ -89,37 +107,63 @@ type word struct{ text, code, name string }
 
 func wordsOf(text string) []word {
 	var words []word
-	for field := range strings.FieldsSeq(strings.ToLower(text)) {
-		words = append(words, word{field, plainCode(field), american.Replace(field)})
+	for field := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(text), ",", " ")) {
+		words = append(words, word{field, plainCode(field), spaced(american.Replace(field))})
 	}
 	return words
 }
 
 // Codes are hierarchies, so a word finds those that start with it.
 func (c indexedCode) matches(w word) bool {
-	return strings.HasPrefix(c.code, w.code) || strings.Contains(c.wordings, w.name)
+	return strings.HasPrefix(c.code, w.code) || w.name != "" && strings.Contains(c.wordings, w.name)
 }
 
-// Filter returns the rows in which every word finds the patient, the visit or one of its codes.
-func (x *Index) Filter(rows []Row, text string) []Row {
-	for _, w := range wordsOf(text) {
-		var found [data.NumKinds][]bool
-		for kind, codes := range x.codes {
-			found[kind] = make([]bool, len(codes))
-			for i, code := range codes {
-				found[kind][i] = code.matches(w)
-			}
+// marks says of each code whether a search found it.
+type marks [data.NumKinds][]bool
+
+// mark returns the codes that have all the words, and whether there are any.
+func (x *Index) mark(words []word) (found marks, some bool) {
+	for kind, codes := range x.codes {
+		found[kind] = make([]bool, len(codes))
+		for i, code := range codes {
+			found[kind][i] = !slices.ContainsFunc(words, func(w word) bool { return !code.matches(w) })
+			some = some || found[kind][i]
 		}
-		rows = x.keep(rows, func(row *Row, visit *data.Visit) bool {
-			for kind, indices := range visit.Codes {
-				if slices.ContainsFunc(indices, func(index int32) bool { return found[kind][index] }) {
-					return true
+	}
+	return found, some
+}
+
+// Filter returns the rows in which every word finds the patient, the visit or one
+// of its codes. Neighbouring words that some code has together must find one code,
+// unless a comma parts them, so "GI bleed" is no brain bleed beside a GI drug.
+func (x *Index) Filter(rows []Row, text string) []Row {
+	for part := range strings.SplitSeq(text, ",") {
+		for words := wordsOf(part); len(words) > 0; {
+			found, _ := x.mark(words[:1])
+			length := 1
+			for ; length < len(words); length++ {
+				longer, some := x.mark(words[:length+1])
+				if !some {
+					break
 				}
+				found = longer
 			}
-			return strings.Contains(strings.ToLower(row.Patient), w.text) || strings.HasPrefix(strings.ToLower(row.Visit), w.text)
-		})
+			rows, words = x.withPhrase(rows, words[:length], found), words[length:]
+		}
 	}
 	return rows
+}
+
+func (x *Index) withPhrase(rows []Row, phrase []word, found marks) []Row {
+	return x.keep(rows, func(row *Row, visit *data.Visit) bool {
+		for kind, indices := range visit.Codes {
+			if slices.ContainsFunc(indices, func(index int32) bool { return found[kind][index] }) {
+				return true
+			}
+		}
+		text := phrase[0].text
+		return len(phrase) == 1 && (strings.Contains(strings.ToLower(row.Patient), text) || strings.HasPrefix(strings.ToLower(row.Visit), text))
+	})
 }
 
 // Matched returns the codes of a visit that a search finds: those that have
@@ -165,11 +209,12 @@ func (x *Index) keep(rows []Row, wanted func(*Row, *data.Visit) bool) []Row {
 func (x *Index) Codes(text string) []Match { return slices.Concat(x.find(text)) }
 
 func (x *Index) find(text string) (exact, others []Match) {
-	words, whole := wordsOf(text), strings.ToLower(strings.TrimSpace(text))
+	found, _ := x.mark(wordsOf(text))
+	whole := strings.ToLower(strings.TrimSpace(text))
 	wholeCode := plainCode(whole)
 	for _, kind := range data.Kinds {
 		for i, code := range x.codes[kind] {
-			if slices.ContainsFunc(words, func(w word) bool { return !code.matches(w) }) {
+			if !found[kind][i] {
 				continue
 			}
 			id, list := data.Code{Kind: kind, Index: int32(i)}, &others

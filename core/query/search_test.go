@@ -32,3 +32,19 @@ func TestSearchIgnoresCaseDotsAndVersionPrefixes(t *testing.T) {
 	assert.Len(t, query.Matched(cohort, rows[1].Query, "bleed"), 1)
 	assert.Empty(t, query.Matched(cohort, rows[1].Query, "bo"))
 }
+
+func TestSearchMatchesFromTheStartOfAWord(t *testing.T) {
+	names := []string{"Hemorrhage of gastrointestinal tract", "Upper GI bleeding", "Intracranial hemorrhage", "Hemorrhagic stroke", "GI prophylaxis", "消化道出血"}
+	cohort := &data.Cohort{}
+	cohort.Vocab[data.Diagnosis] = data.Vocabulary{Codes: []string{"0", "1", "2", "3", "4", "5"}, Names: names, Known: len(names)}
+	var rows []query.Row
+	for i, codes := range [][]int32{{0}, {1}, {2, 3}, {2, 4}, {5}} {
+		cohort.Patients = append(cohort.Patients, data.Patient{Visits: []data.Visit{{Codes: [data.NumKinds][]int32{codes}}}})
+		rows = append(rows, query.Row{Query: query.Question{Patient: i}})
+	}
+	for text, want := range map[string][]query.Row{
+		"GI bleed": rows[:2], "gastrointestinal haemorrhage": rows[:2], "cranial": {}, "bleed, prophylaxis": rows[3:4], "出血": rows[4:], "?": {},
+	} {
+		assert.Equal(t, want, query.NewIndex(cohort).Filter(rows, text), text)
+	}
+}

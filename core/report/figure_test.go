@@ -4,15 +4,15 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/plot/vg"
 
 	"causalmed/core/explain"
+	"causalmed/core/render"
 )
 
 type element struct {
@@ -39,13 +39,13 @@ func elements(t *testing.T, document, name string) []element {
 func TestFigureIsValidXMLThatKeepsNamesAsText(t *testing.T) {
 	figure := written(t, madeUp(0, awkwardVisit), SVG)
 	assert.Empty(t, elements(t, figure, "script"))
-	tips := strings.Join(each(elements(t, figure, "title"), func(tip element) string { return tip.Text }), "\n")
+	tips := strings.Join(explain.Each(elements(t, figure, "title"), func(tip element) string { return tip.Text }), "\n")
 	for _, name := range awkwardNames {
-		assert.Contains(t, tips, plain(name))
+		assert.Contains(t, tips, render.Plain(name))
 	}
 }
 
-type area struct{ left, top, right, bottom float64 }
+type area struct{ left, top, right, bottom length }
 
 func (a area) overlaps(b area) bool {
 	return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom
@@ -55,41 +55,22 @@ func (a area) holds(b area) bool {
 	return a.left <= b.left && b.right <= a.right && a.top <= b.top && b.bottom <= a.bottom
 }
 
-func boxArea(b box) area {
-	return area{float64(b.X), float64(b.Y), float64(b.X + b.W), float64(b.Y + b.H)}
+func boxArea(s render.Shape) area {
+	return area{s.Area.Min.X, s.Area.Min.Y, s.Area.Max.X, s.Area.Max.Y}
 }
 
-func labelArea(l label) area {
-	left, width := float64(l.X), measure(float64(l.Size))(l.Text)
-	if l.EndsHere {
-		left -= width
-	}
-	return area{left, float64(l.Y - 0.75*l.Size), left + width, float64(l.Y + 0.2*l.Size)}
+func labelArea(l render.Label) area {
+	return area{l.Left(), l.At.Y - 0.75*l.Size, l.Left() + render.Measure(l.Size, l.Bold)(l.Text), l.At.Y + 0.2*l.Size}
 }
 
-var pathStep = regexp.MustCompile(`([MLC])([-\d. ]+)`)
-
-// pointsAlong samples a path's straight and curved steps, short of their ends.
-func pointsAlong(t *testing.T, path string) []point {
-	t.Helper()
-	var points []point
-	var at point
-	for _, step := range pathStep.FindAllStringSubmatch(path, -1) {
-		numbers := each(strings.Fields(step[2]), func(text string) float64 {
-			number, err := strconv.ParseFloat(text, 64)
-			require.NoError(t, err)
-			return number
-		})
-		end := point{numbers[len(numbers)-2], numbers[len(numbers)-1]}
-		first, second := at, end
-		if step[1] == "C" {
-			first, second = point{numbers[0], numbers[1]}, point{numbers[2], numbers[3]}
-		}
-		for s := 0.1; step[1] != "M" && s < 0.95; s += 0.1 {
+// pointsAlong samples a path's cubic curves, short of their ends.
+func pointsAlong(path vg.Path) []vg.Point {
+	var points []vg.Point
+	for i, step := range path {
+		for s := length(0.1); len(step.Control) == 2 && s < 0.95; s += 0.1 {
 			a, b, c, d := (1-s)*(1-s)*(1-s), 3*s*(1-s)*(1-s), 3*s*s*(1-s), s*s*s
-			points = append(points, point{a*at.x + b*first.x + c*second.x + d*end.x, a*at.y + b*first.y + c*second.y + d*end.y})
+			points = append(points, path[i-1].Pos.Scale(a).Add(step.Control[0].Scale(b)).Add(step.Control[1].Scale(c)).Add(step.Pos.Scale(d)))
 		}
-		at = end
 	}
 	return points
 }
@@ -102,25 +83,25 @@ func TestNothingInTheFigureOverlaps(t *testing.T) {
 
 func requireNoOverlap(t *testing.T, e *explain.Explanation) {
 	t.Helper()
-	c := drawFigure(e)
-	sheet := area{0, 0, float64(c.Width), float64(c.Height)}
-	boxes := each(filter(c.Boxes, func(b box) bool { return b.Tip != "" }), boxArea)
-	require.GreaterOrEqual(t, len(boxes), len(filter(causes(e), judged))+e.Recommended.Size)
-	labels := each(c.Labels, labelArea)
+	c := drawFigure(e, true)
+	sheet := area{0, 0, c.Width, c.Height}
+	boxes := explain.Each(explain.Keep(c.Shapes, func(b render.Shape) bool { return b.Tip != "" }), boxArea)
+	require.GreaterOrEqual(t, len(boxes), len(explain.Keep(e.Causes(), explain.Node.Judged))+e.Recommended.Size)
+	labels := explain.Each(c.Labels, labelArea)
 	for _, group := range [][]area{boxes, labels} {
 		for i, a := range group {
 			require.True(t, sheet.holds(a), "%v is off the sheet", a)
-			require.Empty(t, filter(group[:i], a.overlaps), "under %v", a)
+			require.Empty(t, explain.Keep(group[:i], a.overlaps), "under %v", a)
 		}
 	}
 	for i, a := range labels {
-		require.Empty(t, filter(boxes, func(b area) bool { return b.overlaps(a) && !b.holds(a) }), "%q crosses a border", c.Labels[i].Text)
+		require.Empty(t, explain.Keep(boxes, func(b area) bool { return b.overlaps(a) && !b.holds(a) }), "%q crosses a border", c.Labels[i].Text)
 	}
-	for _, l := range c.Lines {
-		for _, p := range pointsAlong(t, l.Path) {
-			spot := area{p.x, p.y, p.x, p.y}
-			require.True(t, sheet.holds(spot), "%s leaves the sheet", l.Path)
-			require.Empty(t, filter(boxes, spot.overlaps), "%s runs through a box", l.Path)
+	for _, l := range c.Shapes {
+		for _, p := range pointsAlong(l.Path) {
+			spot := area{p.X, p.Y, p.X, p.Y}
+			require.True(t, sheet.holds(spot), "%v leaves the sheet", l.Path)
+			require.Empty(t, explain.Keep(boxes, spot.overlaps), "%v runs through a box", l.Path)
 		}
 	}
 }
@@ -135,9 +116,9 @@ func TestArrangeUncrossesAndStraightens(t *testing.T) {
 	a, b, c, d := l.add(0, 0, 10), l.add(1, 0, 10), l.add(2, 1, 10), l.add(3, 1, 10)
 	l.connect(a, d)
 	l.connect(b, c)
-	assert.InDelta(t, 25, l.arrange(5), 1e-9)
-	assert.InDelta(t, a.y, d.y, 1e-9)
-	assert.InDelta(t, b.y, c.y, 1e-9)
+	assert.InDelta(t, 25, l.arrange(5).Points(), 1e-9)
+	assert.InDelta(t, a.y.Points(), d.y.Points(), 1e-9)
+	assert.InDelta(t, b.y.Points(), c.y.Points(), 1e-9)
 }
 
 func TestArrangeLeavesNoGapBetweenParts(t *testing.T) {
@@ -148,5 +129,5 @@ func TestArrangeLeavesNoGapBetweenParts(t *testing.T) {
 	l.connect(hub, shared)
 	l.connect(l.add(3, 0, 10), shared)
 	l.connect(l.add(4, 0, 10), l.add(5, 1, 10))
-	assert.InDelta(t, 100+5+10+5+10, l.arrange(5), 1e-6)
+	assert.InDelta(t, 100+5+10+5+10, l.arrange(5).Points(), 1e-6)
 }

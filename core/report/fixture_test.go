@@ -98,7 +98,7 @@ func (m maker) addGraph() {
 	for _, codes := range [][]data.Code{m.e.Order, previous} {
 		for i, from := range codes {
 			for _, to := range codes[i+1:] {
-				if judged(m.e.Node(from)) && judged(m.e.Node(to)) && m.chance(m.density) {
+				if m.e.Node(from).Judged() && m.e.Node(to).Judged() && m.chance(m.density) {
 					edge := causal.Edge{From: from, To: to, Directed: m.chance(0.8), Negative: m.chance(0.1)}
 					m.e.Edges = append(m.e.Edges, explain.Edge{Edge: edge, Verdict: explain.True, Present: 1, SameDirection: 0.5})
 				}
@@ -129,12 +129,20 @@ func (m maker) addDrugs() {
 				}
 			}
 		}
+		switch {
+		case drug.DroppedFor != nil:
+			drug.Standing = explain.Dropped
+		case !drug.Recommended && drug.Prescribed:
+			drug.Standing = explain.Passed
+		case !drug.Recommended:
+			drug.Standing = explain.Other
+		}
 		m.e.Drugs = append(m.e.Drugs, drug)
 	}
 }
 
 func (m maker) addEvidence() {
-	for _, cause := range causes(m.e) {
+	for _, cause := range m.e.Causes() {
 		for i := range m.e.Drugs {
 			drug := &m.e.Drugs[i]
 			x := explain.Evidence{Cause: cause.Term, Drug: drug.Term, Visits: 50, Together: 2, Enough: !cause.TooRare}
@@ -148,7 +156,7 @@ func (m maker) addEvidence() {
 			}
 			relation := explain.Relation{ToCode: []float32{0.1}, ToDrug: []float32{0.2}, Similarity: []float32{0, 0.3}}
 			if x.Indicates() {
-				drug.For, relation.Type = append(drug.For, cause.Term), 1
+				drug.Basis, drug.For, relation.Type = explain.ForCodes, append(drug.For, cause.Term), 1
 			}
 			pair := explain.Pair{Cause: cause.ID, Drug: drug.ID}
 			m.e.Evidence[pair] = x

@@ -6,10 +6,12 @@
 package report
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 
@@ -33,8 +35,7 @@ const (
 // Formats lists every format.
 var Formats = []Format{Text, JSON, DOT, SVG, HTML}
 
-// Ending is that of the format's files.
-func (f Format) Ending() string {
+func (f Format) ending() string {
 	if f == Text {
 		return "txt"
 	}
@@ -67,10 +68,17 @@ func Write(w io.Writer, e *explain.Explanation, format Format) (err error) {
 // Save writes an explanation to a new file in dir, named after its visit, that
 // only the user can read. It never replaces a file.
 func Save(dir string, e *explain.Explanation, format Format) (path string, err error) {
+	var content bytes.Buffer
+	if err := Write(&content, e, format); err != nil {
+		return "", err
+	}
 	stem := filepath.Join(dir, "patient-"+fileWord(e.Patient)+"-visit-"+fileWord(e.Stay().ID)+render.When(whatIf(e) != "", "-what-if"))
 	for n := 1; ; n++ {
-		path = stem + render.When(n > 1, fmt.Sprintf(".%d", n)) + "." + format.Ending()
-		if err = disk.Create(path, func(w io.Writer) error { return Write(w, e, format) }); !errors.Is(err, fs.ErrExist) {
+		path = stem + render.When(n > 1, fmt.Sprintf(".%d", n)) + "." + format.ending()
+		if err = disk.Create(path, disk.Bytes(content.Bytes())); !errors.Is(err, fs.ErrExist) {
+			if err != nil {
+				_ = os.Remove(path) // what was written of it
+			}
 			return path, err
 		}
 	}

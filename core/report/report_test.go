@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 )
 
@@ -33,13 +35,13 @@ func flowed(t *testing.T, e *explain.Explanation) string {
 }
 
 func TestEveryFormatCarriesTheNotices(t *testing.T) {
-	badge := regexp.MustCompile(syntheticBadge + `|"synthetic": true`)
+	badge := regexp.MustCompile(render.SyntheticBadge + `|"synthetic": true`)
 	for _, format := range Formats {
 		e := madeUp(1, smallVisit)
 		assert.Regexp(t, badge, written(t, e, format))
 		e.Source.Synthetic = false
 		assert.NotRegexp(t, badge, written(t, e, format))
-		assert.Contains(t, written(t, e, format), explain.Disclaimer)
+		assert.Contains(t, written(t, e, format), render.Disclaimer)
 	}
 }
 
@@ -48,7 +50,7 @@ func TestOutputIsRepeatableAndInertOnATerminal(t *testing.T) {
 		output := written(t, madeUp(7, awkwardVisit), format)
 		require.Equal(t, output, written(t, madeUp(7, awkwardVisit), format))
 		for line := range strings.SplitSeq(output, "\n") {
-			require.Equal(t, plain(line), line, format)
+			require.Equal(t, render.Plain(line), line, format)
 		}
 	}
 }
@@ -64,16 +66,9 @@ func TestEveryFormatTakesEveryShapeOfVisit(t *testing.T) {
 func TestTextFitsItsWidth(t *testing.T) {
 	for _, e := range assortment() {
 		for line := range strings.SplitSeq(written(t, e, Text), "\n") {
-			require.LessOrEqual(t, columns(line), float64(textWidth), line)
+			require.LessOrEqual(t, render.Columns(line), textWidth, line)
 		}
 	}
-}
-
-func TestWrap(t *testing.T) {
-	assert.Equal(t, []string{"one two", "three"}, wrap("one two three", 7, columns))
-	assert.Equal(t, []string{"出血", "性休", "克"}, wrap("出血性休克", 5, columns))
-	assert.Equal(t, []string{""}, wrap("", 5, columns))
-	assert.Equal(t, []string{"abc-", "def…"}, clip("abcdefghij", 4, 2, columns))
 }
 
 func TestPanesThatDoNotApplySaySo(t *testing.T) {
@@ -91,9 +86,11 @@ func TestPanesThatDoNotApplySaySo(t *testing.T) {
 
 func TestUncheckedDrugsNeverReadAsSafe(t *testing.T) {
 	e := madeUp(1, smallVisit)
-	e.Drugs[0].Covered = false
+	e.Drugs[0].Covered, e.Recommended.Coverage = false, 0.4
+	assert.Contains(t, written(t, e, JSON), `"ddi_coverage": 0.4`)
 	for _, format := range []Format{Text, DOT, SVG, HTML} {
 		assert.Contains(t, written(t, e, format), "Not in the interaction table")
+		assert.Contains(t, written(t, e, format), "covers 40% of the pairs")
 	}
 
 	e.Source.HasDDI, e.Recommended.Interactions = false, nil
@@ -139,12 +136,12 @@ func TestJSONKeepsItsPublishedShape(t *testing.T) {
 
 	valid := func(s string) string { return string([]rune(s)) }
 	require.Len(t, got.Graph.Nodes, len(e.Order))
-	for i, want := range causes(e) {
+	for i, want := range e.Causes() {
 		node := got.Graph.Nodes[i]
 		assert.Equal(t, []any{want.ID.Kind.String(), want.Code, valid(want.Name), want.Role.String(), want.Weight},
 			[]any{node.Kind, node.Code, node.Name, node.Role, node.Weight})
 	}
-	edges := filter(e.Edges, amongCauses)
+	edges := causeEdges(e)
 	require.Len(t, got.Graph.Edges, len(edges))
 	for i, want := range edges {
 		edge := got.Graph.Edges[i]
@@ -182,9 +179,9 @@ func TestGraphvizDrawsNamesAsText(t *testing.T) {
 	assert.Empty(t, complaints.String())
 
 	assert.Equal(t, len(e.Order)+e.Recommended.Size, strings.Count(string(drawn), `class="node"`))
-	texts := each(elements(t, string(drawn), "text"), func(text element) string { return text.Text })
+	texts := explain.Each(elements(t, string(drawn), "text"), func(text element) string { return text.Text })
 	for _, name := range awkwardNames[:len(awkwardNames)-1] {
-		assert.Subset(t, texts, clip(plain(name), dotLabelWidth, 4, columns))
+		assert.Subset(t, texts, render.Clip(name, dotLabelWidth, 4, render.Columns))
 	}
 }
 
@@ -200,10 +197,13 @@ func TestPageIsSelfContainedAndKeepsNamesAsText(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(page, `<table class="heat">`))
 }
 
-func TestPairWithTooFewVisitsHasNoNumber(t *testing.T) {
-	assert.Equal(t, heatCell{Unknown: true, Detail: "A and B: together in 1 of 3 visits, too few to judge."},
-		newHeatCell(explain.Evidence{Cause: query.Term{Code: "A"}, Drug: query.Term{Name: "B"}, Visits: 3, Together: 1}, 0))
-	assert.Nil(t, evidenceToJSON(explain.Evidence{Visits: 3}).Estimate)
+func TestStabilityShowsInEveryFormat(t *testing.T) {
+	for _, format := range Formats {
+		e := madeUp(1, smallVisit)
+		assert.Regexp(t, `100%/50%|this way 50%|"same_direction": 0.5`, written(t, e, format), format)
+		e.HasStability = false
+		assert.NotRegexp(t, `100%/50%|this way|same_direction`, written(t, e, format), format)
+	}
 }
 
 func TestSaveMakesANewPrivateFile(t *testing.T) {
@@ -242,21 +242,8 @@ func TestAWhatIfFigureHasItsOwnNameAndTheDrugsThatChanged(t *testing.T) {
 func TestALinkAgainstADrugIsNamed(t *testing.T) {
 	e := madeUp(1, smallVisit)
 	e.Drugs[0].Against, e.Drugs[0].BaseRate = []query.Term{{Code: "Ulcer"}}, 0.62
-	assert.Regexp(t, `62%.*against: Ulcer`, written(t, e, HTML))
+	assert.Regexp(t, `62%.*despite Ulcer`, written(t, e, HTML))
 	assert.Regexp(t, `(?s)"against": \[[^\]]*Ulcer[^\]]*\],\s*"base_rate": 0.62`, written(t, e, JSON))
-}
-
-func TestWithoutAPrescriptionNoDrugIsExtra(t *testing.T) {
-	e := madeUp(1, smallVisit)
-	e.Split, e.Prescribed = data.New, explain.DrugSet{}
-	for i := range e.Drugs {
-		e.Drugs[i].Prescribed = false
-	}
-	for _, format := range Formats {
-		assert.NotContains(t, written(t, e, format), "extra", format)
-	}
-	assert.Contains(t, flowed(t, e), "no prescription recorded")
-	assert.Nil(t, toJSON(e).TrueDDIRate)
 }
 
 func TestManyInteractionsAreListedNotDrawn(t *testing.T) {
@@ -279,8 +266,7 @@ func BenchmarkWriteLargeVisit(b *testing.B) {
 	for _, format := range Formats {
 		b.Run(string(format), func(b *testing.B) {
 			for b.Loop() {
-				_, err := render(e, format)
-				require.NoError(b, err)
+				require.NoError(b, Write(io.Discard, e, format))
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/core/runtest"
 	"causalmed/data"
 	"causalmed/data/records"
@@ -36,10 +37,10 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 	assert.Contains(t, text, "Regional enteritis → Gastrointestinal bleeding true")
 	assert.Regexp(t, `Hypertension independent \S+ independent \S+ causal`, text)
 	assert.Contains(t, text, "Opioids Sedatives both Together they slow breathing")
-	assert.Regexp(t, `Gastrointestinal bleeding</td><td[^>]*>Bowel anti-inflammatories</td>(<td[^>]*>[^<]*</td>){3}<td[^>]*>Regional enteritis`,
+	assert.Regexp(t, `Gastrointestinal bleeding</td><td[^>]*>Bowel anti-inflammatories</td>(<td[^>]*>[^<]*</td>){3}<td[^>]*>Regional enteritis: a backdoor path`,
 		written(t, e, HTML), "adjusting for the enteritis removes the association")
 
-	endoscopy := filter(causes(e), func(n *explain.Node) bool { return n.Code == "45.13" })[0]
+	endoscopy := explain.Keep(e.Causes(), func(n explain.Node) bool { return n.Code == "45.13" })[0]
 	q.Edits = []query.Edit{{Code: endoscopy.ID, Remove: true}}
 	e, err = explain.Visit(r, q)
 	require.NoError(t, err)
@@ -51,17 +52,58 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 	assert.Contains(t, flowed(t, e), "lost edge Gastrointestinal bleeding → Small-bowel endoscopy")
 }
 
+func TestWithoutAPrescriptionNoDrugIsExtra(t *testing.T) {
+	cohort := runtest.Cohort(t, 90)
+	r := runtest.Trained(t, cohort, runtest.Settings("frequent"))
+	cohort.Patients[0].Visits[0].Codes[data.Medication] = nil
+	r, err := r.WithNewPatients(t.Context(), cohort)
+	require.NoError(t, err)
+	e, err := explain.Visit(r, query.Question{})
+	require.NoError(t, err)
+	require.Positive(t, e.Recommended.Size)
+	for _, format := range Formats {
+		assert.NotRegexp(t, `\bextra\b|Jaccard`, written(t, e, format), format)
+	}
+	assert.Contains(t, flowed(t, e), "no prescription recorded")
+	assert.Nil(t, toJSON(e).TrueDDIRate)
+}
+
+func TestNothingTellsOfAFewOtherPatients(t *testing.T) {
+	r := runtest.Trained(t, runtest.Cohort(t, 90), runtest.Settings("frequent"))
+	pairs, codes, drugs := 0, 0, 0
+	for _, row := range query.Rows(r)[:20] {
+		e, err := explain.Visit(r, row.Query)
+		require.NoError(t, err)
+		for _, x := range e.Pairs(e.Drugs).With(explain.TooFew) {
+			pairs++
+			require.Equal(t, explain.Evidence{Cause: x.Cause, Drug: x.Drug, Verdict: x.Verdict}, x)
+			require.Nil(t, evidenceToJSON(x).Together)
+		}
+		for _, node := range explain.Keep(toJSON(e).Graph.Nodes, func(n jsonNode) bool { return n.TooRare }) {
+			codes++
+			require.Nil(t, node.Visits)
+		}
+		for _, drug := range explain.Keep(e.Drugs, func(d explain.Drug) bool { return d.TooRare }) {
+			drugs++
+			entry, err := explain.Atlas(r, drug.ID)
+			require.NoError(t, err)
+			require.Zero(t, drug.BaseRate+float64(entry.Visits+entry.Patients))
+		}
+	}
+	assert.Positive(t, min(pairs, codes, drugs))
+}
+
 func TestRealVisitsFitTheirPages(t *testing.T) {
 	for _, name := range []string{"eicu-demo", "mimic-iv-demo"} {
 		cohort, _, err := records.Read(reference.Path(t, "data/cohorts/"+name))
 		require.NoError(t, err)
 		r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
-		for _, row := range filter(query.Rows(r), func(row query.Row) bool { return row.Split == data.Test }) {
+		for _, row := range explain.Keep(query.Rows(r), func(row query.Row) bool { return row.Split == data.Test }) {
 			e, err := explain.Visit(r, row.Query)
 			require.NoError(t, err)
 			requireNoOverlap(t, e)
 			for line := range strings.SplitSeq(written(t, e, Text), "\n") {
-				require.LessOrEqual(t, columns(line), float64(textWidth), line)
+				require.LessOrEqual(t, render.Columns(line), textWidth, line)
 			}
 		}
 	}
