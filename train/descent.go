@@ -16,12 +16,11 @@ import (
 // shards, each with its own gradients, and those are summed in order. Threads
 // only decide who computes which shard, so they change no bit.
 type descent struct {
-	model     *Neural
-	params    []*autograd.Param[float32]
-	objective *Objective[float32]
-	adam      *nn.Adam[float32]
-	settings  Settings
-	training  []History
+	model    Learner
+	params   []*autograd.Param[float32]
+	adam     *nn.Adam[float32]
+	settings Settings
+	training []History
 
 	order  []patient
 	shards []shard
@@ -38,17 +37,16 @@ type shard struct {
 	histories []History
 	cost      int
 	gradients *autograd.Gradients[float32]
-	terms     Terms
+	tally     Tally
 }
 
-func newDescent(model *Neural, task *Task, settings Settings, threads int) *descent {
-	params := model.Net.Params()
+func newDescent(model Learner, training []History, settings Settings, threads int) *descent {
+	params := model.Params()
 	d := &descent{
-		model: model, params: params.List, settings: settings, training: task.Train,
-		objective: NewObjective[float32](task, model.Loss, settings.Threshold),
-		adam:      nn.NewAdam(params),
-		order:     make([]patient, len(task.Train)),
-		shards:    make([]shard, min(settings.Optimizer.Shards, settings.Optimizer.BatchSize)),
+		model: model, params: params.List, settings: settings, training: training,
+		adam:   nn.NewAdam(params),
+		order:  make([]patient, len(training)),
+		shards: make([]shard, min(settings.Optimizer.Shards, settings.Optimizer.BatchSize)),
 	}
 	for i := range d.shards {
 		d.shards[i].gradients = autograd.NewGradients(params)
@@ -68,7 +66,7 @@ func (d *descent) state() []Tensor {
 	return tensors
 }
 
-func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (Terms, error) {
+func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (Tally, error) {
 	for _, p := range d.params {
 		p.Refresh() // the weights may have been restored
 	}
@@ -78,9 +76,9 @@ func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (T
 	differentiate, update := d.differentiate, d.update // bound once, as binding allocates
 
 	optimizer := d.settings.Optimizer
-	rate := optimizer.LearningRate * math.Pow(1-d.model.Cooling, float64(epoch-1))
+	rate := optimizer.LearningRate * math.Pow(1-d.model.Recipe().Cooling, float64(epoch-1))
 	steps := (len(d.order) + optimizer.BatchSize - 1) / optimizer.BatchSize
-	var total Terms
+	var total Tally
 	for i := range steps {
 		if err := ctx.Err(); err != nil {
 			return total, err
@@ -89,20 +87,20 @@ func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (T
 		// Batches differ by one patient at most, so that no step rests on a remnant.
 		d.deal(d.order[i*len(d.order)/steps : (i+1)*len(d.order)/steps])
 		workers.run(len(d.shards), differentiate)
-		var batch Terms
+		var batch Tally
 		for s := range d.shards {
-			batch.add(d.shards[s].terms)
+			batch.Add(d.shards[s].tally)
 		}
 		if math.IsNaN(batch.Loss) || math.IsInf(batch.Loss, 0) {
 			return total, ErrDiverged
 		}
 		d.adam.Begin(d.step, nn.Rates{
 			Learning: rate, L2: optimizer.L2, WeightDecay: optimizer.WeightDecay,
-			GradScale: 1 / float64(batch.Visits),
+			GradScale: 1 / float64(batch.Count),
 		})
 		workers.run(len(d.params), update)
-		total.add(batch)
-		onStep(batch.step(i+1, steps))
+		total.Add(batch)
+		onStep(Step{i + 1, steps, batch.Mean()})
 	}
 	return total, nil
 }
@@ -121,7 +119,7 @@ func cost(history History) int {
 	const perVisit, perDrug = 10, 4 // a drug is in two graphs, and brings messages
 	total := 0
 	for i := range history {
-		codes := &history[i].Codes
+		codes := &history[i].Inputs
 		total += perVisit + len(codes[data.Diagnosis]) + len(codes[data.Procedure]) + perDrug*len(codes[data.Medication])
 	}
 	return total
@@ -146,12 +144,14 @@ func (d *descent) deal(batch []patient) {
 
 func (d *descent) differentiate(worker, s int) {
 	shard, t := &d.shards[s], d.tapes[worker]
-	shard.terms = Terms{}
-	if len(shard.histories) > 0 {
-		t.Train(shard.gradients, ^d.settings.Seed, uint64(d.step*len(d.shards)+s))
-		shard.terms = d.objective.Apply(t, d.model.Net.Logits(t, shard.histories), shard.histories)
+	shard.tally = Tally{}
+	seed := ^d.settings.Seed
+	EachPass(shard.histories, func(pass []History, _ int) {
+		t.Train(shard.gradients, seed, uint64(d.step*len(d.shards)+s))
+		shard.tally.Add(d.model.Loss(t, pass))
 		t.Backward()
-	}
+		seed++
+	})
 }
 
 func (d *descent) update(_, i int) {

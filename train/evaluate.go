@@ -14,18 +14,18 @@ import (
 // products, few enough to stay in the cache.
 const scoreChunk = 16
 
-// ScoreAll returns a row of scores for each visit of the histories, in order.
-func ScoreAll(ctx context.Context, model Model, histories []History, threads int) ([][]float32, error) {
-	scores := make([][]float32, CountVisits(histories))
+// PredictAll answers for each visit of the histories, in order.
+func PredictAll(ctx context.Context, model Model, histories []History, threads int) ([]Prediction, error) {
+	predictions := make([]Prediction, CountVisits(histories))
 	var group errgroup.Group
 	group.SetLimit(max(threads, 1))
-	rest := scores
+	rest := predictions
 	for chunk := range slices.Chunk(histories, scoreChunk) {
 		rows := rest[:CountVisits(chunk)]
 		rest = rest[len(rows):]
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				copy(rows, model.Score(chunk))
+				copy(rows, model.Predict(chunk))
 			}
 			return ctx.Err()
 		})
@@ -33,29 +33,31 @@ func ScoreAll(ctx context.Context, model Model, histories []History, threads int
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return scores, nil
+	return predictions, nil
 }
 
 // Evaluate compares the policy's sets with the real prescriptions, patient by
-// patient. scores has a row per visit. The table may be nil.
-func Evaluate(histories []History, scores [][]float32, policy Policy, ddi *data.DDITable) []metrics.Patient {
-	patients := make([]metrics.Patient, len(histories))
-	for i, history := range histories {
-		for t, visit := range history {
-			patients[i].Add(scores[t], policy.Choose(scores[t], ddi), visit.Drugs, ddi)
+// patient. It leaves out those who have no labelled visit. The table may be nil.
+func Evaluate(histories []History, predictions []Prediction, policy Policy, ddi *data.DDITable) []metrics.Patient {
+	patients := make([]metrics.Patient, 0, len(histories))
+	for _, history := range histories {
+		var patient metrics.Patient
+		for t, visit := range Labelled(history) {
+			patient.Add(predictions[t].Scores, policy.Choose(predictions[t], ddi), visit.Prescribed, ddi)
 		}
-		scores = scores[len(history):]
+		if predictions = predictions[len(history):]; patient.Visits > 0 {
+			patients = append(patients, patient)
+		}
 	}
 	return patients
 }
 
 // Calibrate compares the scores with how often the drugs were prescribed.
-func Calibrate(histories []History, scores [][]float32) metrics.Calibration {
+func Calibrate(histories []History, predictions []Prediction) metrics.Calibration {
+	var scores [][]float32
 	var prescribed [][]int32
-	for _, history := range histories {
-		for _, visit := range history {
-			prescribed = append(prescribed, visit.Drugs)
-		}
+	for i, visit := range Labelled(histories...) {
+		scores, prescribed = append(scores, predictions[i].Scores), append(prescribed, visit.Prescribed)
 	}
 	return metrics.Calibrate(scores, prescribed)
 }

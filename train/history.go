@@ -1,20 +1,47 @@
 package train
 
 import (
+	"iter"
+
 	"causalmed/causal"
 	"causalmed/data"
 )
 
 // Visit is one visit as a model reads it.
 type Visit struct {
-	// Codes holds the inputs that training has seen, ascending: this visit's
-	// diagnoses and procedures, and the previous visit's drugs.
-	Codes [data.NumKinds][]int32
-	// Roles runs parallel to Codes.
+	// Inputs holds what is known before the visit's drugs are chosen: its diagnoses
+	// and procedures, and the previous visit's drugs. Each list is ascending, and
+	// has only codes that training has seen.
+	Inputs [data.NumKinds][]int32
+	// Roles runs parallel to Inputs.
 	Roles [data.NumKinds][]causal.Role
-	// Drugs is the label, never an input to this visit: all that was
-	// prescribed, ascending, with the drugs that training has not seen.
-	Drugs []int32
+	// Prescribed is the label, and never an input: all of the visit's own drugs,
+	// ascending, with those that training has not seen.
+	Prescribed []int32
+	// HistoryOnly marks a visit that has no label. It is scored, and later visits
+	// read it, but nothing learns from it or is measured on it.
+	HistoryOnly bool
+}
+
+// PreviousDrugs returns the inputs that are drugs.
+func (v *Visit) PreviousDrugs() []int32 { return v.Inputs[data.Medication] }
+
+// Record is a visit of a cohort, with its graph.
+type Record struct {
+	data.Visit
+	Graph causal.Graph
+}
+
+// NewVisit builds a model's input. previous is empty at a first visit. No model
+// reads an earlier visit's label, so a what-if replaces one Visit of a History.
+func NewVisit(cohort *data.Cohort, record, previous Record) Visit {
+	prescribed := record.Codes[data.Medication]
+	visit := Visit{Prescribed: prescribed, HistoryOnly: len(prescribed) == 0}
+	for kind, source := range [...]*Record{data.Diagnosis: &record, data.Procedure: &record, data.Medication: &previous} {
+		visit.Inputs[kind] = cohort.Known(&source.Visit, data.Kind(kind))
+		visit.Roles[kind] = source.Graph.Roles(data.Kind(kind), visit.Inputs[kind])
+	}
+	return visit
 }
 
 // History is a patient's visits in time order.
@@ -23,18 +50,10 @@ type History []Visit
 // NewHistory prepares a patient's visits, given one graph for each.
 func NewHistory(cohort *data.Cohort, visits []data.Visit, graphs []causal.Graph) History {
 	history := make(History, len(visits))
+	var previous Record
 	for t := range visits {
-		history[t].Drugs = visits[t].Codes[data.Medication]
-		for _, kind := range data.Kinds {
-			source := t
-			if kind == data.Medication {
-				source = t - 1
-			}
-			if source >= 0 {
-				codes := cohort.Known(&visits[source], kind)
-				history[t].Codes[kind], history[t].Roles[kind] = codes, graphs[source].Roles(kind, codes)
-			}
-		}
+		record := Record{visits[t], graphs[t]}
+		history[t], previous = NewVisit(cohort, record, previous), record
 	}
 	return history
 }
@@ -46,6 +65,30 @@ func CountVisits(histories []History) int {
 		total += len(history)
 	}
 	return total
+}
+
+// Labelled yields the visits that have a label, each with its position among all
+// the visits of the histories.
+func Labelled(histories ...History) iter.Seq2[int, *Visit] {
+	return func(yield func(int, *Visit) bool) {
+		first := 0
+		for _, history := range histories {
+			for t := range history {
+				if !history[t].HistoryOnly && !yield(first+t, &history[t]) {
+					return
+				}
+			}
+			first += len(history)
+		}
+	}
+}
+
+// CountLabelled counts the visits that have a label.
+func CountLabelled(histories ...History) (count int) {
+	for range Labelled(histories...) {
+		count++
+	}
+	return count
 }
 
 // Task is everything that a model may learn from.

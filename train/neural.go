@@ -1,7 +1,6 @@
 package train
 
 import (
-	"slices"
 	"sync"
 
 	"causalmed/train/autograd"
@@ -14,18 +13,22 @@ type Net[F kernel.Float] interface {
 	Params() *autograd.Params[F]
 	// Logits returns [visits × drugs] for the histories' visits in order. It
 	// keeps all its scratch space on the tape, and may add a loss of its own
-	// there, summed over visits.
+	// there, summed over the labelled visits.
 	Logits(t *autograd.Tape[F], histories []History) *autograd.Value[F]
 }
 
-// Neural makes a Net a Model that a Trainer fits by gradient descent.
+// Neural makes a Net, with the loss of eq. 19, a Model and a Learner.
 type Neural struct {
-	Net  Net[float32]
-	Loss Loss
-	// Cooling is the share by which the learning rate falls after each epoch.
-	Cooling float64
-	// TuneThreshold has each epoch choose its threshold on validation patients.
-	TuneThreshold bool
+	Net       Net[float32]
+	Objective *Objective[float32]
+	// Counted is what the net took from training visits, beside its weights.
+	Counted  []Tensor
+	Training Recipe
+}
+
+// NewNeural trains a net on the loss of the settings.
+func NewNeural(net Net[float32], settings Settings, task *Task) *Neural {
+	return &Neural{Net: net, Objective: NewObjective[float32](task, settings.Loss, settings.Threshold)}
 }
 
 // tapes are shared by all that infer, so that their storage is reused.
@@ -39,17 +42,24 @@ func Infer(pass func(t *autograd.Tape[float32])) {
 	pass(t)
 }
 
-// Scores is eq. 14's sigmoid. Its rows outlive the tape.
-func Scores(t *autograd.Tape[float32], logits *autograd.Value[float32]) [][]float32 {
-	scores := make([]float32, len(logits.Data))
+// Predictions applies eq. 14's sigmoid. They outlive the tape.
+func Predictions(t *autograd.Tape[float32], logits *autograd.Value[float32]) []Prediction {
+	scores, predictions := make([]float32, len(logits.Data)), make([]Prediction, logits.Rows)
 	t.Kernel.Sigmoid(scores, logits.Data)
-	return slices.AppendSeq(make([][]float32, 0, logits.Rows), slices.Chunk(scores, logits.Cols))
+	for i := range predictions {
+		predictions[i].Scores = scores[i*logits.Cols:][:logits.Cols:logits.Cols]
+	}
+	return predictions
 }
 
-// Score implements Model.
-func (n *Neural) Score(histories []History) (scores [][]float32) {
-	Infer(func(t *autograd.Tape[float32]) { scores = Scores(t, n.Net.Logits(t, histories)) })
-	return scores
+// Predict implements Model.
+func (n *Neural) Predict(histories []History) (predictions []Prediction) {
+	EachPass(histories, func(pass []History, repeated int) {
+		Infer(func(t *autograd.Tape[float32]) {
+			predictions = append(predictions, Predictions(t, n.Net.Logits(t, pass))[repeated:]...)
+		})
+	})
+	return predictions
 }
 
 // Tensors implements Model.
@@ -58,8 +68,16 @@ func (n *Neural) Tensors() []Tensor {
 	for _, p := range n.Net.Params().List {
 		tensors = append(tensors, Tensor{p.Name, []int{p.Rows, p.Cols}, p.Data})
 	}
-	return tensors
+	return append(tensors, n.Counted...)
 }
 
-// neural is how a Trainer finds the Neural that a model embeds.
-func (n *Neural) neural() *Neural { return n }
+// Params implements Learner.
+func (n *Neural) Params() *autograd.Params[float32] { return n.Net.Params() }
+
+// Loss implements Learner.
+func (n *Neural) Loss(t *autograd.Tape[float32], histories []History) Tally {
+	return n.Objective.Apply(t, n.Net.Logits(t, histories), histories)
+}
+
+// Recipe implements Learner.
+func (n *Neural) Recipe() Recipe { return n.Training }

@@ -48,26 +48,8 @@ func NewObjective[F kernel.Float](task *Task, loss Loss, threshold float64) *Obj
 	return o
 }
 
-// Terms are the sums over a batch's visits of the loss, of its parts before
-// eq. 19 weighs them, and of alpha. Jaccard sums each patient's mean.
-type Terms struct {
-	Visits                        int
-	Loss, BCE, Margin, DDI, Alpha float64
-	Jaccard                       float64
-}
-
-func (t *Terms) add(other Terms) {
-	t.Visits += other.Visits
-	t.Loss += other.Loss
-	t.BCE += other.BCE
-	t.Margin += other.Margin
-	t.DDI += other.DDI
-	t.Alpha += other.Alpha
-	t.Jaccard += other.Jaccard
-}
-
-// Apply adds every visit's loss to the tape, and its gradient to the logits'.
-func (o *Objective[F]) Apply(t *autograd.Tape[F], logits *autograd.Value[F], histories []History) Terms {
+// Apply adds every labelled visit's loss to the tape, and its gradient to the logits'.
+func (o *Objective[F]) Apply(t *autograd.Tape[F], logits *autograd.Value[F], histories []History) Tally {
 	drugs := logits.Cols
 	scores, scoreGrad, logitGrad := t.Floats(len(logits.Data)), t.Floats(len(logits.Data)), t.Grad(logits)
 	t.Kernel.Sigmoid(scores, logits.Data)
@@ -76,13 +58,14 @@ func (o *Objective[F]) Apply(t *autograd.Tape[F], logits *autograd.Value[F], his
 		perDrug /= float64(drugs)
 	}
 
-	var terms Terms
-	chosen := t.Ints(drugs)
+	var tally Tally
+	first, chosen := 0, t.Ints(drugs)
 	for _, history := range histories {
-		for i := range history {
-			row := func(matrix []F) []F { return matrix[terms.Visits*drugs:][:drugs] }
-			known, _ := slices.BinarySearch(history[i].Drugs, int32(drugs))
-			positives := history[i].Drugs[:known]
+		labelled := CountLabelled(history)
+		for i, visit := range Labelled(history) {
+			row := func(matrix []F) []F { return matrix[(first+i)*drugs:][:drugs] }
+			known, _ := slices.BinarySearch(visit.Prescribed, int32(drugs))
+			positives := visit.Prescribed[:known]
 			chosen = appendReaching(chosen[:0], row(scores), o.threshold)
 
 			alpha, beta := o.loss.alpha(metrics.Count(chosen, o.ddi).DDIRate()), o.loss.Beta
@@ -91,12 +74,14 @@ func (o *Objective[F]) Apply(t *autograd.Tape[F], logits *autograd.Value[F], his
 			ddi := o.loss.DDIScale * nn.Interactions(row(scoreGrad), row(scores), o.pairs, F((1-alpha)*o.loss.DDIScale))
 			t.Loss += alpha*(beta*bce+(1-beta)*margin) + (1-alpha)*ddi // eq. 19
 
-			jaccard := metrics.Jaccard(chosen, history[i].Drugs) / float64(len(history))
-			terms.add(Terms{Visits: 1, BCE: bce, Margin: margin, DDI: ddi, Alpha: alpha, Jaccard: jaccard})
+			jaccard := metrics.Jaccard(chosen, visit.Prescribed) / float64(labelled)
+			tally.Add(Tally{Losses: Losses{BCE: bce, Margin: margin, DDI: ddi, Alpha: alpha}, Count: 1, Jaccard: jaccard})
 		}
+		first += len(history)
+		tally.Patients += min(labelled, 1)
 	}
 	t.Kernel.SigmoidGrad(scoreGrad, scores)
 	t.Kernel.AddScaled(logitGrad, logitGrad, scoreGrad, 1)
-	terms.Loss = t.Loss
-	return terms
+	tally.Loss = t.Loss
+	return tally
 }

@@ -10,7 +10,7 @@ import (
 // usualDrugs is room for most sets.
 const usualDrugs = 32
 
-// Policy turns a visit's scores into a set of drugs. A drug is worth its score
+// Policy turns a prediction into a set of drugs. A drug is worth its score
 // less the threshold, and each interacting pair in the set costs the price.
 // At a price of zero this is eq. 15.
 type Policy struct {
@@ -22,12 +22,25 @@ type Policy struct {
 // best-scored drug of the set that interacts with it.
 type Drop struct{ Drug, Partner int32 }
 
-// Choose returns the recommended drugs, ascending. The table may be nil.
-func (p Policy) Choose(scores []float32, ddi *data.DDITable) []int32 {
-	if p.Price == 0 || ddi == nil {
-		return appendReaching(make([]int32, 0, usualDrugs), scores, p.Threshold)
+// candidates returns the set before any price, and the score that is worth nothing.
+func (p Policy) candidates(prediction Prediction) (drugs []int32, cut float64) {
+	if prediction.Set == nil {
+		return appendReaching(make([]int32, 0, usualDrugs), prediction.Scores, p.Threshold), p.Threshold
 	}
-	list := newShortlist(scores, ddi, p.Threshold)
+	cut = p.Threshold
+	for _, drug := range prediction.Set {
+		cut = min(cut, float64(prediction.Scores[drug]))
+	}
+	return prediction.Set, cut
+}
+
+// Choose returns the recommended drugs, ascending. The table may be nil.
+func (p Policy) Choose(prediction Prediction, ddi *data.DDITable) []int32 {
+	if p.Price == 0 || ddi == nil {
+		drugs, _ := p.candidates(prediction)
+		return drugs
+	}
+	list := p.shortlist(prediction, ddi)
 	list.settle(p.Price)
 	chosen := make([]int32, 0, len(list))
 	for _, c := range list {
@@ -39,11 +52,11 @@ func (p Policy) Choose(scores []float32, ddi *data.DDITable) []int32 {
 }
 
 // Dropped returns, by drug, what the price took out of the set.
-func (p Policy) Dropped(scores []float32, ddi *data.DDITable) []Drop {
+func (p Policy) Dropped(prediction Prediction, ddi *data.DDITable) []Drop {
 	if ddi == nil {
 		return nil
 	}
-	list := newShortlist(scores, ddi, p.Threshold)
+	list := p.shortlist(prediction, ddi)
 	list.settle(p.Price)
 	var drops []Drop
 	for _, c := range list {
@@ -61,22 +74,19 @@ func (p Policy) Dropped(scores []float32, ddi *data.DDITable) []Drop {
 	return drops
 }
 
-// FitBudget raises the price until the DDI rate of the validation visits is
+// WithBudget raises the price until the DDI rate of the validation visits is
 // within the budget. A budget of 0 leaves no pair in any visit at all.
-func FitBudget(validationScores [][]float32, ddi *data.DDITable, threshold, budget float64) Policy {
+func (p Policy) WithBudget(budget float64, validation []Prediction, ddi *data.DDITable) Policy {
 	const (
 		prohibitive = 1.0 // more than any drug is worth
 		halvings    = 14
 	)
-	if ddi == nil {
-		return Policy{Threshold: threshold}
+	if p.Price = prohibitive; budget <= 0 {
+		return p
 	}
-	if budget <= 0 {
-		return Policy{threshold, prohibitive}
-	}
-	lists := make([]shortlist, len(validationScores))
-	for i, scores := range validationScores {
-		lists[i] = newShortlist(scores, ddi, threshold)
+	lists := make([]shortlist, len(validation))
+	for i, prediction := range validation {
+		lists[i] = p.shortlist(prediction, ddi)
 	}
 	affordable := func(price float64) bool {
 		interacting, pairs := 0, 0
@@ -88,17 +98,18 @@ func FitBudget(validationScores [][]float32, ddi *data.DDITable, threshold, budg
 		return float64(interacting) <= budget*float64(pairs)
 	}
 	if affordable(0) {
-		return Policy{Threshold: threshold}
+		p.Price = 0
+		return p
 	}
-	low, high := 0.0, prohibitive
+	low := 0.0
 	for range halvings {
-		if middle := (low + high) / 2; affordable(middle) {
-			high = middle
+		if middle := (low + p.Price) / 2; affordable(middle) {
+			p.Price = middle
 		} else {
 			low = middle
 		}
 	}
-	return Policy{threshold, high}
+	return p
 }
 
 // appendReaching appends the drugs whose score is at least the threshold.
@@ -111,7 +122,7 @@ func appendReaching[F kernel.Float](drugs []int32, scores []F, threshold float64
 	return drugs
 }
 
-// shortlist holds the drugs of one visit that reach the threshold.
+// shortlist holds the candidates of one visit.
 type shortlist []candidate
 
 type candidate struct {
@@ -122,14 +133,13 @@ type candidate struct {
 	clashes int   // how many of those are kept
 }
 
-func newShortlist(scores []float32, ddi *data.DDITable, threshold float64) shortlist {
-	drugs := appendReaching(make([]int32, 0, usualDrugs), scores, threshold)
+func (p Policy) shortlist(prediction Prediction, ddi *data.DDITable) shortlist {
+	drugs, cut := p.candidates(prediction)
 	list := make(shortlist, len(drugs))
 	for i, drug := range drugs {
-		list[i] = candidate{drug: drug, worth: float64(scores[drug]) - threshold}
+		list[i] = candidate{drug: drug, worth: float64(prediction.Scores[drug]) - cut}
 		for _, partner := range ddi.Partners(drug) {
-			if int(partner) < len(scores) && float64(scores[partner]) >= threshold {
-				j, _ := slices.BinarySearch(drugs, partner)
+			if j, found := slices.BinarySearch(drugs, partner); found {
 				list[i].rivals = append(list[i].rivals, j)
 			}
 		}

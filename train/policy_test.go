@@ -15,19 +15,19 @@ import (
 
 // randomVisits makes up calibrated scores, labels, and a table in which a tenth
 // of the pairs interact, some with a drug that has no score.
-func randomVisits(visits, drugs int) ([]History, [][]float32, *data.DDITable) {
+func randomVisits(visits, drugs int) ([]History, []Prediction, *data.DDITable) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var pairs []data.Interaction
 	for range drugs * drugs / 20 {
 		pairs = append(pairs, data.Interaction{A: random.Int32N(int32(drugs)), B: random.Int32N(int32(drugs + 1))})
 	}
-	histories, scores := make([]History, visits), make([][]float32, visits)
+	histories, scores := make([]History, visits), make([]Prediction, visits)
 	for i := range scores {
 		histories[i] = make(History, 1)
 		for drug := range int32(drugs) {
-			scores[i] = append(scores[i], random.Float32()*random.Float32())
-			if random.Float32() < scores[i][drug] {
-				histories[i][0].Drugs = append(histories[i][0].Drugs, drug)
+			scores[i].Scores = append(scores[i].Scores, random.Float32()*random.Float32())
+			if random.Float32() < scores[i].Scores[drug] {
+				histories[i][0].Prescribed = append(histories[i][0].Prescribed, drug)
 			}
 		}
 	}
@@ -37,17 +37,24 @@ func randomVisits(visits, drugs int) ([]History, [][]float32, *data.DDITable) {
 func TestABudgetHoldsAndIsSpent(t *testing.T) {
 	histories, scores, ddi := randomVisits(400, 60)
 	for _, budget := range []float64{0, 0.01, 0.04, 0.07} {
-		rate := metrics.Summarize(Evaluate(histories, scores, FitBudget(scores, ddi, 0.4, budget), ddi)).DDIRate
+		rate := metrics.Summarize(Evaluate(histories, scores, Policy{Threshold: 0.4}.WithBudget(budget, scores, ddi), ddi)).DDIRate
 		assert.LessOrEqual(t, rate, budget)
 		assert.InDelta(t, budget, rate, 0.001)
 	}
-	assert.Equal(t, Policy{Threshold: 0.4}, FitBudget(scores, ddi, 0.4, 0.5))
-	assert.Equal(t, Policy{Threshold: 0.4}, FitBudget(scores, nil, 0.4, 0))
+	assert.Equal(t, Policy{Threshold: 0.4}, Policy{Threshold: 0.4}.WithBudget(0.5, scores, ddi))
 }
 
 func TestABudgetOfZeroHoldsForUnseenVisits(t *testing.T) {
 	ddi := data.NewDDITable([]data.Interaction{{A: 0, B: 1}}, make([]bool, 2))
-	assert.Equal(t, []int32{1}, FitBudget([][]float32{{0, 0}}, ddi, 0.01, 0).Choose([]float32{0.9, 1}, ddi))
+	assert.Equal(t, []int32{1}, Policy{Threshold: 0.01}.WithBudget(0, nil, ddi).Choose(Prediction{Scores: []float32{0.9, 1}}, ddi))
+}
+
+func TestADecodersSetStandsAndTakesABudget(t *testing.T) {
+	ddi := data.NewDDITable([]data.Interaction{{A: 0, B: 1}}, make([]bool, 3))
+	decoded, policy := Prediction{Scores: []float32{0.1, 0.2, 0.9}, Set: []int32{0, 1}}, Policy{Threshold: 0.5}
+	assert.Equal(t, []int32{0, 1}, policy.Choose(decoded, ddi))
+	assert.Empty(t, policy.Dropped(decoded, ddi))
+	assert.Equal(t, []int32{1}, policy.WithBudget(0.5, []Prediction{decoded}, ddi).Choose(decoded, ddi))
 }
 
 func TestEachDroppedDrugNamesAKeptPartner(t *testing.T) {
@@ -82,7 +89,7 @@ func TestTheTunedThresholdIsTheBest(t *testing.T) {
 func ExamplePolicy() {
 	// Drug 0 scores best, but interacts with both of the others.
 	ddi := data.NewDDITable([]data.Interaction{{A: 0, B: 1}, {A: 0, B: 2}}, make([]bool, 4))
-	scores := []float32{0.9, 0.85, 0.8, 0.2}
+	scores := Prediction{Scores: []float32{0.9, 0.85, 0.8, 0.2}}
 	for _, price := range []float64{0, 0.25} {
 		policy := Policy{Threshold: 0.5, Price: price}
 		fmt.Printf("%v %+v\n", policy.Choose(scores, ddi), policy.Dropped(scores, ddi))
@@ -92,9 +99,9 @@ func ExamplePolicy() {
 	// [1 2] [{Drug:0 Partner:1}]
 }
 
-func BenchmarkFitBudget(b *testing.B) {
+func BenchmarkWithBudget(b *testing.B) {
 	_, scores, ddi := randomVisits(2500, 131)
 	for b.Loop() {
-		FitBudget(scores, ddi, 0.5, 0.06)
+		Policy{Threshold: 0.5}.WithBudget(0.06, scores, ddi)
 	}
 }

@@ -17,10 +17,10 @@ func TestAHistoryReadsKnownCodesAndThePreviousDrugs(t *testing.T) {
 	history := NewHistory(cohort,
 		[]data.Visit{{Codes: [...][]int32{{0, 2, 3}, nil, {0, 1, 2}}}, {Codes: [...][]int32{{1}, nil, {1}}}},
 		[]causal.Graph{{{From: data.Code{Index: 2}, To: data.Code{Index: 0}}, {From: drug(0), To: drug(1)}}, nil})
-	assert.Equal(t, [...][]int32{{0, 2}, nil, nil}, history[0].Codes)
+	assert.Equal(t, [...][]int32{{0, 2}, nil, nil}, history[0].Inputs)
 	assert.Equal(t, []causal.Role{causal.Effect, causal.Causal}, history[0].Roles[data.Diagnosis])
-	assert.Equal(t, []int32{0, 1, 2}, history[0].Drugs)
-	assert.Equal(t, [...][]int32{{1}, nil, {0, 1}}, history[1].Codes)
+	assert.Equal(t, []int32{0, 1, 2}, history[0].Prescribed)
+	assert.Equal(t, [...][]int32{{1}, nil, {0, 1}}, history[1].Inputs)
 	assert.Equal(t, []causal.Role{causal.Causal, causal.Effect}, history[1].Roles[data.Medication])
 }
 
@@ -39,7 +39,7 @@ func TestTheLossIsEquation19(t *testing.T) {
 		{Likelihood, 1, math.Ln2, 0},
 	} {
 		tape := autograd.NewTape[float64]()
-		terms := NewObjective[float64](task, c.loss, 0.5).Apply(tape, tape.Zeros(1, 5), []History{{{Drugs: []int32{1, 3}}}})
+		terms := NewObjective[float64](task, c.loss, 0.5).Apply(tape, tape.Zeros(1, 5), []History{{{Prescribed: []int32{1, 3}}}})
 		loss := c.alpha*(c.loss.Beta*c.bce+(1-c.loss.Beta)*margin) + (1-c.alpha)*c.ddi
 		assert.InDeltaSlice(t,
 			[]float64{loss, c.bce, margin, c.ddi, c.alpha, 0.4},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"causalmed/train/metrics"
 )
@@ -12,22 +13,17 @@ import (
 // ErrDiverged says that training produced something that is not a number.
 var ErrDiverged = errors.New("the loss is NaN or infinite: training diverged, so lower optimizer.learning_rate")
 
-// Step reports on one batch, with means over its visits. BCE, Margin and DDI are
-// the loss's parts before eq. 19 weighs them.
+// Step reports on one batch, with means over its visits.
 type Step struct {
 	// Done of the epoch's Total batches are finished.
-	Done, Total                   int
-	Loss, BCE, Margin, DDI, Alpha float64
+	Done, Total int
+	Losses
 }
 
 // Epoch reports on one pass over the training patients.
 type Epoch struct {
-	// These are means over the training visits, as in Step.
-	Loss   float64 `json:"loss"`
-	BCE    float64 `json:"bce"`
-	Margin float64 `json:"margin"`
-	DDI    float64 `json:"ddi"`
-	Alpha  float64 `json:"alpha"`
+	// Losses holds means over the training visits.
+	Losses
 	// TrainJaccard comes from the training passes themselves, dropout and all.
 	TrainJaccard float64         `json:"train_jaccard"`
 	Validation   metrics.Summary `json:"validation"`
@@ -45,15 +41,16 @@ type Trainer struct {
 	descent  *descent // nil for a Fitter
 }
 
-// NewTrainer prepares to train a model that is a Fitter or embeds a Neural.
+// NewTrainer prepares to train a model that is a Fitter or a Learner.
 func NewTrainer(model Model, task *Task, settings Settings, threads int) *Trainer {
 	t := &Trainer{model: model, task: task, settings: settings, threads: max(threads, 1)}
 	switch model := model.(type) {
 	case Fitter:
-	case interface{ neural() *Neural }:
-		t.descent = newDescent(model.neural(), task, settings, t.threads)
+	case Learner:
+		labelled := slices.DeleteFunc(slices.Clone(task.Train), func(history History) bool { return CountLabelled(history) == 0 })
+		t.descent = newDescent(model, labelled, settings, t.threads)
 	default:
-		panic("train: the model is neither a Fitter nor a Neural")
+		panic("train: the model is neither a Fitter nor a Learner")
 	}
 	return t
 }
@@ -81,62 +78,47 @@ func (t *Trainer) RunEpoch(ctx context.Context, epoch int, onStep func(Step)) (E
 	if onStep == nil {
 		onStep = func(Step) {}
 	}
-	var terms Terms
-	var err error
-	if t.descent == nil {
-		terms, err = t.fit(ctx, onStep)
-	} else {
-		terms, err = t.descent.runEpoch(ctx, epoch, onStep)
+	learn := t.fit
+	if t.descent != nil {
+		learn = t.descent.runEpoch
+	}
+	tally, err := learn(ctx, epoch, onStep)
+	var validation []Prediction
+	if err == nil {
+		validation, err = t.predictFinite(ctx, t.task.Validation)
 	}
 	if err != nil {
 		return Epoch{}, fmt.Errorf("epoch %d: %w", epoch, err)
 	}
-	mean := terms.step(0, 0)
-	result := Epoch{
-		Loss: mean.Loss, BCE: mean.BCE, Margin: mean.Margin, DDI: mean.DDI, Alpha: mean.Alpha,
-		TrainJaccard: terms.Jaccard / float64(len(t.task.Train)), Threshold: t.settings.Threshold,
+	result := Epoch{Losses: tally.Mean(), TrainJaccard: tally.Jaccard / float64(tally.Patients), Threshold: t.settings.Threshold}
+	if t.descent != nil && t.descent.model.Recipe().TuneThreshold {
+		result.Threshold = bestThreshold(t.task.Validation, validation)
 	}
-
-	scores, err := t.scoreFinite(ctx, t.task.Validation)
-	if err != nil {
-		return Epoch{}, fmt.Errorf("epoch %d: %w", epoch, err)
-	}
-	if t.descent != nil && t.descent.model.TuneThreshold {
-		result.Threshold = bestThreshold(t.task.Validation, scores)
-	}
-	result.Validation = metrics.Summarize(Evaluate(t.task.Validation, scores, Policy{Threshold: result.Threshold}, t.task.DDI))
+	result.Validation = metrics.Summarize(Evaluate(t.task.Validation, validation, Policy{Threshold: result.Threshold}, t.task.DDI))
 	return result, nil
 }
 
 // fit is the one epoch of a Fitter, which has no loss to report.
-func (t *Trainer) fit(ctx context.Context, onStep func(Step)) (Terms, error) {
+func (t *Trainer) fit(ctx context.Context, _ int, onStep func(Step)) (Tally, error) {
 	if err := t.model.(Fitter).Fit(ctx, t.task, t.threads); err != nil {
-		return Terms{}, err
+		return Tally{}, err
 	}
-	scores, err := t.scoreFinite(ctx, t.task.Train)
+	predictions, err := t.predictFinite(ctx, t.task.Train)
 	if err != nil {
-		return Terms{}, err
+		return Tally{}, err
 	}
-	summary := metrics.Summarize(Evaluate(t.task.Train, scores, Policy{Threshold: t.settings.Threshold}, nil))
-	terms := Terms{Visits: len(scores), Alpha: float64(len(scores)), Jaccard: summary.Jaccard * float64(len(t.task.Train))}
-	onStep(terms.step(1, 1))
-	return terms, nil
+	summary := metrics.Summarize(Evaluate(t.task.Train, predictions, Policy{Threshold: t.settings.Threshold}, nil))
+	onStep(Step{1, 1, Losses{Alpha: 1}})
+	return Tally{Losses{Alpha: 1}, 1, 1, summary.Jaccard}, nil
 }
 
-// scoreFinite catches weights that the epoch's last step has ruined.
-func (t *Trainer) scoreFinite(ctx context.Context, histories []History) ([][]float32, error) {
-	scores, err := ScoreAll(ctx, t.model, histories, t.threads)
-	for _, row := range scores {
-		for _, score := range row {
-			if math.IsNaN(float64(score)) {
-				return nil, ErrDiverged
-			}
+// predictFinite catches weights that the epoch's last step has ruined.
+func (t *Trainer) predictFinite(ctx context.Context, histories []History) ([]Prediction, error) {
+	predictions, err := PredictAll(ctx, t.model, histories, t.threads)
+	for _, prediction := range predictions {
+		if slices.ContainsFunc(prediction.Scores, func(score float32) bool { return math.IsNaN(float64(score)) }) {
+			return nil, ErrDiverged
 		}
 	}
-	return scores, err
-}
-
-func (t Terms) step(done, total int) Step {
-	n := float64(t.Visits)
-	return Step{Done: done, Total: total, Loss: t.Loss / n, BCE: t.BCE / n, Margin: t.Margin / n, DDI: t.DDI / n, Alpha: t.Alpha / n}
+	return predictions, err
 }

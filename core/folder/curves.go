@@ -9,12 +9,8 @@ import (
 // Step is the mean loss of a few batches.
 type Step struct {
 	// At counts epochs: 0.5 is half way through the first.
-	At     float64 `json:"at"`
-	Loss   float64 `json:"loss"`
-	BCE    float64 `json:"bce"`
-	Margin float64 `json:"margin"`
-	DDI    float64 `json:"ddi"`
-	Alpha  float64 `json:"alpha"`
+	At float64 `json:"at"`
+	train.Losses
 }
 
 // Epoch is the record of one finished epoch.

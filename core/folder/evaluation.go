@@ -7,8 +7,13 @@ import (
 
 // Evaluation measures a model on some patients.
 type Evaluation struct {
-	Patients int `json:"patients"`
-	Visits   int `json:"visits"`
+	// Patients and Visits count those that were measured, and VisitsWithoutDrugs
+	// the visits that were history only.
+	Patients           int `json:"patients"`
+	Visits             int `json:"visits"`
+	VisitsWithoutDrugs int `json:"visits_without_drugs"`
+	// Pairs counts the recommended pairs of drugs. Format 1 did not.
+	Pairs int `json:"pairs"`
 	// HasDDI is false for a cohort without a table, whose DDI rates mean nothing.
 	HasDDI bool `json:"has_ddi"`
 	metrics.Summary
@@ -18,6 +23,10 @@ type Evaluation struct {
 	// PerPatient is for paired comparisons, and is not stored.
 	PerPatient []metrics.Patient `json:"-"`
 }
+
+// PartlyCovered reports whether the DDI table is known to lack some recommended
+// pairs, so that DDICoverage must stand beside any DDI rate.
+func (e *Evaluation) PartlyCovered() bool { return e.HasDDI && e.Pairs > 0 && e.DDICoverage < 1 }
 
 // Bootstrap holds each figure's mean and deviation over resampled patients.
 type Bootstrap struct {

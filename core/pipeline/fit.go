@@ -15,10 +15,8 @@ import (
 	"causalmed/train/models"
 )
 
-const (
-	// stepsPerEpoch is how many points of an epoch's loss are logged.
-	stepsPerEpoch = 10
-)
+// stepsPerEpoch is how many points of an epoch's loss are logged.
+const stepsPerEpoch = 10
 
 // fit trains the epochs that are left. Each is saved while the next one runs.
 func (p *pipeline) fit(ctx context.Context) error {
@@ -83,20 +81,17 @@ type curve struct {
 	report  func(folder.Progress, *folder.Step)
 	pace    folder.Pace
 	epochs  int
-	sum     folder.Step
-	batches float64
+	batches train.Tally
 }
 
 func (c *curve) add(epoch int, step train.Step) {
-	c.sum = folder.Step{Loss: c.sum.Loss + step.Loss, BCE: c.sum.BCE + step.BCE, Margin: c.sum.Margin + step.Margin, DDI: c.sum.DDI + step.DDI, Alpha: c.sum.Alpha + step.Alpha}
-	c.batches++
+	c.batches.Add(train.Tally{Losses: step.Losses, Count: 1})
 	if step.Done*stepsPerEpoch/step.Total == (step.Done-1)*stepsPerEpoch/step.Total {
 		return
 	}
-	at, n := float64(epoch-1)+float64(step.Done)/float64(step.Total), c.batches
-	c.report(c.pace.At(int(at*folder.TicksPerEpoch), c.epochs*folder.TicksPerEpoch),
-		&folder.Step{At: at, Loss: c.sum.Loss / n, BCE: c.sum.BCE / n, Margin: c.sum.Margin / n, DDI: c.sum.DDI / n, Alpha: c.sum.Alpha / n})
-	c.sum, c.batches = folder.Step{}, 0
+	at := float64(epoch-1) + float64(step.Done)/float64(step.Total)
+	c.report(c.pace.At(int(at*folder.TicksPerEpoch), c.epochs*folder.TicksPerEpoch), &folder.Step{At: at, Losses: c.batches.Mean()})
+	c.batches = train.Tally{}
 }
 
 // finish evaluates the best epoch as it was stored.

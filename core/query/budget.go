@@ -15,10 +15,10 @@ import (
 // ErrNoDDI reports a question about interactions in a cohort that has no table of them.
 var ErrNoDDI = errors.New("this run has no DDI table, so there is no budget to hold: give the cohort a ddi.csv whose drugs match its events, and train again")
 
-// budgets remembers the validation scores of one model and the prices fitted to them.
+// budgets remembers the validation predictions of one model and the prices fitted to them.
 type budgets struct {
 	mu         sync.Mutex
-	validation [][]float32
+	validation []train.Prediction
 	fitted     map[float64]train.Policy
 }
 
@@ -44,14 +44,18 @@ func (r *Run) PolicyFor(budget *float64) (train.Policy, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.validation == nil {
-		var err error
-		if b.validation, err = train.ScoreAll(context.Background(), r.Model, r.Histories(r.Patients(data.Validation)), settings.Threads(0)); err != nil {
+		histories := r.Histories(r.Patients(data.Validation))
+		predictions, err := train.PredictAll(context.Background(), r.Model, histories, settings.Threads(0))
+		if err != nil {
 			return train.Policy{}, err
+		}
+		for i := range train.Labelled(histories...) {
+			b.validation = append(b.validation, predictions[i])
 		}
 	}
 	policy, found := b.fitted[*budget]
 	if !found {
-		policy = train.FitBudget(b.validation, r.Cohort.DDI, r.Policy().Threshold, *budget)
+		policy = r.Policy().WithBudget(*budget, b.validation, r.Cohort.DDI)
 		b.fitted[*budget] = policy
 	}
 	return policy, nil
@@ -68,10 +72,11 @@ type TradeOff struct {
 
 // TradeOffPoint is the outcome of one budget.
 type TradeOffPoint struct {
-	Budget  float64 `json:"budget"`
-	DDIRate float64 `json:"ddi_rate"`
-	Jaccard float64 `json:"jaccard"`
-	AvgMeds float64 `json:"avg_meds"`
+	Budget      float64 `json:"budget"`
+	DDIRate     float64 `json:"ddi_rate"`
+	Jaccard     float64 `json:"jaccard"`
+	AvgMeds     float64 `json:"avg_meds"`
+	DDICoverage float64 `json:"ddi_coverage"`
 }
 
 // TradeOff fits a range of budgets on the validation patients and measures each on a split.
@@ -80,15 +85,15 @@ func (r *Run) TradeOff(ctx context.Context, splits ...data.Split) (TradeOff, err
 		return TradeOff{}, err
 	}
 	histories := r.Histories(r.Patients(splits...))
-	scores, err := train.ScoreAll(ctx, r.Model, histories, settings.Threads(0))
+	predictions, err := train.PredictAll(ctx, r.Model, histories, settings.Threads(0))
 	if err != nil {
 		return TradeOff{}, err
 	}
 	var curve TradeOff
 	measure := func(budget float64, policy train.Policy) TradeOffPoint {
-		summary := metrics.Summarize(train.Evaluate(histories, scores, policy, r.Cohort.DDI))
+		summary := metrics.Summarize(train.Evaluate(histories, predictions, policy, r.Cohort.DDI))
 		curve.TrueDDIRate = summary.TrueDDIRate
-		return TradeOffPoint{budget, summary.DDIRate, summary.Jaccard, summary.AvgMeds}
+		return TradeOffPoint{budget, summary.DDIRate, summary.Jaccard, summary.AvgMeds, summary.DDICoverage}
 	}
 	curve.Unbudgeted = measure(1, r.Policy())
 	// Budgets are whole hundredths, spaced so that there are at most about twenty.

@@ -22,14 +22,18 @@ func (r *Run) Evaluate(ctx context.Context, splits []data.Split, budget *float64
 // Measure is Evaluate for a given policy.
 func (r *Run) Measure(ctx context.Context, splits []data.Split, policy train.Policy, threads int) (*folder.Evaluation, error) {
 	histories := r.Histories(r.Patients(splits...))
-	scores, err := train.ScoreAll(ctx, r.Model, histories, threads)
+	predictions, err := train.PredictAll(ctx, r.Model, histories, threads)
 	if err != nil {
 		return nil, err
 	}
-	patients := train.Evaluate(histories, scores, policy, r.Cohort.DDI)
+	patients := train.Evaluate(histories, predictions, policy, r.Cohort.DDI)
 	result := &folder.Evaluation{
-		Patients: len(patients), Visits: len(scores), HasDDI: r.Cohort.DDI != nil, Policy: policy,
-		Summary: metrics.Summarize(patients), Calibration: train.Calibrate(histories, scores), PerPatient: patients,
+		Patients: len(patients), Visits: train.CountLabelled(histories...), HasDDI: r.Cohort.DDI != nil, Policy: policy,
+		Summary: metrics.Summarize(patients), Calibration: train.Calibrate(histories, predictions), PerPatient: patients,
+	}
+	result.VisitsWithoutDrugs = len(predictions) - result.Visits
+	for _, patient := range patients {
+		result.Pairs += patient.Predicted.Pairs
 	}
 	result.Bootstrap.Mean, result.Bootstrap.Deviation = metrics.Bootstrap(patients, r.Manifest.Settings.Seed)
 	return result, nil

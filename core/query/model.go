@@ -29,6 +29,11 @@ func (r *Run) Histories(patients []int) []train.History {
 	histories := make([]train.History, len(patients))
 	for i, patient := range patients {
 		histories[i] = train.NewHistory(r.Cohort, r.Cohort.Patients[patient].Visits, r.Graphs[patient])
+		if r.Manifest.Settings.Effects.VisitsWithoutDrugs == "count" {
+			for t := range histories[i] {
+				histories[i][t].HistoryOnly = false
+			}
+		}
 	}
 	return histories
 }

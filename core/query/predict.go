@@ -12,8 +12,8 @@ import (
 type Prediction struct {
 	// Patient and Visit are positions in the cohort.
 	Patient, Visit int
-	// Scores has an entry for each known drug.
-	Scores      []float32
+	train.Prediction
+	// Recommended is the set that the policy makes of it.
 	Recommended []int32
 }
 
@@ -23,16 +23,16 @@ const predictionBatch = 1024
 // Predict hands each visit of the given patients to use, in order.
 func (r *Run) Predict(ctx context.Context, patients []int, policy train.Policy, use func(Prediction) error) error {
 	for batch := range slices.Chunk(patients, predictionBatch) {
-		scores, err := train.ScoreAll(ctx, r.Model, r.Histories(batch), settings.Threads(0))
+		predictions, err := train.PredictAll(ctx, r.Model, r.Histories(batch), settings.Threads(0))
 		if err != nil {
 			return err
 		}
 		for _, patient := range batch {
 			for visit := range r.Cohort.Patients[patient].Visits {
-				if err := use(Prediction{patient, visit, scores[0], policy.Choose(scores[0], r.Cohort.DDI)}); err != nil {
+				if err := use(Prediction{patient, visit, predictions[0], policy.Choose(predictions[0], r.Cohort.DDI)}); err != nil {
 					return err
 				}
-				scores = scores[1:]
+				predictions = predictions[1:]
 			}
 		}
 	}

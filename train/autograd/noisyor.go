@@ -10,12 +10,16 @@ import (
 // an event that x brings about, or else an independent cause with that hazard
 // (Pearl, 1988). A negative hazard counts as none.
 func (t *Tape[F]) NoisyOr(x, hazard *Value[F]) *Value[F] {
+	const certain = 700 // beyond it, exp overflows
 	v := t.recordPair(noisyOrOp[F]{}, x, hazard)
 	v.held = true
 	copy(v.Data, x.Data)
 	for i, u := range hazard.Data {
-		if u > 0 {
-			v.Data[i] = u + F(math.Log(math.Exp(float64(x.Data[i]))-math.Expm1(-float64(u))))
+		switch logit := float64(x.Data[i]); {
+		case u > 0 && logit > certain:
+			v.Data[i] += u
+		case u > 0:
+			v.Data[i] = u + F(math.Log(math.Exp(logit)-math.Expm1(-float64(u))))
 		}
 	}
 	return v

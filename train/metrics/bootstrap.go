@@ -24,16 +24,12 @@ func Bootstrap(patients []Patient, seed uint64) (mean, deviation Summary) {
 		}
 		rounds[round] = Summarize(sample)
 	}
-	for i, figure := range mean.figures() {
+	for _, column := range Columns {
 		var values [bootstrapRounds]float64
 		for round := range rounds {
-			values[round] = *rounds[round].figures()[i]
+			values[round] = column.Of(rounds[round])
 		}
-		*figure, *deviation.figures()[i] = stat.PopMeanStdDev(values[:], nil)
+		*column.field(&mean), *column.field(&deviation) = stat.PopMeanStdDev(values[:], nil)
 	}
 	return mean, deviation
-}
-
-func (s *Summary) figures() []*float64 {
-	return []*float64{&s.Jaccard, &s.DDIRate, &s.F1, &s.PRAUC, &s.AvgMeds, &s.TrueDDIRate, &s.Precision, &s.Recall}
 }

@@ -8,8 +8,7 @@ package metrics
 
 import "causalmed/data"
 
-// Summary holds the figures of a group of patients. The two DDI rates mean
-// nothing for a cohort without an interaction table.
+// Summary holds the figures of a group of patients. Columns describes them.
 type Summary struct {
 	Jaccard     float64 `json:"jaccard"`
 	DDIRate     float64 `json:"ddi_rate"`
@@ -19,6 +18,10 @@ type Summary struct {
 	TrueDDIRate float64 `json:"true_ddi_rate"`
 	Precision   float64 `json:"precision"`
 	Recall      float64 `json:"recall"`
+	// DDICoverage is the share of recommended pairs whose two drugs the table
+	// covers, and DDIRateCovered the rate among those.
+	DDICoverage    float64 `json:"ddi_coverage"`
+	DDIRateCovered float64 `json:"ddi_rate_covered"`
 }
 
 // Patient holds sums over one patient's visits.
@@ -28,8 +31,9 @@ type Patient struct {
 	Predicted, True                       Sets
 }
 
-// Sets counts the drugs in some sets, their pairs, and the pairs that interact.
-type Sets struct{ Drugs, Pairs, Interacting int }
+// Sets counts the drugs in some sets, their pairs, the pairs that the table
+// covers, and those that interact.
+type Sets struct{ Drugs, Pairs, Covered, Interacting int }
 
 // DDIRate is the share of pairs that interact.
 func (s Sets) DDIRate() float64 { return ratio(s.Interacting, s.Pairs) }
@@ -38,7 +42,11 @@ func (s Sets) DDIRate() float64 { return ratio(s.Interacting, s.Pairs) }
 func Count(drugs []int32, ddi *data.DDITable) Sets {
 	sets := Sets{Drugs: len(drugs), Pairs: len(drugs) * (len(drugs) - 1) / 2}
 	if ddi != nil {
-		sets.Interacting = ddi.CountAmong(drugs)
+		covered := 0
+		for _, drug := range drugs {
+			covered += indicator(ddi.Covered[drug])
+		}
+		sets.Covered, sets.Interacting = covered*(covered-1)/2, ddi.CountAmong(drugs)
 	}
 	return sets
 }
@@ -46,6 +54,7 @@ func Count(drugs []int32, ddi *data.DDITable) Sets {
 func (s *Sets) add(other Sets) {
 	s.Drugs += other.Drugs
 	s.Pairs += other.Pairs
+	s.Covered += other.Covered
 	s.Interacting += other.Interacting
 }
 
@@ -80,6 +89,7 @@ func Summarize(patients []Patient) Summary {
 		visits += p.Visits
 	}
 	summary.DDIRate, summary.TrueDDIRate = predicted.DDIRate(), truth.DDIRate()
+	summary.DDICoverage, summary.DDIRateCovered = ratio(predicted.Covered, predicted.Pairs), ratio(predicted.Interacting, predicted.Covered)
 	summary.AvgMeds = ratio(predicted.Drugs, visits)
 	return summary
 }

@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"causalmed/data"
-	"causalmed/data/reference"
 	"causalmed/train/metrics"
 )
 
 func assertFigures(t *testing.T, want map[string]float64, patients ...metrics.Patient) {
 	t.Helper()
 	s := metrics.Summarize(patients)
-	got := map[string]float64{
-		"jaccard": s.Jaccard, "prauc": s.PRAUC, "precision": s.Precision, "recall": s.Recall,
-		"f1": s.F1, "ddi_rate": s.DDIRate, "avg_med": s.AvgMeds, "true_ddi_rate": s.TrueDDIRate,
+	got := map[string]float64{"avg_med": s.AvgMeds}
+	for _, column := range metrics.Columns {
+		got[column.Key] = column.Of(s)
 	}
 	require.NotEmpty(t, want)
 	for name, figure := range want {
@@ -30,7 +30,7 @@ func assertFigures(t *testing.T, want map[string]float64, patients ...metrics.Pa
 }
 
 func TestTheAuthorsFunctionsAgree(t *testing.T) {
-	text, err := os.ReadFile(reference.Path(t, "oracles/metrics.json"))
+	text, err := os.ReadFile("testdata/metrics.json")
 	require.NoError(t, err)
 	var oracle struct {
 		Drugs int
@@ -77,6 +77,22 @@ func TestAnUnseenDrugIsMissed(t *testing.T) {
 	var patient metrics.Patient
 	patient.Add([]float32{0.9, 0.1}, []int32{0}, []int32{0, 2}, ddi)
 	assertFigures(t, map[string]float64{"jaccard": 0.5, "recall": 0.5, "precision": 1, "prauc": 0.5, "ddi_rate": 0, "true_ddi_rate": 1}, patient)
+}
+
+func TestADDIRateSaysWhatTheTableCovers(t *testing.T) {
+	ddi, all := data.NewDDITable([]data.Interaction{{A: 0, B: 1}}, make([]bool, 5)), []int32{0, 1, 2, 3, 4}
+	var patient metrics.Patient
+	patient.Add(make([]float32, 5), all, all, ddi)
+	assertFigures(t, map[string]float64{"ddi_rate": 0.1, "ddi_coverage": 0.1, "ddi_rate_covered": 1}, patient)
+}
+
+func TestEveryFigureHasItsColumn(t *testing.T) {
+	for _, column := range metrics.Columns {
+		var summary metrics.Summary
+		require.NoError(t, json.Unmarshal(fmt.Appendf(nil, "{%q: 1}", column.Key), &summary))
+		assert.Equal(t, 1.0, metrics.Select(column.Key)[0].Of(summary), column.Key)
+	}
+	assert.Len(t, metrics.Columns, reflect.TypeFor[metrics.Summary]().NumField())
 }
 
 func TestNothingToMeasureIsZero(t *testing.T) {

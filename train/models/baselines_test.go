@@ -25,27 +25,29 @@ func fitted(t *testing.T, build constructor, task *train.Task) train.Model {
 func prescribing(drugs int, sets ...[]int32) *train.Task {
 	var history train.History
 	for _, set := range sets {
-		history = append(history, train.Visit{Drugs: set})
+		history = append(history, train.Visit{Prescribed: set})
 	}
 	return &train.Task{Sizes: [data.NumKinds]int{data.Medication: drugs}, Train: []train.History{history}}
 }
 
-func recommended(scores []float32) []int32 { return train.Policy{Threshold: 0.5}.Choose(scores, nil) }
+func recommended(scores []float32) []int32 {
+	return train.Policy{Threshold: 0.5}.Choose(train.Prediction{Scores: scores}, nil)
+}
 
 func TestFrequentNamesExactlyKDrugsAndRanksTheRest(t *testing.T) {
 	// The mean size is 1.6, and drugs 1 and 2 tie for second place.
 	task := prescribing(5, []int32{3, 4}, []int32{1, 2, 3}, []int32{1, 2}, []int32{3}, nil)
-	scores := fitted(t, newFrequent, task).Score(task.Train)[0]
+	scores := fitted(t, newFrequent, task).Predict(task.Train)[0].Scores
 	assert.Equal(t, []int32{1, 3}, recommended(scores))
 	assert.IsDecreasing(t, []float32{scores[3], scores[1], scores[2], scores[4], scores[0]})
 }
 
 func TestRepeatLastRepeatsThePreviousVisit(t *testing.T) {
 	model := fitted(t, newRepeatLast, prescribing(3, []int32{0}, []int32{0}))
-	scores := model.Score([]train.History{{{}, {Codes: [...][]int32{nil, nil, {1, 2}}}, {}}})
-	assert.Equal(t, []int32{0}, recommended(scores[0]))
-	assert.Equal(t, []int32{1, 2}, recommended(scores[1]), "drug 0 is always given, but was not last time")
-	assert.Empty(t, recommended(scores[2]))
+	scores := model.Predict([]train.History{{{}, {Inputs: [...][]int32{nil, nil, {1, 2}}}, {}}})
+	assert.Equal(t, []int32{0}, recommended(scores[0].Scores))
+	assert.Equal(t, []int32{1, 2}, recommended(scores[1].Scores), "drug 0 is always given, but was not last time")
+	assert.Empty(t, recommended(scores[2].Scores))
 }
 
 func TestRegressionFindsThePenalizedOptimum(t *testing.T) {
@@ -105,12 +107,12 @@ func TestRegressionsCopeWithADrugAlwaysOrNeverGiven(t *testing.T) {
 	task.Sizes[data.Medication] += 2
 	for _, history := range task.Train {
 		for i := range history {
-			history[i].Drugs = append(history[i].Drugs, int32(always))
+			history[i].Prescribed = append(history[i].Prescribed, int32(always))
 		}
 	}
 	for _, build := range []constructor{newLogistic, newChains} {
-		for _, scores := range fitted(t, build, task).Score(task.Validation) {
-			require.InDeltaSlice(t, []float32{1, 0}, []float32{scores[always], scores[never]}, 0.001)
+		for _, p := range fitted(t, build, task).Predict(task.Validation) {
+			require.InDeltaSlice(t, []float32{1, 0}, []float32{p.Scores[always], p.Scores[never]}, 0.001)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func newBatch[F kernel.Float](t *autograd.Tape[F], histories []train.History) ba
 	for _, kind := range data.Kinds {
 		codes, sets := t.Pattern(), t.Pattern()
 		for visit := range b.visits {
-			for _, code := range visit.Codes[kind] {
+			for _, code := range visit.Inputs[kind] {
 				sets.Add(int32(codes.Rows()))
 				codes.Pick(code)
 			}
@@ -55,7 +55,7 @@ func (b *batch[F]) visits(yield func(*train.Visit) bool) {
 func (b *batch[F]) multiHot(t *autograd.Tape[F], kind data.Kind) *kernel.Pattern[F] {
 	sets := t.Pattern()
 	for visit := range b.visits {
-		for _, code := range visit.Codes[kind] {
+		for _, code := range visit.Inputs[kind] {
 			sets.Add(code)
 		}
 		sets.EndRow(1)
@@ -76,9 +76,8 @@ func (b *batch[F]) groups(t *autograd.Tape[F], kind data.Kind) nn.Groups[F] {
 // each drug's base rate.
 func newHead[F kernel.Float](params *autograd.Params[F], features int, task *train.Task) nn.Linear[F] {
 	head := nn.NewLinear(params, "head", features, task.Sizes[data.Medication])
-	visits := float64(train.CountVisits(task.Train))
-	for drug, count := range drugCounts(task) {
-		head.Bias.Data[drug] = F(logit((count + 0.5) / (visits + 1)))
+	for drug, rate := range baseRates(task) {
+		head.Bias.Data[drug] = F(logit(rate))
 	}
 	return head
 }
@@ -88,12 +87,40 @@ func logit(p float64) float64 { return math.Log(p / (1 - p)) }
 // drugCounts counts the training visits that have each drug.
 func drugCounts(task *train.Task) []float64 {
 	counts := make([]float64, task.Sizes[data.Medication])
-	for _, history := range task.Train {
-		for _, visit := range history {
-			for _, drug := range visit.Drugs {
-				counts[drug]++
-			}
+	for _, visit := range train.Labelled(task.Train...) {
+		for _, drug := range visit.Prescribed {
+			counts[drug]++
 		}
 	}
 	return counts
+}
+
+// baseRates returns each drug's share of the training visits, kept clear of 0 and 1.
+func baseRates(task *train.Task) []float64 {
+	rates, visits := drugCounts(task), float64(train.CountLabelled(task.Train...))
+	for drug, count := range rates {
+		rates[drug] = (count + 0.5) / (visits + 1)
+	}
+	return rates
+}
+
+// taken is [visits × drugs], with a 1 for each drug of the previous visit.
+func (b *batch[F]) taken(t *autograd.Tape[F], drugs int) *autograd.Value[F] {
+	taken, row := t.Zeros(b.sets[0].Rows(), drugs), 0
+	for visit := range b.visits {
+		for _, drug := range visit.PreviousDrugs() {
+			taken.Row(row)[drug] = 1
+		}
+		row++
+	}
+	return taken
+}
+
+// repeat returns a parameter of one row, so many times over.
+func repeat[F kernel.Float](t *autograd.Tape[F], p *autograd.Param[F], rows int) *autograd.Value[F] {
+	first := t.Pattern()
+	for range rows {
+		first.Pick(0)
+	}
+	return t.Gather(t.Use(p), first)
 }

@@ -2,7 +2,9 @@ package models
 
 import (
 	"math"
+	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,13 +64,16 @@ func TestTheGraphsAndTheirTraceFollowEquation7(t *testing.T) {
 		pass := autograd.NewTape[float64]()
 		b := newBatch(pass, []train.History{history})
 		net.forward(pass, &b, &seen)
-		trace, last := model.Trace(history), history[len(history)-1]
+		// A later visit changes nothing of the traced one.
+		trace, last := model.Trace(append(slices.Clone(history), history...), len(history)-1), history[len(history)-1]
 		for _, kind := range causes {
-			assert.InDeltaSlice(t, seen.weights[kind].Data[4*(len(history)-1):], trace.RoleWeights[kind][:], 1e-5)
-			codes, drugs := last.Codes[kind], last.Codes[data.Medication]
+			for visit := range history {
+				assert.InDeltaSlice(t, seen.weights[kind].Data[4*visit:][:4], trace.RoleWeights[visit][kind][:], 1e-5)
+			}
+			codes, drugs := last.Inputs[kind], last.PreviousDrugs()
 			firstCode, firstDrug := -len(codes), seen.layers[kind][0].Rows-len(drugs)
 			for _, visit := range history {
-				firstCode += len(visit.Codes[kind])
+				firstCode += len(visit.Inputs[kind])
 			}
 			var edges []edge
 			for i, code := range codes {
@@ -120,6 +125,26 @@ func checkLayer(t *testing.T, net *causalMed[float64], kind data.Kind, depth int
 	}
 }
 
+func TestALongHistoryIsReadInWindows(t *testing.T) {
+	task := traintest.Task(traintest.Small)
+	long := []train.History{traintest.History(rand.New(rand.NewPCG(1, 1)), traintest.Small, 1300)}
+	model := paper.model(narrow(4), task).(*traced)
+	whole := autograd.NewTape[float32]()
+	want, got := train.Predictions(whole, model.Net.Logits(whole, long)), model.Predict(long)
+	require.Len(t, got, len(want))
+	for visit := range want {
+		require.InDeltaSlice(t, want[visit].Scores, got[visit].Scores, 1e-6)
+	}
+	trace := model.Trace(long[0], 1000)
+	assert.Equal(t, got[1000], trace.Prediction)
+	assert.Len(t, trace.RoleWeights, len(want))
+	assert.Equal(t, model.Trace(long[0][1000:1001], 0).Relations, trace.Relations)
+
+	labelled := 0
+	train.EachPass(long, func(pass []train.History, _ int) { labelled += train.CountLabelled(pass...) })
+	assert.Equal(t, len(want), labelled, "each visit is in the loss once")
+}
+
 func TestEdgeTypesAreEqualCountBins(t *testing.T) {
 	typesOf := func(s strengths, linked bool, values ...float64) ([]uint8, []float64) {
 		task := &train.Task{Sizes: [...]int{1, 0, len(values)}, Effects: &causal.Effects{}}
@@ -151,7 +176,7 @@ func TestAblationsTraceOnlyWhatTheyHave(t *testing.T) {
 		settings.Model = name
 		model, err := New(settings, task)
 		require.NoError(t, err)
-		trace := model.(train.Tracer).Trace(task.Train[0])
+		trace := train.TraceOf(model, task.Train[0], 0)
 		assert.Equal(t, want, [3]bool{trace.RoleWeights != nil, trace.Relations != nil, trace.Relations != nil && trace.Relations.Cooccurrence}, name)
 	}
 }

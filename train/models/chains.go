@@ -76,7 +76,7 @@ func (c *chains) Fit(ctx context.Context, task *train.Task, threads int) error {
 
 func (c *chain) before(drug int) []int { return c.order[:slices.Index(c.order, drug)] }
 
-func (c *chains) Score(histories []train.History) [][]float32 {
+func (c *chains) Predict(histories []train.History) []train.Prediction {
 	return scoreEach(histories, func(history train.History, visit int) []float32 {
 		scores := make([]float32, len(c[0].order))
 		for i := range c {

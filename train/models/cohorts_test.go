@@ -32,8 +32,8 @@ func newExperiment(tb testing.TB, cohort *data.Cohort, mine bool) experiment {
 	}
 	var graphs [][]causal.Graph
 	if mine {
-		counts := causal.NewCounts(cohort, causal.DefaultOptions())
-		graphs, err = counts.DiscoverAll(tb.Context(), 2, func(int, int) {})
+		counts := causal.Count(cohort, causal.DefaultSettings())
+		graphs, err = causal.Graphs(tb.Context(), counts.Search(), cohort, 2, func(int, int) {})
 		require.NoError(tb, err)
 		task.Effects, err = counts.EstimateEffects(tb.Context(), 2, func(int, int) {})
 		require.NoError(tb, err)
@@ -59,7 +59,7 @@ func planted(tb testing.TB) experiment {
 func (e experiment) testJaccard(tb testing.TB, settings train.Settings) float64 {
 	model, trainer := start(tb, settings, e.task, 2)
 	policy := train.Policy{Threshold: finish(tb, trainer, 1).Threshold}
-	return metrics.Summarize(train.Evaluate(e.test, model.Score(e.test), policy, nil)).Jaccard
+	return metrics.Summarize(train.Evaluate(e.test, model.Predict(e.test), policy, nil)).Jaccard
 }
 
 func named(model string) train.Settings {

@@ -93,13 +93,13 @@ func newBipartite[F kernel.Float](t *autograd.Tape[F], b *batch[F], kind data.Ki
 	}
 	largest := 0
 	for visit := range b.visits {
-		largest = max(largest, len(visit.Codes[kind])*len(visit.Codes[data.Medication]))
+		largest = max(largest, len(visit.Inputs[kind])*len(visit.PreviousDrugs()))
 	}
 	byCode, byDrug := t.Bytes(largest), t.Bytes(largest)
 
 	firstCode, firstDrug := int32(0), int32(b.codes[kind].Rows())
 	for visit := range b.visits {
-		codes, drugs := visit.Codes[kind], visit.Codes[data.Medication]
+		codes, drugs := visit.Inputs[kind], visit.PreviousDrugs()
 		if cells := len(codes) * len(drugs); cells > 0 {
 			for i, code := range codes {
 				types := edges.byDrug[kind][code]

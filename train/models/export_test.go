@@ -4,8 +4,5 @@ import "causalmed/train"
 
 // NetOf returns the network inside a CausalMed model.
 func NetOf(model train.Model) train.Net[float32] {
-	if plus, ok := model.(*savedPlus); ok {
-		return plus.Net
-	}
 	return model.(*traced).Net
 }

@@ -37,7 +37,7 @@ func (f *frequent) Tensors() []train.Tensor {
 }
 
 func (f *frequent) Fit(ctx context.Context, task *train.Task, _ int) error {
-	counts, visits := drugCounts(task), float64(train.CountVisits(task.Train))
+	counts, visits := drugCounts(task), float64(train.CountLabelled(task.Train...))
 	ranking, total := make([]int, len(counts)), 0.0
 	for drug, count := range counts {
 		ranking[drug], f.rates[drug] = drug, float32(count/visits)
@@ -51,7 +51,7 @@ func (f *frequent) Fit(ctx context.Context, task *train.Task, _ int) error {
 	return ctx.Err()
 }
 
-func (f *frequent) Score(histories []train.History) [][]float32 {
+func (f *frequent) Predict(histories []train.History) []train.Prediction {
 	return scoreEach(histories, func(train.History, int) []float32 { return f.commonScores() })
 }
 
@@ -79,26 +79,26 @@ func newRepeatLast(_ train.Settings, task *train.Task) train.Model {
 	return repeatLast{blankFrequent(task)}
 }
 
-func (r repeatLast) Score(histories []train.History) [][]float32 {
+func (r repeatLast) Predict(histories []train.History) []train.Prediction {
 	return scoreEach(histories, func(history train.History, visit int) []float32 {
 		if visit == 0 {
 			return r.commonScores()
 		}
 		scores := r.rateScores()
-		for _, drug := range history[visit].Codes[data.Medication] {
+		for _, drug := range history[visit].PreviousDrugs() {
 			scores[drug] += ruleBonus
 		}
 		return scores
 	})
 }
 
-// scoreEach is Score for a model that takes one visit at a time.
-func scoreEach(histories []train.History, score func(history train.History, visit int) []float32) [][]float32 {
-	scores := make([][]float32, 0, train.CountVisits(histories))
+// scoreEach is Predict for a model that takes one visit at a time.
+func scoreEach(histories []train.History, score func(history train.History, visit int) []float32) []train.Prediction {
+	predictions := make([]train.Prediction, 0, train.CountVisits(histories))
 	for _, history := range histories {
 		for visit := range history {
-			scores = append(scores, score(history, visit))
+			predictions = append(predictions, train.Prediction{Scores: score(history, visit)})
 		}
 	}
-	return scores
+	return predictions
 }

@@ -27,18 +27,11 @@ type gameNet[F kernel.Float] struct {
 	beta     *autograd.Param[F]
 }
 
-// savedGameNet saves the graph that came from training visits with the weights.
-type savedGameNet struct {
-	train.Neural
-	graph train.Tensor
-}
-
-func (g *savedGameNet) Tensors() []train.Tensor { return append(g.Neural.Tensors(), g.graph) }
-
 func gameNetModel(settings train.Settings, task *train.Task) train.Model {
 	net, drugs := newGameNet[float32](settings, task), task.Sizes[data.Medication]
-	graph := train.Tensor{Name: "ehr.adjacency", Shape: []int{drugs, drugs}, Data: net.ehr.adjacency}
-	return &savedGameNet{train.Neural{Net: net, Loss: settings.Loss}, graph}
+	model := train.NewNeural(net, settings, task)
+	model.Counted = []train.Tensor{{Name: "ehr.adjacency", Shape: []int{drugs, drugs}, Data: net.ehr.adjacency}}
+	return model
 }
 
 func newGameNet[F kernel.Float](settings train.Settings, task *train.Task) *gameNet[F] {
@@ -82,11 +75,7 @@ func (n *gameNet[F]) Logits(t *autograd.Tape[F], histories []train.History) *aut
 // bank is the memory bank: the EHR graph's embeddings less beta times the DDI graph's.
 func (n *gameNet[F]) bank(t *autograd.Tape[F]) *autograd.Value[F] {
 	ehr, ddi := n.ehr.embed(t), n.ddi.embed(t)
-	everyDrug := t.Pattern()
-	for range ddi.Rows {
-		everyDrug.Pick(0)
-	}
-	return t.AddScaled(ehr, t.ScaleRows(ddi, t.Gather(t.Use(n.beta), everyDrug)), -1)
+	return t.AddScaled(ehr, t.ScaleRows(ddi, repeat(t, n.beta, ddi.Rows)), -1)
 }
 
 // drugGraph is a two-layer graph convolution (Kipf and Welling, 2017) over the drugs.
@@ -121,12 +110,10 @@ func (g *drugGraph[F]) embed(t *autograd.Tape[F]) *autograd.Value[F] {
 func prescribedTogether[F kernel.Float](task *train.Task) []F {
 	drugs := task.Sizes[data.Medication]
 	adjacency := make([]F, drugs*drugs)
-	for _, history := range task.Train {
-		for _, visit := range history {
-			for _, a := range visit.Drugs {
-				for _, b := range visit.Drugs {
-					adjacency[int(a)*drugs+int(b)] = 1
-				}
+	for _, visit := range train.Labelled(task.Train...) {
+		for _, a := range visit.Prescribed {
+			for _, b := range visit.Prescribed {
+				adjacency[int(a)*drugs+int(b)] = 1
 			}
 		}
 	}

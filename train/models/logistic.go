@@ -35,7 +35,7 @@ func (l logistic) Fit(ctx context.Context, task *train.Task, threads int) error 
 	})
 }
 
-func (l logistic) Score(histories []train.History) [][]float32 {
+func (l logistic) Predict(histories []train.History) []train.Prediction {
 	return scoreEach(histories, func(history train.History, visit int) []float32 {
 		scores := l.weights.logits(&history[visit])
 		l.weights.kernel.Sigmoid(scores, scores)
@@ -74,7 +74,7 @@ func (w linearWeights) row(feature int) []float32 { return w.data[feature*w.drug
 func (w linearWeights) eachFeature(visit *train.Visit, use func(feature int)) {
 	use(0)
 	for _, kind := range causes {
-		for _, code := range visit.Codes[kind] {
+		for _, code := range visit.Inputs[kind] {
 			use(w.first[kind] + int(code))
 		}
 	}
@@ -86,21 +86,19 @@ func (w linearWeights) logits(visit *train.Visit) []float32 {
 	return logits
 }
 
-// columns finds the visits that have each feature but the extras, and each drug.
+// columns finds the labelled visits that have each feature but the extras, and each drug.
 func (w linearWeights) columns(ctx context.Context, histories []train.History) (features, drugs []column, err error) {
 	features, drugs = make([]column, w.first[data.Medication]), make([]column, w.drugs)
-	visit := int32(0)
-	for _, history := range histories {
+	row := int32(0)
+	for _, visit := range train.Labelled(histories...) {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		for i := range history {
-			w.eachFeature(&history[i], func(feature int) { features[feature] = append(features[feature], visit) })
-			for _, drug := range history[i].Drugs {
-				drugs[drug] = append(drugs[drug], visit)
-			}
-			visit++
+		w.eachFeature(visit, func(feature int) { features[feature] = append(features[feature], row) })
+		for _, drug := range visit.Prescribed {
+			drugs[drug] = append(drugs[drug], row)
 		}
+		row++
 	}
 	return features, drugs, nil
 }

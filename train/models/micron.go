@@ -24,7 +24,7 @@ type micron[F kernel.Float] struct {
 }
 
 func micronModel(settings train.Settings, task *train.Task) train.Model {
-	return &train.Neural{Net: newMicron[float32](settings, task), Loss: settings.Loss}
+	return train.NewNeural(newMicron[float32](settings, task), settings, task)
 }
 
 func newMicron[F kernel.Float](settings train.Settings, task *train.Task) *micron[F] {
@@ -52,7 +52,7 @@ func (n *micron[F]) Logits(t *autograd.Tape[F], histories []train.History) *auto
 	state, change := t.ReLU(n.hidden.Forward(t, health)), t.ReLU(n.hidden.Forward(t, residual)) // [visits × 4dim]
 	updated := n.head.Forward(t, t.Add(t.Gather(state, previous), change))                      // [visits × drugs]
 	if t.Training() {
-		addReconstructionLoss(t, updated, n.head.Forward(t, state))
+		addReconstructionLoss(t, &b, updated, n.head.Forward(t, state))
 	}
 	return t.AddScaled(updated, n.thresholds(t, &b), -1)
 }
@@ -60,12 +60,9 @@ func (n *micron[F]) Logits(t *autograd.Tape[F], histories []train.History) *auto
 // thresholds returns the logit that each drug must reach at each visit, which
 // is zero at a first visit.
 func (n *micron[F]) thresholds(t *autograd.Tape[F], b *batch[F]) *autograd.Value[F] {
-	later, taken := t.Pattern(), t.Zeros(b.sets[0].Rows(), n.add.Cols)
+	later, taken := t.Pattern(), b.taken(t, n.add.Cols)
 	for _, history := range b.histories {
 		for position := range history {
-			for _, drug := range history[position].Codes[data.Medication] {
-				taken.Row(later.Rows())[drug] = 1
-			}
 			if position > 0 {
 				later.Add(0)
 			}
@@ -76,14 +73,16 @@ func (n *micron[F]) thresholds(t *autograd.Tape[F], b *batch[F]) *autograd.Value
 	return t.Add(add, t.Mul(taken, t.AddScaled(keep, add, -1)))
 }
 
-// addReconstructionLoss adds each visit's mean squared gap between the
+// addReconstructionLoss adds each labelled visit's mean squared gap between the
 // probabilities of two sets of logits.
-func addReconstructionLoss[F kernel.Float](t *autograd.Tape[F], x, y *autograd.Value[F]) {
+func addReconstructionLoss[F kernel.Float](t *autograd.Tape[F], b *batch[F], x, y *autograd.Value[F]) {
 	k, size := t.Kernel, len(x.Data)
 	p, q, gap := t.Floats(size), t.Floats(size), t.Floats(size)
 	k.Sigmoid(p, x.Data)
 	k.Sigmoid(q, y.Data)
-	k.AddScaled(gap, p, q, -1)
+	for i := range train.Labelled(b.histories...) {
+		k.AddScaled(gap[i*x.Cols:][:x.Cols], p[i*x.Cols:][:x.Cols], q[i*x.Cols:][:x.Cols], -1)
+	}
 	perDrug := 1 / F(x.Cols)
 	t.Loss += float64(perDrug * k.Dot(gap, gap))
 

@@ -1,11 +1,12 @@
 // Package models holds the recommenders, a file for each.
 //
 // To add one, write a train.Net and wrap it in a train.Neural, or write a
-// train.Model that is a train.Fitter. Then give it a line in the registry.
+// train.Model that is a train.Fitter or a train.Learner. Then give it a line in the registry.
 package models
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"causalmed/data"
@@ -14,34 +15,64 @@ import (
 
 type constructor func(train.Settings, *train.Task) train.Model
 
-var registry = []struct {
-	name string
-	new  constructor
-}{
-	{"causalmed", paper.model},
-	{"causalmed-plus", plusModel},
-	{"causalmed-no-t", variant{roles: true}.model},
-	{"causalmed-no-p", variant{strengths: effects}.model},
-	{"causalmed-no-tp", variant{}.model},
-	{"cooccurrence", variant{strengths: cooccurrence}.model},
-	{"frequent", newFrequent},
-	{"repeat-last", newRepeatLast},
-	{"lr", newLogistic},
-	{"ecc", newChains},
-	{"retain", retainModel},
-	{"gamenet", gameNetModel},
-	{"micron", micronModel},
+// Traits is what others may need to know of a model without building it.
+type Traits struct {
+	Name string
+	// Seedless models draw no random numbers, so one run says all.
+	Seedless bool
+	// FitsAtOnce says that the model has no epochs and no loss curve.
+	FitsAtOnce bool
+	// HasDDITarget says that the loss is eq. 19, which steers for loss.ddi_target.
+	HasDDITarget bool
+
+	// cost is the time of an epoch, or of the whole fit, in epochs of the paper's model.
+	cost float64
+	// maxPairs limits a model whose memory grows with codes times drugs.
+	maxPairs int
+	build    constructor
 }
 
-// maxPairs limits the models whose memory grows with codes times drugs. 30,000
-// codes and 131 drug classes make 4 million such pairs.
-var maxPairs = map[string]int{"causalmed-plus": 100_000_000, "lr": 100_000_000, "ecc": 100_000_000 / ensembleSize}
+// manyPairs is far past the 4 million of 30,000 codes and 131 drug classes.
+const manyPairs = 100_000_000
+
+var registry = []Traits{
+	{Name: "causalmed", build: paper.model, cost: 1, HasDDITarget: true},
+	{Name: "causalmed-plus", build: plusModel, cost: 1, maxPairs: manyPairs},
+	{Name: "causalmed-no-t", build: variant{roles: true}.model, cost: 0.5, HasDDITarget: true},
+	{Name: "causalmed-no-p", build: variant{strengths: effects}.model, cost: 1, HasDDITarget: true},
+	{Name: "causalmed-no-tp", build: variant{}.model, cost: 0.5, HasDDITarget: true},
+	{Name: "cooccurrence", build: variant{strengths: cooccurrence}.model, cost: 1, HasDDITarget: true},
+	{Name: "frequent", build: newFrequent, cost: 1, FitsAtOnce: true, Seedless: true},
+	{Name: "repeat-last", build: newRepeatLast, cost: 1, FitsAtOnce: true, Seedless: true},
+	{Name: "lr", build: newLogistic, cost: 3, FitsAtOnce: true, Seedless: true, maxPairs: manyPairs},
+	{Name: "ecc", build: newChains, cost: 30, FitsAtOnce: true, maxPairs: manyPairs / ensembleSize},
+	{Name: "retain", build: retainModel, cost: 0.5, HasDDITarget: true},
+	{Name: "gamenet", build: gameNetModel, cost: 1, HasDDITarget: true},
+	{Name: "micron", build: micronModel, cost: 0.5, HasDDITarget: true},
+}
+
+// TraitsOf returns the traits of the named model, or none if there is no such model.
+func TraitsOf(name string) Traits {
+	if i := slices.IndexFunc(registry, func(model Traits) bool { return model.Name == name }); i >= 0 {
+		return registry[i]
+	}
+	return Traits{}
+}
+
+// Effort guesses a run's time, in epochs of the paper's model at 64 dimensions.
+func Effort(settings train.Settings) float64 {
+	model, width := TraitsOf(settings.Model), float64(settings.Network.Dimensions)/64
+	if model.FitsAtOnce {
+		return model.cost
+	}
+	return model.cost * float64(settings.Epochs) * (1 + width) * (1 + width) / 4
+}
 
 // Names lists the models, the default first.
 func Names() []string {
 	names := make([]string, len(registry))
 	for i, entry := range registry {
-		names[i] = entry.name
+		names[i] = entry.Name
 	}
 	return names
 }
@@ -49,15 +80,14 @@ func Names() []string {
 // New builds the untrained model that the settings name. To restore a saved
 // model, build it for a task without histories and copy into its tensors.
 func New(settings train.Settings, task *train.Task) (train.Model, error) {
+	model := TraitsOf(settings.Model)
+	if model.build == nil {
+		return nil, fmt.Errorf("unknown model %q: use one of %s", settings.Model, strings.Join(Names(), ", "))
+	}
 	codes, drugs := task.Sizes[data.Diagnosis]+task.Sizes[data.Procedure], task.Sizes[data.Medication]
-	if limit, limited := maxPairs[settings.Model]; limited && codes*drugs > limit {
+	if limit := model.maxPairs; limit > 0 && codes*drugs > limit {
 		return nil, fmt.Errorf("model %s has a weight for each pair of a code and a drug, and %d codes by %d drugs is past its limit of %d pairs: group the drugs into classes, or use model causalmed",
 			settings.Model, codes, drugs, limit)
 	}
-	for _, entry := range registry {
-		if entry.name == settings.Model {
-			return entry.new(settings, task), nil
-		}
-	}
-	return nil, fmt.Errorf("unknown model %q: use one of %s", settings.Model, strings.Join(Names(), ", "))
+	return model.build(settings, task), nil
 }

@@ -98,7 +98,7 @@ func TestTensorsHoldAllThatWasLearned(t *testing.T) {
 		opened, err := models.New(settings, &train.Task{Sizes: task.Sizes, DDI: task.DDI, Effects: task.Effects})
 		require.NoError(t, err)
 		restore(t, opened.Tensors(), model.Tensors())
-		assert.Equal(t, model.Score(task.Validation), opened.Score(task.Validation))
+		assert.Equal(t, model.Predict(task.Validation), opened.Predict(task.Validation))
 	})
 }
 
@@ -106,20 +106,62 @@ func TestScoresIgnoreTheBatchTheFutureAndTheLabel(t *testing.T) {
 	task := traintest.Task(traintest.Small)
 	eachModel(t, func(t *testing.T, settings train.Settings) {
 		model := trained(t, settings, task)
-		together, err := train.ScoreAll(t.Context(), model, task.Train, 3)
+		together, err := train.PredictAll(t.Context(), model, task.Train, 3)
 		require.NoError(t, err)
 		for _, history := range task.Train {
 			for visit := range history {
 				past := slices.Clone(history[:visit+1])
-				past[visit].Drugs = []int32{2, int32(task.Sizes[data.Medication])}
-				require.Equal(t, together[0], model.Score([]train.History{past})[visit])
-				if tracer, ok := model.(train.Tracer); ok {
-					require.Equal(t, together[0], tracer.Trace(past).Scores)
-				}
+				past[visit].Prescribed = []int32{2, int32(task.Sizes[data.Medication])}
+				require.Equal(t, together[0], model.Predict([]train.History{past})[visit])
+				require.Equal(t, together[0], train.TraceOf(model, history, visit).Prediction)
 				together = together[1:]
 			}
 		}
-		assert.Empty(t, model.Score(nil))
+		assert.Empty(t, model.Predict(nil))
+	})
+}
+
+func TestAVisitWithoutALabelTeachesNothing(t *testing.T) {
+	// withLabel ends each history with a visit that is history only, and adds a patient who has no other.
+	withLabel := func(hidden ...int32) *train.Task {
+		task := traintest.Task(traintest.Small)
+		for _, split := range []*[]train.History{&task.Train, &task.Validation} {
+			for i, history := range *split {
+				last := history[0]
+				last.Prescribed, last.HistoryOnly = hidden, true
+				(*split)[i] = append(history, last)
+			}
+			*split = append(*split, train.History{{Prescribed: hidden, HistoryOnly: true}})
+		}
+		return task
+	}
+	eachModel(t, func(t *testing.T, settings train.Settings) {
+		// Without dropout and in one shard, extra rows only change the rounding.
+		settings.Epochs, settings.Network.Dropout, settings.Optimizer.Shards = 1, 0, 1
+		run := func(task *train.Task) train.Epoch {
+			_, trainer := start(t, settings, task, 1)
+			return finish(t, trainer, 1)
+		}
+		want, got := run(traintest.Task(traintest.Small)), run(withLabel())
+		assert.InDeltaSlice(t,
+			[]float64{want.Loss, want.TrainJaccard, want.Validation.Jaccard, want.Validation.PRAUC, want.Validation.AvgMeds},
+			[]float64{got.Loss, got.TrainJaccard, got.Validation.Jaccard, got.Validation.PRAUC, got.Validation.AvgMeds}, 1e-5)
+		assert.Equal(t, got, run(withLabel(1, 2)))
+	})
+}
+
+func TestTraitsAreTrue(t *testing.T) {
+	task := traintest.Task(traintest.Small)
+	eachModel(t, func(t *testing.T, settings train.Settings) {
+		settings.Epochs, settings.Threshold = 1, 0.1 // so that the first sets have pairs
+		traits, model := models.TraitsOf(settings.Model), trained(t, settings, task)
+		_, fits := model.(train.Fitter)
+		assert.Equal(t, traits.FitsAtOnce, fits)
+		reseeded, steered := settings, settings
+		reseeded.Seed++
+		steered.Loss.DDITarget = 1
+		assert.Equal(t, traits.Seedless, assert.ObjectsAreEqual(model.Tensors(), trained(t, reseeded, task).Tensors()))
+		assert.Equal(t, traits.HasDDITarget, !assert.ObjectsAreEqual(model.Tensors(), trained(t, steered, task).Tensors()))
 	})
 }
 
@@ -142,16 +184,17 @@ func TestOddTasksTrain(t *testing.T) {
 			task.Train[0], task.Validation[0] = make(train.History, 2), make(train.History, 2)
 		}),
 		"an unseen drug": odd(small, func(task *train.Task) {
-			task.Validation[0] = train.History{{Drugs: []int32{int32(task.Sizes[data.Medication])}}, {}}
+			task.Validation[0] = train.History{{Prescribed: []int32{int32(task.Sizes[data.Medication])}}, {}}
 		}),
-		"a long history": odd(small, func(task *train.Task) { task.Train[0] = traintest.History(rand.New(rand.NewPCG(1, 1)), small, 300) }),
+		"a long history": odd(small, func(task *train.Task) { task.Train[0] = traintest.History(rand.New(rand.NewPCG(1, 1)), small, 600) }),
 	}
 	eachModel(t, func(t *testing.T, settings train.Settings) {
 		settings.Epochs = 1
 		for name, task := range tasks {
-			scores := trained(t, settings, task).Score(task.Validation)
+			scores := trained(t, settings, task).Predict(task.Validation)
 			require.Len(t, scores, train.CountVisits(task.Validation), name)
-			for _, row := range scores {
+			for _, prediction := range scores {
+				row := prediction.Scores
 				require.Len(t, row, task.Sizes[data.Medication], name)
 				require.True(t, slices.Min(row) >= 0 && slices.Max(row) <= 1, "%s: %v", name, row)
 			}

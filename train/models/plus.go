@@ -35,14 +35,6 @@ type plus[F kernel.Float] struct {
 	reliance, imitation, carry, renewal *autograd.Param[F]
 }
 
-// savedPlus saves what was counted in training visits with the weights.
-type savedPlus struct {
-	traced
-	counted []train.Tensor
-}
-
-func (m *savedPlus) Tensors() []train.Tensor { return append(m.Neural.Tensors(), m.counted...) }
-
 func plusModel(settings train.Settings, task *train.Task) train.Model {
 	n, drugs := newPlus[float32](settings, task), task.Sizes[data.Medication]
 	counted := []train.Tensor{{Name: "peers.base", Shape: []int{drugs}, Data: n.peers.base}}
@@ -51,8 +43,10 @@ func plusModel(settings train.Settings, task *train.Task) train.Model {
 			train.Tensor{Name: kind.String() + ".peers", Shape: []int{task.Sizes[kind], drugs + 1}, Data: n.peers.counts[kind]},
 			train.Tensor{Name: kind.String() + ".direct", Shape: []int{task.Sizes[kind], drugs}, Data: n.direct[kind]})
 	}
-	neural := train.Neural{Net: n, Loss: train.Likelihood, Cooling: plusCooling, TuneThreshold: true}
-	return &savedPlus{traced{neural, n.causalMed, n.forward}, counted}
+	settings.Loss = train.Likelihood
+	model := train.NewNeural(n, settings, task)
+	model.Counted, model.Training = counted, train.Recipe{Cooling: plusCooling, TuneThreshold: true}
+	return &traced{model, n.causalMed, n.forward}
 }
 
 func newPlus[F kernel.Float](settings train.Settings, task *train.Task) *plus[F] {
@@ -81,20 +75,17 @@ func (n *plus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]) *au
 	network := n.causalMed.forward(t, b, seen)
 	visits, drugs := network.Rows, network.Cols
 
-	direct, linked, taken, everyVisit := t.Zeros(visits, drugs), t.Zeros(visits, drugs), t.Zeros(visits, drugs), t.Pattern()
+	direct, linked, taken := t.Zeros(visits, drugs), t.Zeros(visits, drugs), b.taken(t, drugs)
 	for _, kind := range causes {
 		t.Kernel.Gather(direct.Data, b.multiHot(t, kind), n.direct[kind], drugs, true)
 	}
+	row := 0
 	for visit := range b.visits {
-		row := everyVisit.Rows()
 		addHazards(linked.Row(row), n.links, visit)
-		for _, drug := range visit.Codes[data.Medication] {
-			taken.Row(row)[drug] = 1
-		}
-		everyVisit.Pick(0)
+		row++
 	}
 	times := func(perDrug *autograd.Param[F], x *autograd.Value[F]) *autograd.Value[F] {
-		return t.Mul(x, t.Gather(t.Use(perDrug), everyVisit))
+		return t.Mul(x, repeat(t, perDrug, visits))
 	}
 
 	rest := t.Add(t.Add(network, direct), times(n.imitation, n.peers.lift(t, b.histories)))
@@ -135,7 +126,7 @@ func (l links) has(kind data.Kind, code int, drug int32) bool {
 // addHazards adds, by drug, the hazards of the visit's links.
 func addHazards[F kernel.Float](hazards []F, l links, visit *train.Visit) {
 	for _, kind := range causes {
-		for _, code := range visit.Codes[kind] {
+		for _, code := range visit.Inputs[kind] {
 			for _, link := range l[kind][code] {
 				hazards[link.drug] += F(link.hazard)
 			}

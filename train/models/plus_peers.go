@@ -21,15 +21,14 @@ type peers[F kernel.Float] struct {
 
 func newPeers[F kernel.Float](task *train.Task) peers[F] {
 	var p peers[F]
-	visits := float64(train.CountVisits(task.Train))
-	for _, count := range drugCounts(task) {
-		p.base = append(p.base, F((count+0.5)/(visits+1)))
+	for _, rate := range baseRates(task) {
+		p.base = append(p.base, F(rate))
 	}
 	width := len(p.base) + 1
 	for _, kind := range causes {
 		p.counts[kind] = make([]F, task.Sizes[kind]*width)
-		for visit := range (&batch[F]{histories: task.Train}).visits {
-			for _, code := range visit.Codes[kind] {
+		for _, visit := range train.Labelled(task.Train...) {
+			for _, code := range visit.Inputs[kind] {
 				tally(p.counts[kind][int(code)*width:][:width], visit, 1)
 			}
 		}
@@ -39,7 +38,7 @@ func newPeers[F kernel.Float](task *train.Task) peers[F] {
 
 // tally adds a visit to a row of counts, or takes it out.
 func tally[F kernel.Float](row []F, visit *train.Visit, by F) {
-	for _, drug := range visit.Drugs {
+	for _, drug := range visit.Prescribed {
 		row[drug] += by
 	}
 	row[len(row)-1] += by
@@ -82,14 +81,14 @@ func (p *peers[F]) pool(t *autograd.Tape[F], pooled *autograd.Value[F], history 
 		return counts.Row(i)
 	}
 	if t.Training() {
-		for i := range history {
-			for _, code := range history[i].Codes[kind] {
-				tally(rowOf(code), &history[i], -1)
+		for _, visit := range train.Labelled(history) {
+			for _, code := range visit.Inputs[kind] {
+				tally(rowOf(code), visit, -1)
 			}
 		}
 	}
 	for i := range history {
-		for _, code := range history[i].Codes[kind] {
+		for _, code := range history[i].Inputs[kind] {
 			row := rowOf(code)
 			t.Kernel.AddScaled(pooled.Row(i), pooled.Row(i), row, 1/(row[width-1]+halfTrusted))
 		}
@@ -100,11 +99,11 @@ func (p *peers[F]) pool(t *autograd.Tape[F], pooled *autograd.Value[F], history 
 func distinctCodes[F kernel.Float](t *autograd.Tape[F], history train.History, kind data.Kind) []int32 {
 	total := 0
 	for i := range history {
-		total += len(history[i].Codes[kind])
+		total += len(history[i].Inputs[kind])
 	}
 	codes := t.Ints(total)
 	for i := range history {
-		codes = append(codes, history[i].Codes[kind]...)
+		codes = append(codes, history[i].Inputs[kind]...)
 	}
 	slices.Sort(codes)
 	return slices.Compact(codes)

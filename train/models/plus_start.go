@@ -21,7 +21,7 @@ type evidence [len(causeStrengths)]float64
 // counting can tell. A code with a handful of visits is too rare to train on.
 func (n *plus[F]) startFromCounts(task *train.Task) {
 	var visits []*train.Visit
-	for visit := range (&batch[F]{histories: task.Train}).visits {
+	for _, visit := range train.Labelled(task.Train...) {
 		visits = append(visits, visit)
 	}
 	base, carry := unexplainedRates(visits, n.links, task.Sizes[data.Medication])
@@ -34,10 +34,10 @@ func (n *plus[F]) startFromCounts(task *train.Task) {
 	for i, visit := range visits {
 		clear(hazards)
 		addHazards(hazards, n.links, visit)
-		for _, drug := range visit.Codes[data.Medication] {
+		for _, drug := range visit.PreviousDrugs() {
 			hazards[drug] += carry[drug]
 		}
-		for _, drug := range visit.Drugs {
+		for _, drug := range visit.Prescribed {
 			surprises[i] = append(surprises[i], surprise(1-(1-base[drug])*math.Exp(-hazards[drug])))
 		}
 	}
@@ -53,7 +53,7 @@ func (n *plus[F]) directWeights(kind data.Kind, visits []*train.Visit, surprises
 	codes, drugs := len(n.links[kind]), len(base)
 	table, visitsOf := make([]F, codes*drugs), make([][]int, codes)
 	for i, visit := range visits {
-		for _, code := range visit.Codes[kind] {
+		for _, code := range visit.Inputs[kind] {
 			visitsOf[code] = append(visitsOf[code], i)
 		}
 	}
@@ -61,7 +61,7 @@ func (n *plus[F]) directWeights(kind data.Kind, visits []*train.Visit, surprises
 	for code, own := range visitsOf {
 		clear(sums)
 		for _, i := range own {
-			for j, drug := range visits[i].Drugs {
+			for j, drug := range visits[i].Prescribed {
 				for s, gain := range surprises[i][j] {
 					sums[drug][s] += gain
 				}
@@ -88,10 +88,10 @@ func unexplainedRates(visits []*train.Visit, l links, drugs int) (base, carry []
 	taken, given := make([]int, drugs), make([]float64, drugs)
 	for _, visit := range visits {
 		addHazards(hazards, l, visit)
-		for _, drug := range visit.Codes[data.Medication] {
+		for _, drug := range visit.PreviousDrugs() {
 			taken[drug] = 1
 		}
-		for _, drug := range visit.Drugs {
+		for _, drug := range visit.Prescribed {
 			given[drug] = 1
 		}
 		for drug := range counts {

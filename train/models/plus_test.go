@@ -23,15 +23,15 @@ func TestPlusMatchesFiniteDifferences(t *testing.T) {
 }
 
 func diagnosed(drugs []int32, codes ...int32) train.Visit {
-	visit := train.Visit{Drugs: drugs}
-	visit.Codes[data.Diagnosis], visit.Roles[data.Diagnosis] = codes, make([]causal.Role, len(codes))
+	visit := train.Visit{Prescribed: drugs}
+	visit.Inputs[data.Diagnosis], visit.Roles[data.Diagnosis] = codes, make([]causal.Role, len(codes))
 	return visit
 }
 
 func TestPlusStartsFromTheCounts(t *testing.T) {
 	after := func(drug int32, drugs ...int32) train.Visit {
-		visit := train.Visit{Drugs: drugs}
-		visit.Codes[data.Medication], visit.Roles[data.Medication] = []int32{drug}, []causal.Role{causal.Independent}
+		visit := train.Visit{Prescribed: drugs}
+		visit.Inputs[data.Medication], visit.Roles[data.Medication] = []int32{drug}, []causal.Role{causal.Independent}
 		return visit
 	}
 	patients := func(n int, visits ...train.Visit) []train.History { return slices.Repeat([]train.History{visits}, n) }
@@ -48,9 +48,9 @@ func TestPlusStartsFromTheCounts(t *testing.T) {
 	}
 	net := newPlus[float32](narrow(4), task)
 	clear(net.imitation.Data) // the peers have their own test
-	scores := (&train.Neural{Net: net}).Score([]train.History{{diagnosed(nil, 0)}, {diagnosed(nil, 1)}, {diagnosed(nil, 2)}, {after(2)}})
+	scores := (&train.Neural{Net: net}).Predict([]train.History{{diagnosed(nil, 0)}, {diagnosed(nil, 1)}, {diagnosed(nil, 2)}, {after(2)}})
 	for i, want := range [][]float32{{0.8, 0, 0}, {0, 0.8, 0}, {0, 0, 0}, {0, 0, 0.8}} {
-		assert.InDeltaSlice(t, want, scores[i], 0.1, "visit %d", i)
+		assert.InDeltaSlice(t, want, scores[i].Scores, 0.1, "visit %d", i)
 	}
 }
 

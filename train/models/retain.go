@@ -23,7 +23,7 @@ type retain[F kernel.Float] struct {
 }
 
 func retainModel(settings train.Settings, task *train.Task) train.Model {
-	return &train.Neural{Net: newRetain[float32](settings, task), Loss: settings.Loss}
+	return train.NewNeural(newRetain[float32](settings, task), settings, task)
 }
 
 func newRetain[F kernel.Float](settings train.Settings, task *train.Task) *retain[F] {

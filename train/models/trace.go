@@ -33,46 +33,63 @@ func (r *record[F]) nodes(kind data.Kind, h *autograd.Value[F]) {
 
 // traced is a model, built on the paper's network, that is a train.Tracer.
 type traced struct {
-	train.Neural
+	*train.Neural
 	network *causalMed[float32]
 	forward func(*autograd.Tape[float32], *batch[float32], *record[float32]) *autograd.Value[float32]
 }
 
 func (v variant) model(settings train.Settings, task *train.Task) train.Model {
 	network := newCausalMed[float32](v, settings, task)
-	return &traced{train.Neural{Net: network, Loss: settings.Loss}, network, network.forward}
+	return &traced{train.NewNeural(network, settings, task), network, network.forward}
 }
 
 // Trace implements train.Tracer.
-func (m *traced) Trace(history train.History) (trace train.Trace) {
-	train.Infer(func(t *autograd.Tape[float32]) {
-		var seen record[float32]
-		b := newBatch(t, []train.History{history})
-		trace.Scores = train.Scores(t, m.forward(t, &b, &seen))[len(history)-1]
-		if m.network.dsa != nil {
-			trace.RoleWeights = new([data.NumKinds][causal.NumRoles]float32)
-			for kind, weights := range seen.weights {
-				copy(trace.RoleWeights[kind][:], weights.Data[len(weights.Data)-causal.NumRoles:])
+func (m *traced) Trace(history train.History, visit int) (trace train.Trace) {
+	train.EachPass([]train.History{history}, func(pass []train.History, repeated int) {
+		train.Infer(func(t *autograd.Tape[float32]) {
+			var seen record[float32]
+			b := newBatch(t, pass)
+			logits := m.forward(t, &b, &seen)
+			for row := repeated; row < logits.Rows; row, visit = row+1, visit-1 {
+				if m.network.dsa != nil {
+					var weights [data.NumKinds][causal.NumRoles]float32
+					for kind := range weights {
+						copy(weights[kind][:], seen.weights[kind].Data[row*causal.NumRoles:])
+					}
+					trace.RoleWeights = append(trace.RoleWeights, weights)
+				}
+				if visit == 0 {
+					trace.Prediction, trace.Relations = train.Predictions(t, logits)[row], m.relations(t, pass[0], row, &seen)
+				}
 			}
-		}
-		if edges := m.network.edges; edges != nil {
-			trace.Relations = &train.Relations{Bounds: slices.Clone(edges.bounds), Cooccurrence: edges.strengths == cooccurrence}
-			for _, kind := range causes {
-				trace.Relations.Cells[kind] = m.cells(t, history, kind, seen.layers[kind])
-			}
-		}
+		})
 	})
 	return trace
 }
 
-// cells describes the edges of the last visit's graph for one kind.
-func (m *traced) cells(t *autograd.Tape[float32], history train.History, kind data.Kind, layers []*autograd.Value[float32]) [][]train.Relation {
-	last := history[len(history)-1]
-	codes, drugs := last.Codes[kind], last.Codes[data.Medication]
-	// The last visit's nodes end the codes and end the drugs.
-	firstCode, firstDrug := 0, layers[0].Rows-len(drugs)
-	for _, visit := range history[:len(history)-1] {
-		firstCode += len(visit.Codes[kind])
+func (m *traced) relations(t *autograd.Tape[float32], history train.History, visit int, seen *record[float32]) *train.Relations {
+	edges := m.network.edges
+	if edges == nil {
+		return nil
+	}
+	relations := &train.Relations{Bounds: slices.Clone(edges.bounds), Cooccurrence: edges.strengths == cooccurrence}
+	for _, kind := range causes {
+		relations.Cells[kind] = m.cells(t, history, visit, kind, seen.layers[kind])
+	}
+	return relations
+}
+
+// cells describes the edges of a visit's graph for one kind.
+func (m *traced) cells(t *autograd.Tape[float32], history train.History, visit int, kind data.Kind, layers []*autograd.Value[float32]) [][]train.Relation {
+	codes, drugs := history[visit].Inputs[kind], history[visit].PreviousDrugs()
+	// The nodes are all the history's codes, and then all its drugs.
+	firstCode, firstDrug := 0, layers[0].Rows
+	for i := range history {
+		if i < visit {
+			firstCode += len(history[i].Inputs[kind])
+		} else {
+			firstDrug -= len(history[i].PreviousDrugs())
+		}
 	}
 	own := t.Pattern()
 	for i := range codes {

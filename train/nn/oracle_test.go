@@ -11,7 +11,6 @@ import (
 
 	"causalmed/causal"
 	"causalmed/data"
-	"causalmed/data/reference"
 	"causalmed/train/autograd"
 	"causalmed/train/kernel"
 	"causalmed/train/nn"
@@ -43,7 +42,7 @@ type oracle struct {
 }
 
 func eachOracle[Case any](t *testing.T, layer string, test func(*testing.T, Case)) {
-	text, err := os.ReadFile(reference.Path(t, "oracles/layers.json"))
+	text, err := os.ReadFile("testdata/layers.json")
 	require.NoError(t, err)
 	var layers map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal(text, &layers))

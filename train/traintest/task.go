@@ -67,19 +67,19 @@ func History(random *rand.Rand, shape Shape, visits int) train.History {
 			}
 			for _, code := range codes {
 				if kind == data.Medication || random.Float64() < 0.8 {
-					visit.Drugs = append(visit.Drugs, code%int32(shape.Sizes[data.Medication]))
+					visit.Prescribed = append(visit.Prescribed, code%int32(shape.Sizes[data.Medication]))
 				}
 			}
 			if kind == data.Medication {
 				codes = previous
 			}
-			visit.Codes[kind] = ascending(codes)
-			for range visit.Codes[kind] {
+			visit.Inputs[kind] = ascending(codes)
+			for range visit.Inputs[kind] {
 				visit.Roles[kind] = append(visit.Roles[kind], causal.Role(random.IntN(causal.NumRoles)))
 			}
 		}
-		visit.Drugs = ascending(visit.Drugs)
-		previous = visit.Drugs
+		visit.Prescribed = ascending(visit.Prescribed)
+		previous = visit.Prescribed
 	}
 	return history
 }
