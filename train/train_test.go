@@ -20,6 +20,8 @@ func TestAHistoryReadsKnownCodesAndThePreviousDrugs(t *testing.T) {
 	assert.Equal(t, [...][]int32{{0, 2}, nil, nil}, history[0].Inputs)
 	assert.Equal(t, []causal.Role{causal.Effect, causal.Causal}, history[0].Roles[data.Diagnosis])
 	assert.Equal(t, []int32{0, 1, 2}, history[0].Prescribed)
+	assert.False(t, history[0].HistoryOnly)
+	assert.True(t, NewVisit(cohort, Record{}, Record{}).HistoryOnly)
 	assert.Equal(t, [...][]int32{{1}, nil, {0, 1}}, history[1].Inputs)
 	assert.Equal(t, []causal.Role{causal.Causal, causal.Effect}, history[1].Roles[data.Medication])
 }
@@ -44,6 +46,22 @@ func TestTheLossIsEquation19(t *testing.T) {
 		assert.InDeltaSlice(t,
 			[]float64{loss, c.bce, margin, c.ddi, c.alpha, 0.4},
 			[]float64{terms.Loss, terms.BCE, terms.Margin, terms.DDI, terms.Alpha, terms.Jaccard}, 1e-12)
+	}
+}
+
+func TestTheDDILossIsEquation18(t *testing.T) {
+	task := &Task{Sizes: [...]int{0, 0, 3}, DDI: data.NewDDITable([]data.Interaction{{A: 0, B: 1}, {A: 1, B: 2}}, make([]bool, 3))}
+	tape := autograd.NewTape[float64]()
+	logits := tape.Constant([]float64{math.Log(3), 0, -math.Log(4)}, 1, 3) // scores of 3/4, 1/2 and 1/5
+	loss := Loss{CrossEntropy: "sum", DDIScale: 1, DDITarget: 0.06, Controller: "linear", KP: 0.05}
+	got := NewObjective[float64](task, loss, 0.5).Apply(tape, logits, []History{{{}}})
+	assert.Zero(t, got.Alpha, "the one pair of the set interacts")
+	assert.InDelta(t, 2*(0.75*0.5+0.5*0.2), got.Loss, 1e-12)
+}
+
+func TestAlphaIsOneWithinTheTarget(t *testing.T) {
+	for _, controller := range []string{"linear", "exponential"} {
+		assert.Equal(t, 1.0, Loss{DDITarget: 0.06, Controller: controller, KP: 0.05}.alpha(0.03))
 	}
 }
 
