@@ -128,9 +128,9 @@ func (s DrugSet) Of(drug data.Code) []Interaction {
 	return own
 }
 
-func (e *Explanation) addDrugs(rec record, scores []float32, policy train.Policy) {
-	cohort, counts := rec.run.Cohort, rec.run.Counts()
-	recommended, prescribed := policy.Choose(scores, cohort.DDI), rec.visit.Codes[data.Medication]
+func (e *Explanation) addDrugs(rec record, prediction train.Prediction, policy train.Policy) {
+	cohort, counts := rec.run.Cohort, rec.run.Counts().WithDrugs()
+	recommended, prescribed := policy.Choose(prediction, cohort.DDI), rec.visit.Codes[data.Medication]
 	e.Threshold, e.Price = policy.Threshold, policy.Price
 	e.Recommended, e.Prescribed = drugSetOf(cohort, recommended), drugSetOf(cohort, prescribed)
 	e.Jaccard = metrics.Jaccard(recommended, prescribed)
@@ -144,16 +144,16 @@ func (e *Explanation) addDrugs(rec record, scores []float32, policy train.Policy
 		}
 	}
 	// Until they are sorted, the known drugs stand at their own positions.
-	for index, score := range scores {
+	for index, score := range prediction.Scores {
 		drug := describe(int32(index))
 		drug.Score, drug.TooRare = float64(score), counts.TooRare(drug.ID)
 		drug.BaseRate = float64(visitsOf(counts, drug.ID)) / float64(counts.TrainingVisits())
 		e.Drugs = append(e.Drugs, drug)
 	}
-	for _, index := range prescribed[len(cohort.Known(&rec.visit, data.Medication)):] {
+	for _, index := range prescribed[len(cohort.Known(&rec.visit.Visit, data.Medication)):] {
 		e.Drugs = append(e.Drugs, describe(index))
 	}
-	for _, drop := range policy.Dropped(scores, cohort.DDI) {
+	for _, drop := range policy.Dropped(prediction, cohort.DDI) {
 		e.Drugs[drop.Drug].DroppedFor = new(e.Drugs[drop.Partner].Term)
 	}
 	for _, link := range linksOf(rec) {
@@ -217,8 +217,8 @@ func drugSetOf(cohort *data.Cohort, drugs []int32) DrugSet {
 		set.Interactions = append(set.Interactions, Interaction{term(pair.A), term(pair.B), pair.Description})
 	}
 	set.Uncovered = Each(Keep(drugs, func(drug int32) bool { return !cohort.DDI.Covered[drug] }), term)
-	if covered := set.Size - len(set.Uncovered); set.Size > 1 {
-		set.Coverage = float64(covered*(covered-1)) / float64(set.Size*(set.Size-1))
+	if pairs := set.Size * (set.Size - 1) / 2; pairs > 0 {
+		set.Coverage = float64(cohort.DDI.CoveredPairs(drugs)) / float64(pairs)
 	}
 	return set
 }

@@ -142,12 +142,15 @@ type judge struct {
 	*query.Run
 	known truth
 	// graph orients the paths behind removed associations.
-	graph  causal.Graph
+	graph causal.Graph
+	// counts are of the training visits that have drugs, and visits is their number.
+	counts *causal.Counts
 	visits float64
 }
 
 func newJudge(r *query.Run, graph causal.Graph) judge {
-	return judge{r, truthOf(r.Cohort), graph, float64(r.Counts().TrainingVisits())}
+	counts := r.Counts().WithDrugs()
+	return judge{r, truthOf(r.Cohort), graph, counts, float64(counts.TrainingVisits())}
 }
 
 func (j judge) evidence(cause, drug data.Code) Evidence {
@@ -182,7 +185,7 @@ func (j judge) isRemoved(estimate causal.Estimate) bool {
 	}
 	// The two-proportion z test, with the pooled rate.
 	with := float64(estimate.Visits)
-	rate := float64(j.Counts().Visits(drugCode(estimate.Drug))) / j.visits
+	rate := float64(j.counts.Visits(drugCode(estimate.Drug))) / j.visits
 	return estimate.Crude >= minCrudeZ*math.Sqrt(rate*(1-rate)*(1/with+1/(j.visits-with)))
 }
 
@@ -197,7 +200,7 @@ func (j judge) backdoor(removed causal.Estimate) *query.Term {
 		if !link.Indicates() || parent == removed.Cause {
 			continue
 		}
-		both := float64(j.Counts().Together(removed.Cause, parent))
+		both := float64(j.counts.Together(removed.Cause, parent))
 		if bias := link.Effect * (both/with - (float64(link.Visits)-both)/(j.visits-with)); bias >= most {
 			most, found = bias, new(query.TermOf(j.Cohort, parent))
 		}

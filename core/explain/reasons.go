@@ -39,8 +39,8 @@ func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanatio
 	for i, input := range inputs {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				history := rec.edited(query.Edit{Code: input.ID, Remove: true}).history()
-				without[i] = r.Model.Score([]train.History{history})[len(history)-1]
+				history := rec.edited(query.Edit{Code: input.ID, Remove: true}).history()[:rec.at+1]
+				without[i] = r.Model.Predict([]train.History{history})[rec.at].Scores
 			}
 			return ctx.Err()
 		})
@@ -73,8 +73,8 @@ const StabilityRounds = 100
 func WithStability(ctx context.Context, r *query.Run, e *Explanation) (*Explanation, error) {
 	next, rec := *e, recordOf(r, e.Query)
 	next.Edges, next.HasStability = slices.Clone(e.Edges), true
-	for amongDrugs, visit := range map[bool]*data.Visit{false: rec.withoutDrugs(), true: &rec.previous} {
-		found, err := r.Counts().Stability(ctx, visit, StabilityRounds, r.Manifest.Settings.Seed)
+	for amongDrugs, visit := range map[bool]*data.Visit{false: rec.withoutDrugs(), true: &rec.previous.Visit} {
+		found, err := r.Search().Stability(ctx, visit, StabilityRounds, r.Manifest.Settings.Seed)
 		if err != nil {
 			return nil, err
 		}

@@ -12,22 +12,19 @@ import (
 // record is a visit as the model is about to see it, which a what-if may have changed.
 type record struct {
 	run *query.Run
-	// earlier holds the visits before this one.
-	earlier train.History
+	// recorded is the patient's history as it stands in the cohort, and at the visit's place in it.
+	recorded train.History
+	at       int
 	// visit gives the diagnoses and procedures, and previous the drugs. At a
 	// first visit, previous is empty.
-	visit, previous      data.Visit
-	graph, previousGraph causal.Graph
+	visit, previous train.Record
 }
 
 func recordOf(r *query.Run, q query.Question) record {
 	visits, graphs := r.Cohort.Patients[q.Patient].Visits, r.Graphs[q.Patient]
-	rec := record{
-		run: r, earlier: train.NewHistory(r.Cohort, visits[:q.Visit], graphs),
-		visit: visits[q.Visit], graph: graphs[q.Visit],
-	}
+	rec := record{run: r, recorded: r.Histories([]int{q.Patient})[0], at: q.Visit, visit: train.Record{Visit: visits[q.Visit], Graph: graphs[q.Visit]}}
 	if q.Visit > 0 {
-		rec.previous, rec.previousGraph = visits[q.Visit-1], graphs[q.Visit-1]
+		rec.previous = train.Record{Visit: visits[q.Visit-1], Graph: graphs[q.Visit-1]}
 	}
 	return rec.edited(q.Edits...)
 }
@@ -50,10 +47,10 @@ func (rec record) edited(edits ...query.Edit) record {
 		target.Codes[edit.Code.Kind] = codes
 	}
 	if visitChanged {
-		rec.graph = rec.run.Counts().Discover(rec.withoutDrugs())
+		rec.visit.Graph = rec.run.Search().Graph(rec.withoutDrugs())
 	}
 	if previousChanged {
-		rec.previousGraph = rec.run.Counts().Discover(&rec.previous)
+		rec.previous.Graph = rec.run.Search().Graph(&rec.previous.Visit)
 	}
 	return rec
 }
@@ -61,16 +58,13 @@ func (rec record) edited(edits ...query.Edit) record {
 // withoutDrugs spares the search a tier that the explained visit does not use.
 func (rec record) withoutDrugs() *data.Visit {
 	rec.visit.Codes[data.Medication] = nil
-	return &rec.visit
+	return &rec.visit.Visit
 }
 
-// history ends with the record's visit.
+// history is the patient's whole history, with the record in its visit's place.
 func (rec record) history() train.History {
-	pair := train.NewHistory(rec.run.Cohort, []data.Visit{rec.previous, rec.visit}, []causal.Graph{rec.previousGraph, rec.graph})
-	history := append(slices.Clone(rec.earlier), pair[1])
-	if before := len(history) - 2; before >= 0 {
-		history[before].Drugs = pair[0].Drugs
-	}
+	history := slices.Clone(rec.recorded)
+	history[rec.at] = train.NewVisit(rec.run.Cohort, rec.visit, rec.previous)
 	return history
 }
 
@@ -91,8 +85,8 @@ func (rec record) causes() []data.Code {
 func (rec record) edges() causal.Graph {
 	isDrugEdge := func(edge causal.Edge) bool { return edge.To.Kind == data.Medication }
 	return slices.Concat(
-		slices.DeleteFunc(slices.Clone(rec.graph), isDrugEdge),
-		slices.DeleteFunc(slices.Clone(rec.previousGraph), func(edge causal.Edge) bool { return !isDrugEdge(edge) }))
+		slices.DeleteFunc(slices.Clone(rec.visit.Graph), isDrugEdge),
+		slices.DeleteFunc(slices.Clone(rec.previous.Graph), func(edge causal.Edge) bool { return !isDrugEdge(edge) }))
 }
 
 func drugCode(index int32) data.Code { return data.Code{Kind: data.Medication, Index: index} }

@@ -17,12 +17,12 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	}
 	patient, rec := &r.Cohort.Patients[q.Patient], recordOf(r, q)
 	history := rec.history()
-	seen, pass := history[q.Visit], trace(r.Model, history)
+	seen, pass := history[q.Visit], train.TraceOf(r.Model, history, q.Visit)
 
 	e := &Explanation{Source: sourceOf(r), Query: q, Patient: patient.ID, Split: patient.Split, Timeline: timelineOf(patient)}
 	j := newJudge(r, rec.edges())
 	e.addGraph(rec, seen, j.known)
-	e.addWeights(r, seen, pass)
+	e.addWeights(history, pass.RoleWeights)
 	e.addRelations(seen, pass.Relations)
 	if len(q.Edits) > 0 {
 		q.Edits = nil
@@ -30,17 +30,9 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 			return nil, err
 		}
 	}
-	e.addDrugs(rec, pass.Scores, policy)
+	e.addDrugs(rec, pass.Prediction, policy)
 	e.addEvidence(rec, j)
 	return e, nil
-}
-
-// trace runs the model on the history and keeps what it did with the last visit.
-func trace(model train.Model, history train.History) train.Trace {
-	if tracer, ok := model.(train.Tracer); ok {
-		return tracer.Trace(history)
-	}
-	return train.Trace{Scores: model.Score([]train.History{history})[len(history)-1]}
 }
 
 func sourceOf(r *query.Run) Source {
@@ -87,7 +79,7 @@ func visitsOf(counts *causal.Counts, code data.Code) int {
 }
 
 func roleIn(visit train.Visit, code data.Code) (role causal.Role, isInput bool) {
-	at, found := slices.BinarySearch(visit.Codes[code.Kind], code.Index)
+	at, found := slices.BinarySearch(visit.Inputs[code.Kind], code.Index)
 	if !found {
 		return causal.Independent, false
 	}
@@ -95,33 +87,25 @@ func roleIn(visit train.Visit, code data.Code) (role causal.Role, isInput bool) 
 }
 
 // addWeights fills each node's DSA weight, here and at the patient's other visits.
-func (e *Explanation) addWeights(r *query.Run, seen train.Visit, pass train.Trace) {
-	if pass.RoleWeights != nil {
-		e.RoleWeights = new([data.NumKinds][causal.NumRoles]float64)
-		for kind, weights := range pass.RoleWeights {
-			for role, weight := range weights {
-				e.RoleWeights[kind][role] = float64(weight)
+func (e *Explanation) addWeights(history train.History, traced [][data.NumKinds][causal.NumRoles]float32) {
+	weights := make([][data.NumKinds][causal.NumRoles]float64, len(history))
+	for t := range traced {
+		for kind, byRole := range traced[t] {
+			for role, weight := range byRole {
+				weights[t][kind][role] = float64(weight)
 			}
 		}
+		e.RoleWeights = &weights[e.Query.Visit]
 	}
-	history := r.Histories([]int{e.Query.Patient})[0]
-	history[e.Query.Visit] = seen
-	for t := range history {
-		var weights [data.NumKinds][causal.NumRoles]float32
-		if pass.RoleWeights != nil {
-			// DSA reads one visit at a time, so the earlier ones need not be run again.
-			weights = *trace(r.Model, history[t:t+1]).RoleWeights
-		}
-		for kind, nodes := range e.Nodes {
-			for i := range nodes {
-				role, isInput := roleIn(history[t], nodes[i].ID)
-				if !isInput {
-					continue
+	for kind, nodes := range e.Nodes {
+		for i := range nodes {
+			for t := range history {
+				if role, isInput := roleIn(history[t], nodes[i].ID); isInput {
+					nodes[i].Appearances = append(nodes[i].Appearances, Appearance{t, role, weights[t][kind][role]})
 				}
-				nodes[i].Appearances = append(nodes[i].Appearances, Appearance{t, role, float64(weights[kind][role])})
-				if t == e.Query.Visit && e.RoleWeights != nil {
-					nodes[i].Weight = e.RoleWeights[kind][role]
-				}
+			}
+			if !nodes[i].Unseen {
+				nodes[i].Weight = weights[e.Query.Visit][kind][nodes[i].Role]
 			}
 		}
 	}
@@ -134,9 +118,9 @@ func (e *Explanation) addRelations(seen train.Visit, traced *train.Relations) {
 	e.Relations = &Relations{Bounds: traced.Bounds, Cooccurrence: traced.Cooccurrence, Cells: map[Pair]Relation{}}
 	for kind, rows := range traced.Cells {
 		for i, row := range rows {
-			cause := data.Code{Kind: data.Kind(kind), Index: seen.Codes[kind][i]}
+			cause := data.Code{Kind: data.Kind(kind), Index: seen.Inputs[kind][i]}
 			for j, cell := range row {
-				e.Relations.Cells[Pair{cause, drugCode(seen.Codes[data.Medication][j])}] = Relation(cell)
+				e.Relations.Cells[Pair{cause, drugCode(seen.Inputs[data.Medication][j])}] = Relation(cell)
 			}
 		}
 	}

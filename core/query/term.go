@@ -2,10 +2,10 @@ package query
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 )
 
 // Question picks a visit, by position in the cohort, and may change its record.
@@ -40,7 +40,10 @@ func (t Term) Label() string {
 // Locate finds a patient's visit by the ids in the files. An empty visit id means the last.
 func Locate(r *Run, patientID, visitID string) (Question, error) {
 	patients := r.Cohort.Patients
-	patient := slices.IndexFunc(patients, func(p data.Patient) bool { return p.ID == patientID })
+	patient, err := ident.NewIndex(patients, func(p data.Patient) string { return p.ID }).Find(patientID)
+	if err != nil {
+		return Question{}, err
+	}
 	if patient < 0 {
 		return Question{}, fmt.Errorf("unknown patient %q: spell the id as events.csv does, such as %q",
 			patientID, patients[r.Patients(data.Test, data.New)[0]].ID)
@@ -51,7 +54,9 @@ func Locate(r *Run, patientID, visitID string) (Question, error) {
 	}
 	visit := len(ids) - 1
 	if visitID != "" {
-		visit = slices.Index(ids, visitID)
+		if visit, err = ident.NewIndex(ids, func(id string) string { return id }).Find(visitID); err != nil {
+			return Question{}, err
+		}
 	}
 	if visit < 0 {
 		const shown = 20

@@ -148,6 +148,7 @@ func (d *Drawing) SVG() []byte {
 	_, _ = image.WriteTo(&whole) // a Buffer cannot fail
 	body := whole.Bytes()[bytes.Index(whole.Bytes(), []byte("<g ")):bytes.LastIndex(whole.Bytes(), []byte("</svg>"))]
 	body = bytes.ReplaceAll(body, []byte(`style="font-family:Liberation Sans;`), []byte(`style="`))
+	body = bytes.ReplaceAll(body, []byte("\n\t"), []byte(" "))
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%.5g%[3]s" height="%.5[2]g%[3]s" viewBox="0 0 %.5[1]g %.5[2]g" role="img" `+
 		`font-family="Helvetica, Arial, 'Liberation Sans', sans-serif">`+"\n<title>%[4]s</title>\n%s%s</svg>\n",
 		d.Width, d.Height, cmp.Or(d.unit, "px"), html.EscapeString(Plain(d.Title)), body, &tips)

@@ -69,13 +69,6 @@ func causeEdges(e *explain.Explanation) []explain.Edge {
 	return explain.Keep(e.Edges, func(edge explain.Edge) bool { return !edge.AmongDrugs() })
 }
 
-const stabilityKey = "Percentages on an edge: how often resampling finds it, and finds it this way round."
-
-// stability is the label of an edge in a picture.
-func stability(e *explain.Explanation, edge explain.Edge) string {
-	return when(e.HasStability, render.Percent(edge.Present)+when(edge.Directed, "/"+render.Percent(edge.SameDirection)))
-}
-
 func verdictOnDrugs(e *explain.Explanation) string {
 	text := fmt.Sprintf("The model recommends %s (%s). ", render.Count(e.Recommended.Size, "drug"), render.Decision(e))
 	if !e.HasPrescription() {

@@ -29,7 +29,7 @@ func encodeDOT(e *explain.Explanation) ([]byte, error) {
 		g.add(drug.Term, render.Join(" ", render.Hundredths(drug.Score), drug.Outcome().String()), "shape", "note", "style", "filled", "fillcolor", drugFill.String())
 	}
 	for _, edge := range causeEdges(e) {
-		g.join(edge.From, edge.To, "dir", when(!edge.Directed, "none"), "style", when(edge.Negative, "dashed"), "label", stability(e, edge))
+		g.join(edge.From, edge.To, "dir", when(!edge.Directed, "none"), "style", when(edge.Negative, "dashed"), "label", when(e.HasStability, render.Stability(edge)))
 	}
 	for _, link := range e.Pairs(drugs).Links() {
 		g.join(link.Cause.ID, link.Drug.ID, "label", render.Points(link.Effect), "color", render.Blue.String(), "style", when(link.Effect < 0, "dashed"))
@@ -46,7 +46,7 @@ func dotCaption(e *explain.Explanation) string {
 	for _, text := range slices.Concat([]string{
 		title(e), provenance(e), whatIf(e),
 		"No arrowhead: direction unknown. Dashed: negative. Signed numbers: effects on prescribing, in points.",
-		when(e.HasStability, stabilityKey), when(e.Source.HasDDI, "Dots at both ends: the drugs interact."),
+		when(e.Source.HasDDI, "Dots at both ends: the drugs interact."),
 	}, interactionNotes(e), []string{render.Notice(e.Source.Synthetic) + "."}) {
 		if text != "" {
 			lines = append(lines, render.Wrap(text, textWidth, render.Columns)...)

@@ -122,10 +122,13 @@ func (f *figure) drawGraph(parts []*component) {
 	f.y = slices.Max(floors) - nodeGap
 	f.legend()
 	causes, crosses := f.e.Causes(), func(edge explain.Edge) bool { return edge.From.Kind != edge.To.Kind }
-	f.note(when(len(causes) == 0, noCauses), when(f.e.HasStability, stabilityKey),
+	f.note(when(len(causes) == 0, noCauses),
 		when(slices.ContainsFunc(f.e.Edges, crosses), "Shades follow roles. A role counts only the edges to codes of the same kind."),
 		listing("Too rare to judge, so read as independent", explain.Keep(causes, func(n explain.Node) bool { return n.TooRare })),
 		listing("Unseen in training, so ignored", explain.Keep(causes, func(n explain.Node) bool { return n.Unseen })))
+	for _, edge := range causeEdges(f.e) {
+		f.note(when(f.e.HasStability, "• "+render.Edge(f.e, edge)+": "+render.Stability(edge)))
+	}
 }
 
 func (f *figure) drawComponent(c *component, corner vg.Point) {
@@ -154,7 +157,8 @@ func (f *figure) drawEdge(edge explain.Edge, points []vg.Point) {
 		f.addLineKey("negative association", p, false)
 	}
 	if f.e.HasStability {
-		f.Write(points[len(points)-1].Add(xy(-1, -4)), detailSize-1.5, render.Grey, stability(f.e, edge)).EndsHere = true
+		f.addLineKey("thicker: found more often in resampled patients", pen(render.Ink, 2.2), false)
+		p.Width = length(0.3 + 1.9*edge.Present)
 	}
 	f.arrow(p, edge.Directed, points...)
 }

@@ -200,9 +200,9 @@ func TestPageIsSelfContainedAndKeepsNamesAsText(t *testing.T) {
 func TestStabilityShowsInEveryFormat(t *testing.T) {
 	for _, format := range Formats {
 		e := madeUp(1, smallVisit)
-		assert.Regexp(t, `100%/50%|this way 50%|"same_direction": 0.5`, written(t, e, format), format)
+		assert.Regexp(t, `this way 50%|"same_direction": 0.5`, written(t, e, format), format)
 		e.HasStability = false
-		assert.NotRegexp(t, `100%/50%|this way|same_direction`, written(t, e, format), format)
+		assert.NotRegexp(t, `this way|same_direction`, written(t, e, format), format)
 	}
 }
 

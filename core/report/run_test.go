@@ -95,7 +95,7 @@ func TestNothingTellsOfAFewOtherPatients(t *testing.T) {
 
 func TestRealVisitsFitTheirPages(t *testing.T) {
 	for _, name := range []string{"eicu-demo", "mimic-iv-demo"} {
-		cohort, _, err := records.Read(reference.Path(t, "data/cohorts/"+name))
+		cohort, err := records.Load(reference.Path(t, "data/cohorts/"+name))
 		require.NoError(t, err)
 		r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
 		for _, row := range explain.Keep(query.Rows(r), func(row query.Row) bool { return row.Split == data.Test }) {
