@@ -66,9 +66,6 @@ type Source struct {
 	MinTogether int
 }
 
-// Disclaimer belongs on the first screen and on every export.
-const Disclaimer = "For research and teaching, not for clinical use"
-
 // Stay is one visit on the patient's timeline.
 type Stay struct {
 	ID, Time string
