@@ -31,7 +31,7 @@ func ownDrugs(t *testing.T, patients int) *data.Cohort {
 }
 
 func partition(t *testing.T, cohort *data.Cohort, seed uint64) (*data.Cohort, []data.Split) {
-	split, err := cohort.Partition(seed)
+	split, err := cohort.Split(data.SplitRule{By: data.ByOrder, ShuffleSeed: seed})
 	require.NoError(t, err)
 	var splits []data.Split
 	for _, patient := range split.Patients {
@@ -42,7 +42,7 @@ func partition(t *testing.T, cohort *data.Cohort, seed uint64) (*data.Cohort, []
 
 func drug(index int32) data.Code { return data.Code{Kind: data.Medication, Index: index} }
 
-func TestPartitionSplitsAsTheFieldDoes(t *testing.T) {
+func TestSplitByOrderIsAsTheFieldDoes(t *testing.T) {
 	_, splits := partition(t, ownDrugs(t, 7), 0)
 	assert.Equal(t, []data.Split{data.Train, data.Train, data.Train, data.Train, data.Test, data.Validation, data.Validation}, splits)
 
@@ -53,11 +53,11 @@ func TestPartitionSplitsAsTheFieldDoes(t *testing.T) {
 	assert.NotEqual(t, inOrder, shuffled)
 	assert.Equal(t, shuffled, again)
 
-	_, err := ownDrugs(t, 3).Partition(0)
+	_, err := ownDrugs(t, 3).Split(data.SplitRule{By: data.ByOrder})
 	assert.ErrorContains(t, err, "too few patients")
 }
 
-func TestPartitionPutsTrainingCodesFirstAndKeepsTheirMeaning(t *testing.T) {
+func TestSplitPutsTrainingCodesFirstAndKeepsTheirMeaning(t *testing.T) {
 	whole := ownDrugs(t, 4)
 	cohort, _ := partition(t, whole, 0)
 	assert.Equal(t, ownDrugs(t, 4), whole)
@@ -80,9 +80,10 @@ func TestPartitionPutsTrainingCodesFirstAndKeepsTheirMeaning(t *testing.T) {
 	assert.False(t, found)
 }
 
-func TestAlignNumbersNewPatientsAsTheModelDoes(t *testing.T) {
+func TestRecodeNumbersNewPatientsAsTheModelDoes(t *testing.T) {
 	trained, _ := partition(t, ownDrugs(t, 4), 0)
-	aligned := records.Align(ownDrugs(t, 1), trained)
+	aligned, err := records.Recode(ownDrugs(t, 1), trained)
+	require.NoError(t, err)
 	assert.Equal(t, data.New, aligned.Patients[0].Split)
 	assert.Equal(t, []int32{1, 2}, aligned.Known(&aligned.Patients[0].Visits[0], data.Medication))
 	assert.Len(t, aligned.DDI.Covered, len(aligned.Vocab[data.Medication].Codes))

@@ -22,6 +22,14 @@ func (v *Vocabulary) Find(code string) (index int32, found bool) {
 	return int32(v.Known + i), ok
 }
 
+// NameOf returns a code's name, which is empty for a code that the vocabulary lacks.
+func (v *Vocabulary) NameOf(code string) string {
+	if index, found := v.Find(code); found {
+		return v.Names[index]
+	}
+	return ""
+}
+
 // Renumber copies the cohort onto vocabularies that start with the known codes.
 func (c *Cohort) Renumber(known [NumKinds][]string) *Cohort {
 	out := &Cohort{About: c.About, HasSplit: c.HasSplit, SplitsByOrder: c.SplitsByOrder, Patients: slices.Clone(c.Patients)}

@@ -20,11 +20,11 @@ func loadCohort(dir string) (*data.Cohort, error) {
 	if dir == "" {
 		return teaching.Generate(teaching.DefaultPatients, teaching.DefaultSeed)
 	}
-	cohort, notices, err := records.Read(dir)
+	cohort, err := records.Load(dir)
 	if err != nil {
 		return nil, suggestImport(dir, err)
 	}
-	for _, notice := range notices {
+	for _, notice := range cohort.About.Notices {
 		say(os.Stderr, notice)
 	}
 	return cohort, nil
@@ -35,12 +35,12 @@ func newSimulateCommand() *cobra.Command {
 	out := requiredFolderFlag(command, "out", "the new cohort's folder")
 	patients := command.Flags().Int("patients", teaching.DefaultPatients, "number of patients")
 	seed := command.Flags().Uint64("seed", teaching.DefaultSeed, "seed of the generator")
-	command.RunE = func(*cobra.Command, []string) error {
+	command.RunE = func(command *cobra.Command, _ []string) error {
 		cohort, err := teaching.Generate(*patients, *seed)
 		if err != nil {
 			return wrongCall{err}
 		}
-		if err := records.Write(*out, cohort); err != nil {
+		if err := records.Save(command.Context(), *out, cohort); err != nil {
 			return err
 		}
 		say(os.Stderr, fmt.Sprintf("wrote %d synthetic patients with %d visits to %s", len(cohort.Patients), cohort.Visits(), *out))
@@ -51,24 +51,25 @@ func newSimulateCommand() *cobra.Command {
 
 func newStatsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "stats [--data DIR]", Short: "Describe a cohort, as the paper's Table 2 does", Args: cobra.NoArgs}
-	dir, out := dataFlag(command), outFlag(command)
-	asJSON := command.Flags().Bool("json", false, "write JSON")
+	dir := dataFlag(command)
+	write := outputFlag(command, dir).jsonFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
 		cohort, err := loadCohort(*dir)
 		if err != nil {
 			return err
 		}
-		return writeOut(*out, func(w io.Writer) error {
-			if !*asJSON {
-				return writeStats(w, cohort)
-			}
+		if err := cohort.CheckSplit(); err != nil {
+			say(os.Stderr, "it cannot be trained on as it is: "+err.Error())
+		}
+		return write(func(w io.Writer) error { return writeStats(w, cohort) }, func(w io.Writer) error {
 			encoder := json.NewEncoder(w)
 			encoder.SetIndent("", "  ")
 			return encoder.Encode(struct {
 				data.Stats
-				Synthetic bool `json:"synthetic"`
-			}{cohort.Stats(), cohort.About.Synthetic})
-		}, *dir)
+				Synthetic bool     `json:"synthetic"`
+				Notices   []string `json:"notices"`
+			}{cohort.Stats(), cohort.About.Synthetic, append([]string{}, cohort.About.Notices...)})
+		})
 	}
 	return command
 }
@@ -83,10 +84,16 @@ func writeStats(w io.Writer, cohort *data.Cohort) error {
 	fmt.Fprintf(table, "Diagnoses\t%d\t%.2f per visit\n", s.Diagnoses, s.AvgDiagnoses)
 	fmt.Fprintf(table, "Procedures\t%d\t%.2f per visit\n", s.Procedures, s.AvgProcedures)
 	fmt.Fprintf(table, "Medications\t%d\t%.2f per visit\n", s.Medications, s.AvgMedications)
+	if s.VisitsWithoutDrugs > 0 {
+		fmt.Fprintf(table, "Visits without drugs\t%d\thistory only: not learned from, and not scored\n", s.VisitsWithoutDrugs)
+	}
 	if s.DDIPairs == nil {
 		fmt.Fprint(table, "DDI pairs\tno table\n")
 	} else {
 		fmt.Fprintf(table, "DDI pairs\t%d\t%.4f of the pairs prescribed together\n", *s.DDIPairs, *s.TrueDDIRate)
+		if *s.DDICoverage < 1 {
+			fmt.Fprintf(table, "DDI coverage\t\t%.4f of those pairs have both drugs in the table\n", *s.DDICoverage)
+		}
 	}
 	return table.Flush()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"causalmed/data"
 )
@@ -25,9 +26,11 @@ func Recode(c, trained *data.Cohort) (*data.Cohort, error) {
 	for _, kind := range data.Kinds {
 		theirs := &trained.Vocab[kind]
 		known[kind] = theirs.Codes[:theirs.Known]
-		matches, err := MatchCodes(kind, c.Vocab[kind].Codes, theirs.Codes)
+		matches, err := matchCodes(kind, c.Vocab[kind].Codes, theirs.Codes, func(code, other string) bool {
+			return c.Vocab[kind].NameOf(code) != "" && !strings.EqualFold(c.Vocab[kind].NameOf(code), theirs.NameOf(other))
+		})
 		if err != nil {
-			return nil, fmt.Errorf("the new records and the run's differ: %w", err)
+			return nil, fmt.Errorf("against the run's codes, %w; if it is another code, name it in a names.csv beside the records", err)
 		}
 		for i, code := range c.Vocab[kind].Codes {
 			records.Vocab[kind].Codes = append(records.Vocab[kind].Codes, cmp.Or(matches[code], code))
@@ -37,9 +40,7 @@ func Recode(c, trained *data.Cohort) (*data.Cohort, error) {
 	aligned := records.Renumber(known)
 	for kind, vocab := range aligned.Vocab {
 		for i, text := range vocab.Codes {
-			if index, found := trained.Vocab[kind].Find(text); found {
-				vocab.Names[i] = cmp.Or(trained.Vocab[kind].Names[index], vocab.Names[i])
-			}
+			vocab.Names[i] = cmp.Or(trained.Vocab[kind].NameOf(text), vocab.Names[i])
 		}
 	}
 	if trained.DDI != nil {

@@ -4,109 +4,151 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"causalmed/data"
 )
 
-// codeFinder matches the codes of side tables to those of the events.
-type codeFinder struct {
-	vocab *[data.NumKinds]data.Vocabulary
-	// folded lists codes by their upper case.
-	folded map[Term][]int32
+// attachTables matches the other tables' ids and codes to those of the events.
+func (b *Builder) attachTables(cohort *data.Cohort) error {
+	err := cmp.Or(b.attachSplit(cohort), b.attachInteractions(cohort), b.attachTruth(cohort))
+	cohort.About = b.About
+	return err
 }
 
-func newCodeFinder(cohort *data.Cohort) codeFinder {
-	finder := codeFinder{&cohort.Vocab, map[Term][]int32{}}
+// findTerms returns the position of each of a table's terms that is a code of the events.
+func findTerms(cohort *data.Cohort, table string, terms []Term) (map[Term]data.Code, error) {
+	var codes [data.NumKinds][]string
+	for _, term := range terms {
+		codes[term.Kind] = append(codes[term.Kind], term.Code)
+	}
+	found := map[Term]data.Code{}
 	for _, kind := range data.Kinds {
-		for index, code := range cohort.Vocab[kind].Codes {
-			key := Term{kind, strings.ToUpper(code)}
-			finder.folded[key] = append(finder.folded[key], int32(index))
-		}
-	}
-	return finder
-}
-
-// find takes the exact spelling, or else the only one that differs in letter case.
-func (f codeFinder) find(term Term) (data.Code, bool) {
-	if index, found := f.vocab[term.Kind].Find(term.Code); found {
-		return data.Code{Kind: term.Kind, Index: index}, true
-	}
-	if matches := f.folded[Term{term.Kind, strings.ToUpper(term.Code)}]; len(matches) == 1 {
-		return data.Code{Kind: term.Kind, Index: matches[0]}, true
-	}
-	return data.Code{}, false
-}
-
-func (b *Builder) attachTables(cohort *data.Cohort) {
-	finder := newCodeFinder(cohort)
-	b.attachNames(cohort, finder)
-	b.attachInteractions(cohort, finder)
-	b.attachTruth(cohort, finder)
-}
-
-func (b *Builder) attachNames(cohort *data.Cohort, finder codeFinder) {
-	matched := false
-	for term, name := range b.names {
-		code, found := finder.find(term)
-		if !found {
+		if len(codes[kind]) == 0 {
 			continue
 		}
-		matched = true
-		if _, hasOwn := b.names[Term{term.Kind, cohort.Text(code)}]; !hasOwn || term.Code == cohort.Text(code) {
-			cohort.Vocab[code.Kind].Names[code.Index] = max(cohort.Name(code), name)
+		matches, err := MatchCodes(kind, codes[kind], cohort.Vocab[kind].Codes)
+		if err != nil {
+			return nil, fmt.Errorf("in %s, %w", table, err)
+		}
+		for code, match := range matches {
+			index, _ := cohort.Vocab[kind].Find(match)
+			found[Term{kind, code}] = data.Code{Kind: kind, Index: index}
 		}
 	}
-	if len(b.names) > 0 && !matched {
-		b.notice("no code in the table of names matches a code of the events: spell them alike")
-	}
+	return found, nil
 }
 
-func (b *Builder) attachInteractions(cohort *data.Cohort, finder codeFinder) {
-	if len(b.interactions) == 0 {
-		return
-	}
-	covered := make([]bool, len(cohort.Vocab[data.Medication].Codes))
-	strangers := map[string]bool{}
-	cover := func(drug string) (int32, bool) {
-		code, found := finder.find(Term{data.Medication, drug})
-		if found {
-			covered[code.Index] = true
+func (b *Builder) attachNames(cohort *data.Cohort) error {
+	var terms []Term
+	for _, kind := range data.Kinds {
+		for code := range b.names[kind] {
+			terms = append(terms, Term{kind, code})
 		}
-		return code.Index, found
 	}
-	for drug := range b.covered {
-		cover(drug)
+	found, err := findTerms(cohort, "the table of names", terms)
+	for term, code := range found {
+		if own := b.names[code.Kind][cohort.Text(code)]; own == "" || term.Code == cohort.Text(code) {
+			cohort.Vocab[code.Kind].Names[code.Index] = max(cohort.Name(code), b.names[term.Kind][term.Code])
+		}
+	}
+	if len(terms) > 0 && len(found) == 0 {
+		b.notice("no code in the table of names matches a code of the events: spell them alike")
+	}
+	return err
+}
+
+func (b *Builder) attachInteractions(cohort *data.Cohort) error {
+	if len(b.interactions) == 0 {
+		return nil
+	}
+	paired := map[string]bool{}
+	for pair := range b.interactions {
+		paired[pair[0]], paired[pair[1]] = true, true
+	}
+	vocab := &cohort.Vocab[data.Medication]
+	listed := slices.AppendSeq(slices.Collect(maps.Keys(paired)), maps.Keys(b.covered))
+	matches, err := MatchCodes(data.Medication, listed, vocab.Codes)
+	if err != nil {
+		return fmt.Errorf("in the DDI table, %w", err)
+	}
+	covered, standsFor, levels := make([]bool, len(vocab.Codes)), map[string][]int32{}, newATCLevels(vocab.Codes)
+	var strangers, otherLevel []string
+	for _, drug := range slices.Compact(slices.Sorted(slices.Values(listed))) {
+		if index, found := vocab.Find(matches[drug]); found {
+			standsFor[drug] = []int32{index}
+		} else if standsFor[drug] = levels.find(drug); paired[drug] && len(standsFor[drug]) > 0 {
+			otherLevel = append(otherLevel, drug)
+		} else if paired[drug] {
+			strangers = append(strangers, drug)
+		}
+		for _, index := range standsFor[drug] {
+			covered[index] = true
+		}
 	}
 	var pairs []data.Interaction
 	for drugs, description := range b.interactions {
-		var at [2]int32
-		var found [2]bool
-		for i, drug := range drugs {
-			if at[i], found[i] = cover(drug); !found[i] {
-				strangers[drug] = true
+		for _, one := range standsFor[drugs[0]] {
+			for _, other := range standsFor[drugs[1]] {
+				pairs = append(pairs, data.Interaction{A: one, B: other, Description: description})
 			}
 		}
-		if found[0] && found[1] {
-			pairs = append(pairs, data.Interaction{A: at[0], B: at[1], Description: description})
-		}
+	}
+	if len(otherLevel) > 0 {
+		b.notice("drugs in the DDI table at another ATC level than the cohort's count for their class, or for its members: %s", someOf(otherLevel))
 	}
 	if len(strangers) > 0 {
-		b.notice("drugs in the DDI table that match no medication of the cohort, and whose pairs are ignored: %s",
-			someOf(slices.Collect(maps.Keys(strangers))))
+		b.notice("drugs in the DDI table that match no medication of the cohort, and whose pairs are ignored: %s", someOf(strangers))
 	}
 	if table := data.NewDDITable(pairs, covered); len(table.Pairs) > 0 {
 		cohort.DDI = table
 	} else {
 		b.notice(`no pair of the DDI table matches two medications of the cohort, so DDI figures read "no table": use the same drug codes in both`)
 	}
+	return nil
 }
 
-func (b *Builder) attachTruth(cohort *data.Cohort, finder codeFinder) {
-	for terms, strength := range b.truth {
-		source, hasSource := finder.find(terms[0])
-		target, hasTarget := finder.find(terms[1])
+// atcCode matches levels 2 to 5 of the ATC classification, such as A02 and A02BC01.
+var atcCode = regexp.MustCompile(`^[A-Z]\d\d([A-Z]([A-Z](\d\d)?)?)?$`)
+
+// atcLevels holds the position of each ATC code of a vocabulary, and those of the codes below each class.
+type atcLevels struct{ at, below map[string][]int32 }
+
+func newATCLevels(codes []string) atcLevels {
+	levels := atcLevels{map[string][]int32{}, map[string][]int32{}}
+	for index, code := range codes {
+		if code = bareCode(strings.ToUpper(code)); atcCode.MatchString(code) {
+			levels.at[code] = append(levels.at[code], int32(index))
+			for end := range len(code) {
+				levels.below[code[:end]] = append(levels.below[code[:end]], int32(index))
+			}
+		}
+	}
+	return levels
+}
+
+// find returns the members of a class, or else the nearest class above a code.
+func (l atcLevels) find(code string) (found []int32) {
+	if code = bareCode(strings.ToUpper(code)); atcCode.MatchString(code) {
+		for found = l.below[code]; found == nil && code != ""; code = code[:len(code)-1] {
+			found = l.at[code]
+		}
+	}
+	return found
+}
+
+// attachTruth calls a cohort synthetic when a true graph is about its codes.
+func (b *Builder) attachTruth(cohort *data.Cohort) error {
+	var terms []Term
+	for ends := range b.truth {
+		terms = append(terms, ends[:]...)
+	}
+	found, err := findTerms(cohort, "the true graph", terms)
+	for ends, strength := range b.truth {
+		source, hasSource := found[ends[0]]
+		target, hasTarget := found[ends[1]]
 		if hasSource && hasTarget {
 			cohort.Truth = append(cohort.Truth, data.TrueEdge{Source: source, Target: target, Strength: strength})
 		}
@@ -114,7 +156,12 @@ func (b *Builder) attachTruth(cohort *data.Cohort, finder codeFinder) {
 	slices.SortFunc(cohort.Truth, func(x, y data.TrueEdge) int {
 		return cmp.Or(x.Source.Compare(y.Source), x.Target.Compare(y.Target), cmp.Compare(x.Strength, y.Strength))
 	})
-	b.About.Synthetic = b.About.Synthetic || len(b.truth) > 0
+	if len(cohort.Truth) > 0 {
+		b.About.Synthetic = true
+	} else if len(b.truth) > 0 {
+		b.notice("no edge of the true graph joins two codes of the events, so it is set aside")
+	}
+	return err
 }
 
 // someOf lists, quoted, the first few values in sorted order, and counts the rest.

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,11 +28,12 @@ type Term struct {
 }
 
 // Builder gathers a cohort from events and side tables that come in any order.
-// Only the order in which patients first appear matters. Names, interactions
-// and true edges are dropped when no event has their codes.
+// Names, interactions and true edges are dropped when no event has their codes.
 type Builder struct {
 	About data.About
 
+	// verbatim keeps the spellings of a cohort of format 1.
+	verbatim  bool
 	patients  []patientDraft
 	patientAt map[string]int32
 	visitAt   map[visitKey]*visitDraft
@@ -41,8 +43,10 @@ type Builder struct {
 	clock  clock
 	codes  [data.NumKinds][]string
 	codeAt [data.NumKinds]map[string]int32
+	// spelled indexes the codes, once the events are assembled.
+	spelled [data.NumKinds]*spellings
 
-	names        map[Term]string
+	names        [data.NumKinds]map[string]string
 	interactions map[[2]string]string
 	covered      map[string]bool
 	truth        map[[2]Term]float64
@@ -78,7 +82,7 @@ func NewBuilder() *Builder {
 		patientAt:    map[string]int32{},
 		visitAt:      map[visitKey]*visitDraft{},
 		codeAt:       [data.NumKinds]map[string]int32{{}, {}, {}},
-		names:        map[Term]string{},
+		names:        [data.NumKinds]map[string]string{{}, {}, {}},
 		interactions: map[[2]string]string{},
 		covered:      map[string]bool{},
 		splits:       map[string]data.Split{},
@@ -86,7 +90,7 @@ func NewBuilder() *Builder {
 	}
 }
 
-// Add records an event. A repeat counts once.
+// Add records an event, or one for each code of a list. A repeat counts once.
 func (b *Builder) Add(event Event) error {
 	if err := event.check(); err != nil {
 		return err
@@ -105,6 +109,19 @@ func (b *Builder) Add(event Event) error {
 		}
 		visit.Stratum = strings.Clone(event.Stratum)
 	}
+	list := SplitCodes(event.Code)
+	if list == nil || b.verbatim {
+		return b.addCode(visit, event)
+	}
+	for _, event.Code = range list {
+		if err := b.addCode(visit, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Builder) addCode(visit *visitDraft, event Event) error {
 	index, err := b.code(event.Kind, event.Code)
 	if err != nil {
 		return err
@@ -141,21 +158,22 @@ func (b *Builder) visit(id data.VisitID) (*visitDraft, error) {
 	if id == b.lastID {
 		return b.last, nil
 	}
-	p, seen := b.patientAt[id.Patient]
-	if !seen {
-		if err := ident.CheckIntact("patient", id.Patient); err != nil {
+	plain := id
+	if !b.verbatim {
+		plain = data.VisitID{Patient: ident.Plain(id.Patient), Visit: ident.Plain(id.Visit)}
+		if err := cmp.Or(ident.CheckIntact("patient", id.Patient), ident.CheckIntact("visit", id.Visit)); err != nil {
 			return nil, err
 		}
+	}
+	p, seen := b.patientAt[plain.Patient]
+	if !seen {
 		p = int32(len(b.patients))
 		b.patients = append(b.patients, patientDraft{id: strings.Clone(id.Patient)})
-		b.patientAt[b.patients[p].id] = p
+		b.patientAt[strings.Clone(plain.Patient)] = p
 	}
 	patient := &b.patients[p]
-	visit, seen := b.visitAt[visitKey{p, id.Visit}]
+	visit, seen := b.visitAt[visitKey{p, plain.Visit}]
 	if !seen {
-		if err := ident.CheckIntact("visit", id.Visit); err != nil {
-			return nil, err
-		}
 		if len(patient.visits) == data.MaxVisitsPerPatient {
 			return nil, fmt.Errorf("patient %q has more than %d visits, which is the limit: check that the patient and visit columns are not swapped",
 				id.Patient, data.MaxVisitsPerPatient)
@@ -163,7 +181,14 @@ func (b *Builder) visit(id data.VisitID) (*visitDraft, error) {
 		b.last.trim()
 		visit = &visitDraft{Visit: data.Visit{ID: strings.Clone(id.Visit)}}
 		patient.visits = append(patient.visits, visit)
-		b.visitAt[visitKey{p, visit.ID}] = visit
+		b.visitAt[visitKey{p, strings.Clone(plain.Visit)}] = visit
+	}
+	// An id keeps the file's spelling, unless the file has two.
+	if patient.id != id.Patient {
+		patient.id = strings.Clone(plain.Patient)
+	}
+	if visit.ID != id.Visit {
+		visit.ID = strings.Clone(plain.Visit)
 	}
 	b.lastID, b.last = id, visit
 	return visit, nil
@@ -201,8 +226,7 @@ func (b *Builder) code(kind data.Kind, text string) (int32, error) {
 // Name names a code. Of two names, the later in the alphabet stays, so that
 // the order of rows does not matter and a blank never wins.
 func (b *Builder) Name(kind data.Kind, code, name string) {
-	term := Term{kind, code}
-	b.names[term] = max(b.names[term], name)
+	b.names[kind][code] = max(b.names[kind][code], name)
 }
 
 // Interact records that two drugs interact.
@@ -231,6 +255,18 @@ func (b *Builder) Assign(patient string, split data.Split) error {
 
 // Build returns the cohort, not yet split. The builder must not be added to afterwards.
 func (b *Builder) Build() (*data.Cohort, error) {
+	cohort, err := b.assemble()
+	if err == nil {
+		err = b.attachTables(cohort)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return cohort, nil
+}
+
+// assemble makes a cohort of the events and their names.
+func (b *Builder) assemble() (*data.Cohort, error) {
 	if len(b.patients) == 0 {
 		return nil, errors.New("there are no events: a cohort needs a row for each code of each visit")
 	}
@@ -243,16 +279,12 @@ func (b *Builder) Build() (*data.Cohort, error) {
 	}
 	cohort := &data.Cohort{Patients: patients}
 	for _, kind := range data.Kinds {
-		b.noticeLists(kind)
-		b.mergeCaseTwins(kind)
+		if err := cmp.Or(b.checkLists(kind), b.mergeTwins(kind)); err != nil {
+			return nil, err
+		}
 		cohort.Vocab[kind] = sortCodes(patients, kind, b.codes[kind])
 	}
-	b.attachTables(cohort)
-	if err := b.attachSplit(cohort); err != nil {
-		return nil, err
-	}
-	cohort.About = b.About
-	return cohort, nil
+	return cohort, b.attachNames(cohort)
 }
 
 // Notices returns what Build found that the user should know.

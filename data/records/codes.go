@@ -116,14 +116,20 @@ func (s *spellings) byPunctuation(code string) (codes []string, sure bool) {
 	} else if codes = s.byBare[plain]; len(codes) > 0 {
 		plain = plainCode(s.kind, codes[0])
 	}
-	return codes, len(codes) == 1 && (!strings.Contains(plain, ".") || usualDot[s.kind].MatchString(plain))
+	isOne := len(codes) > 0 && allOf(codes, func(other string) bool { return plainCode(s.kind, other) == plainCode(s.kind, codes[0]) })
+	return codes, isOne && (!strings.Contains(plain, ".") || usualDot[s.kind].MatchString(plain))
 }
 
 // MatchCodes says which of one table's codes are which of the known codes of another. Several may be
 // the same one. Where a code may or may not be a known one, the error names both spellings.
 func MatchCodes(kind data.Kind, codes, known []string) (map[string]string, error) {
+	return matchCodes(kind, codes, known, func(_, _ string) bool { return false })
+}
+
+// matchCodes has no doubt about two codes that are known to be apart.
+func matchCodes(kind data.Kind, codes, known []string, apart func(code, known string) bool) (map[string]string, error) {
 	from, to := newSpellings(kind, codes), newSpellings(kind, known)
-	codes = slices.Sorted(slices.Values(codes))
+	codes = slices.Compact(slices.Sorted(slices.Values(codes)))
 	matches, takenBy := map[string]string{}, map[string]string{}
 	for _, code := range codes {
 		meanings, sure := to.meanings(code, from)
@@ -144,7 +150,7 @@ func MatchCodes(kind data.Kind, codes, known []string) (map[string]string, error
 	}
 	for _, code := range codes {
 		meanings, sure := to.meanings(code, from)
-		if !sure && (len(meanings) > 1 || len(meanings) == 1 && !from.has[meanings[0]] && takenBy[meanings[0]] == "") {
+		if !sure && (len(meanings) > 1 || len(meanings) == 1 && !from.has[meanings[0]] && takenBy[meanings[0]] == "") && !apart(code, meanings[0]) {
 			return nil, doubt(kind, code, meanings)
 		}
 	}
@@ -158,8 +164,12 @@ func doubt(kind data.Kind, code string, meanings []string) error {
 	return fmt.Errorf("the %s %q may be %q with a zero or a dot lost or gained: spell each code in one way, and keep codes as text in a spreadsheet", kind, code, meanings[0])
 }
 
-// codeShaped matches 4019, K92.2, A02BC01 and ICD9:5789, and no word.
-var codeShaped = regexp.MustCompile(`^(\w+:)?[A-Za-z]{0,3}\d[\w.-]{0,16}$`)
+var codeShape = regexp.MustCompile(`^(\w+:)?[A-Za-z]{0,3}\d[\w.-]{0,16}$`)
+
+// isCodeShaped holds for 4019, K92.2, A02BC01 and ICD9:5789, and not for a word or for ICD9 alone.
+func isCodeShaped(text string) bool {
+	return codeShape.MatchString(text) && !strings.HasPrefix(strings.ToUpper(text[strings.IndexByte(text, ':')+1:]), "ICD")
+}
 
 // decimalComma matches 578,9, which is as likely one code as two.
 var decimalComma = regexp.MustCompile(`^[A-Za-z]?\d+,\d\d?$`)
@@ -167,10 +177,10 @@ var decimalComma = regexp.MustCompile(`^[A-Za-z]?\d+,\d\d?$`)
 // SplitCodes returns the codes of a cell that is surely a list, such as 4019;5789
 // or ['4019', '5789'], and nil for any other. Text with commas in it is one code.
 func SplitCodes(cell string) []string {
-	if !strings.ContainsAny(cell, ",;[{") || decimalComma.MatchString(cell) {
+	if !strings.ContainsFunc(cell, func(r rune) bool { return r == ',' || r == ';' || r == '[' || r == '{' }) || decimalComma.MatchString(cell) {
 		return nil
 	}
-	if parts := splitAt(cell, ",;"); len(parts) > 0 && allOf(parts, codeShaped.MatchString) {
+	if parts := splitAt(cell, ",;"); len(parts) > 0 && allOf(parts, isCodeShaped) {
 		return parts
 	}
 	return nil

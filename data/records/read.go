@@ -1,36 +1,16 @@
 package records
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 	"causalmed/data/safetext"
 	"causalmed/data/table"
 )
-
-// Format is the newest version of the cohort folder that this program reads, and the one that it writes.
-const Format = 1
-
-const manifestFile = "cohort.json"
-
-// manifest is cohort.json: what the tables cannot say.
-type manifest struct {
-	Format int `json:"format"`
-	data.About
-	// Covered lists the drugs that the DDI table knows and has no pair for.
-	Covered []string `json:"ddi_covered_without_pairs,omitempty"`
-}
-
-// ErrNoCohort is wrapped by Read's error for a folder without an events table.
-var ErrNoCohort = errors.New("not a cohort")
 
 // Read is Load.
 func Read(path string) (*data.Cohort, []string, error) {
@@ -41,90 +21,7 @@ func Read(path string) (*data.Cohort, []string, error) {
 	return cohort, cohort.About.Notices, nil
 }
 
-// Load reads a cohort folder, not yet split.
-// The path may also be an events file under any name, with the other tables beside it.
-func Load(path string) (cohort *data.Cohort, err error) {
-	dir, events, err := locate(path)
-	if err != nil {
-		return nil, err
-	}
-	b := NewBuilder()
-	if err := b.readManifest(dir); err != nil {
-		return nil, err
-	}
-	if err := b.readEvents(events); err != nil {
-		return nil, err
-	}
-	for _, side := range []struct {
-		name string
-		read func(path string) error
-	}{{"names", b.readNames}, {"ddi", b.readInteractions}, {"truth", b.readTruth}} {
-		path, err := table.Find(dir, side.name)
-		if err == nil {
-			err = side.read(path)
-		} else if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if cohort, err = b.Build(); err != nil {
-		return nil, fmt.Errorf("%s: %w", events, err)
-	}
-	return cohort, nil
-}
-
-// Owns reports whether a path is one of the files of a cohort folder.
-func Owns(path string) bool {
-	name, isTable := table.Name(path)
-	isOurs := isTable && slices.Contains([]string{"events", "names", "ddi", "truth"}, name) || filepath.Base(path) == manifestFile
-	return isOurs && table.Exists(filepath.Dir(path), "events")
-}
-
-func locate(path string) (dir, events string, err error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", "", fmt.Errorf("%s does not exist: name a folder that holds an events.csv", path)
-	case err != nil:
-		return "", "", err
-	case !info.IsDir():
-		return filepath.Dir(path), path, nil
-	}
-	events, err = table.Find(path, "events")
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%w: %w, with the columns patient, visit, time, kind and code", ErrNoCohort, err)
-	}
-	return path, events, err
-}
-
-func (b *Builder) readManifest(dir string) error {
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
-	b.About.Title = filepath.Base(abs)
-	path := filepath.Join(dir, manifestFile)
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	m := manifest{About: b.About}
-	err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &m)
-	if m.Format > Format {
-		return fmt.Errorf("%s: the cohort has format %d, and this program reads up to %d: use a newer causalmed", path, m.Format, Format)
-	} else if err != nil {
-		return fmt.Errorf("%s is damaged (%w): mend it, or remove it to read the tables alone", path, err)
-	}
-	b.About = m.About
-	for _, drug := range m.Covered {
-		b.Cover(drug)
-	}
-	return nil
-}
+var eventColumns = append(table.Required("patient", "visit", "time", "kind", "code"), table.Optional("stratum"), table.Optional("split"))
 
 // scan reads one of the cohort's tables, and takes off the guard that Write puts before a formula.
 func scan(path string, columns []table.Column, each func(row []string) error) error {
@@ -137,8 +34,7 @@ func scan(path string, columns []table.Column, each func(row []string) error) er
 }
 
 func (b *Builder) readEvents(path string) error {
-	columns := append(table.Required("patient", "visit", "time", "kind", "code"), table.Optional("stratum"))
-	return scan(path, columns, func(row []string) error {
+	return scan(path, eventColumns, func(row []string) error {
 		kind, err := data.ParseKind(row[3])
 		if err != nil {
 			return err
@@ -149,8 +45,25 @@ func (b *Builder) readEvents(path string) error {
 				return fmt.Errorf("%q stands for a missing id or code: fill it in, or remove the row", cell)
 			}
 		}
-		return b.Add(event)
+		return cmp.Or(b.Add(event), b.assignCell(event.Patient, row[6]))
 	})
+}
+
+func (b *Builder) readSplit(path string) error {
+	return scan(path, []table.Column{table.OneOf("patient", "subject_id"), table.OneOf("split")}, func(row []string) error {
+		return cmp.Or(ident.CheckIntact("patient", row[0]), b.assignCell(row[0], row[1]))
+	})
+}
+
+func (b *Builder) assignCell(patient, cell string) error {
+	if cell == "" || IsMissing(cell) {
+		return nil
+	}
+	split, err := ParseSplit(cell)
+	if err != nil {
+		return err
+	}
+	return b.Assign(patient, split)
 }
 
 func (b *Builder) readNames(path string) error {
@@ -186,7 +99,6 @@ func ScanInteractions(path string, each func(drugA, drugB, description string)) 
 }
 
 func (b *Builder) readTruth(path string) error {
-	b.About.Synthetic = true
 	columns := append(table.Required("source", "target", "strength"), table.Optional("source_kind"), table.Optional("target_kind"))
 	return scan(path, columns, func(row []string) error {
 		source, sourceErr := b.term(row[3], row[0])
@@ -211,7 +123,7 @@ func (b *Builder) term(kindText, code string) (Term, error) {
 	}
 	term, matches := Term{Code: code}, 0
 	for _, kind := range data.Kinds {
-		if _, found := b.codeAt[kind][code]; found {
+		if _, sure := b.spelled[kind].meanings(code, b.spelled[kind]); sure {
 			term.Kind = kind
 			matches++
 		}

@@ -32,9 +32,9 @@ a,1,2024-02-01,MEDICATION,B01A
 
 func read(t *testing.T, files fixture.Files) (*data.Cohort, []string) {
 	t.Helper()
-	cohort, notices, err := records.Read(files.Write(t))
+	cohort, err := records.Load(files.Write(t))
 	require.NoError(t, err)
-	return cohort, notices
+	return cohort, cohort.About.Notices
 }
 
 func TestReadWholeCohort(t *testing.T) {
@@ -71,14 +71,14 @@ func TestReadWholeCohort(t *testing.T) {
 
 func TestReadTakesAnEventsFileWithNoDrugs(t *testing.T) {
 	dir := fixture.Files{"ward/new patients.tsv": header + "a,1,,diagnosis,311\n", "ward/names.csv": "kind,code,name\ndiagnosis,311,Depression\n"}.Write(t)
-	cohort, _, err := records.Read(filepath.Join(dir, "ward", "new patients.tsv"))
+	cohort, err := records.Load(filepath.Join(dir, "ward", "new patients.tsv"))
 	require.NoError(t, err)
 	assert.Equal(t, "ward", cohort.About.Title)
 	assert.Equal(t, "Depression", cohort.Name(data.Code{Kind: data.Diagnosis}))
 	assert.Nil(t, cohort.Stats().TrueDDIRate)
 }
 
-func TestOnlyTheOrderOfPatientsMatters(t *testing.T) {
+func TestVisitsAndCodesDoNotFollowTheRows(t *testing.T) {
 	rows := strings.SplitAfter(strings.TrimPrefix(events, header)+"b,10,2024-03-01,diagnosis,x\n", "\n")
 	text := func() fixture.Files { return fixture.Files{"events.csv": header + strings.Join(rows, "")} }
 	want, notices := read(t, text())
@@ -100,7 +100,7 @@ func TestTablesThatMatchNothingAreReported(t *testing.T) {
 		{"ddi.csv", "drug_a,drug_b\nN02B,B01A\nN02B,warfarin\n", `"warfarin"`, true},
 		{"ddi.csv", "drug_a,drug_b\naspirin,warfarin\n", "no pair of the DDI table", false},
 		{"ddi.csv", "drug_a,drug_b\n", "lists no pairs", false},
-		{"names.csv", "kind,code,name\ndiagnosis,3.11,x\n", "table of names", false},
+		{"names.csv", "kind,code,name\ndiagnosis,312,x\n", "table of names", false},
 		{"events.csv", events + "a,1,,medication,n02b\n", `"N02B = n02b"`, false},
 	} {
 		files := fixture.Files{"events.csv": events}
@@ -140,11 +140,11 @@ func TestReadErrors(t *testing.T) {
 		"names.csv, line 2: unknown kind":                 {"events.csv": events, "names.csv": "kind,code,name\ndrug,x,y\n"},
 		"code of more than one kind":                      {"events.csv": events, "truth.csv": "source,target,strength\n311,N02B,1\n"},
 		`the strength "NaN"`:                              {"events.csv": events, "truth.csv": "source,target,strength\nB01A,N02B,NaN\n"},
-		"has format 2":                                    {"events.csv": events, "cohort.json": `{"format": 2, "title": []}`},
+		"has format 3":                                    {"events.csv": events, "cohort.json": `{"format": 3, "title": []}`},
 		"cohort.json is damaged":                          {"events.csv": events, "cohort.json": `{"format"`},
 	} {
 		t.Run(want, func(t *testing.T) {
-			_, _, err := records.Read(files.Write(t))
+			_, err := records.Load(files.Write(t))
 			assert.ErrorContains(t, err, want)
 		})
 	}
@@ -154,7 +154,7 @@ func FuzzReadThenWrite(f *testing.F) {
 	f.Add(events)
 	f.Add("patient;visit;time;kind;code;stratum\n'=a;-1;1/2/24;diagnosis;\"@x\"\" \ny\";+\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		cohort, _, err := records.Read(fixture.Files{"events.csv": text}.Write(t))
+		cohort, err := records.Load(fixture.Files{"events.csv": text}.Write(t))
 		if err != nil {
 			return
 		}
@@ -163,7 +163,9 @@ func FuzzReadThenWrite(f *testing.F) {
 				assert.True(t, slices.IsSorted(visit.Codes[data.Diagnosis]))
 			}
 		}
-		assert.Equal(t, cohort, writeAndRead(t, cohort))
+		again := writeAndRead(t, cohort)
+		assert.Equal(t, cohort.EventsDigest(), again.EventsDigest())
+		assert.Equal(t, cohort.Vocab, again.Vocab)
 	})
 }
 
@@ -186,7 +188,7 @@ func BenchmarkRead(b *testing.B) {
 	require.NoError(b, file.Close())
 	b.ReportAllocs()
 	for b.Loop() {
-		_, _, err := records.Read(dir)
+		_, err := records.Load(dir)
 		require.NoError(b, err)
 	}
 }

@@ -18,9 +18,9 @@ func TestReferenceCohortsHaveTheirPublishedSizes(t *testing.T) {
 		"planted-6k":     {6350, 14948, 1958, 1429, 131, 448},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cohort, notices, err := records.Read(reference.Path(t, "data/cohorts/"+name))
+			cohort, err := records.Load(reference.Path(t, "data/cohorts/"+name))
 			require.NoError(t, err)
-			assert.Empty(t, notices)
+			assert.Empty(t, cohort.About.Notices)
 			s := cohort.Stats()
 			assert.Equal(t, want, [6]int{s.Patients, s.Visits, s.Diagnoses, s.Procedures, s.Medications, *s.DDIPairs})
 			assert.Equal(t, name == "planted-6k", cohort.About.Synthetic)

@@ -6,96 +6,95 @@ import (
 	"strings"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 )
 
-// mergeCaseTwins gives codes that differ only in letter case one spelling, the
-// first in sorted order. Some coding systems, such as Read v2, do tell case
-// apart, so twins stay apart if the table of names gives them different names.
-func (b *Builder) mergeCaseTwins(kind data.Kind) {
-	twins := map[string][]string{}
-	for _, code := range b.codes[kind] {
-		twins[strings.ToUpper(code)] = append(twins[strings.ToUpper(code)], code)
-	}
+// mergeTwins gives each code of the events one spelling: of those with no dot the first in sorted order.
+// Some coding systems, such as Read v2, tell apart what others do not, so twins with different names stay apart.
+func (b *Builder) mergeTwins(kind data.Kind) error {
+	all, codes := newSpellings(kind, b.codes[kind]), b.codes[kind]
+	b.spelled[kind] = all
 	var merged []string
-	for _, spellings := range twins {
-		if slices.Sort(spellings); len(spellings) == 1 || b.namedApart(kind, spellings) {
-			continue
+	for i, code := range codes {
+		twins := all.byPlain[plainCode(kind, code)]
+		if plain := plainCode(kind, code); bareCode(plain) != plain && !b.verbatim {
+			bare, _ := all.byPunctuation(code)
+			if len(bare) > 0 && !b.namedApart(kind, code, bare[0]) {
+				if meanings, sure := all.byPunctuation(bare[0]); !sure {
+					return fmt.Errorf("%w, or name them differently in names.csv", doubt(kind, bare[0], meanings))
+				}
+				twins = bare
+			}
 		}
-		merged = append(merged, strings.Join(spellings, " = "))
-		for _, other := range spellings[1:] {
-			b.codes[kind][b.codeAt[kind][other]] = spellings[0]
+		if first := twins[0]; first != code && !b.namedApart(kind, code, first) && (!b.verbatim || strings.EqualFold(first, code)) {
+			codes[i], merged = first, append(merged, first+" = "+code)
 		}
 	}
 	if len(merged) > 0 {
-		b.notice("%s codes that differ only in letter case count as one, unless names.csv names them differently: %s", kind, someOf(merged))
+		b.notice("these spellings count as one %s each, unless names.csv names them differently: %s", kind, someOf(merged))
 	}
+	return nil
 }
 
-func (b *Builder) namedApart(kind data.Kind, spellings []string) bool {
-	names := map[string]bool{}
-	for _, code := range spellings {
-		if name := b.names[Term{kind, code}]; name != "" {
-			names[strings.ToUpper(name)] = true
-		}
-	}
-	return len(names) > 1
+func (b *Builder) namedApart(kind data.Kind, one, other string) bool {
+	return differ(b.names[kind][one], b.names[kind][other])
 }
 
-// noticeLists reports cells that seem to hold several codes.
-func (b *Builder) noticeLists(kind data.Kind) {
-	var lists []string
+func differ(name, other string) bool {
+	return name != "" && other != "" && !strings.EqualFold(name, other)
+}
+
+// checkLists refuses a cell that may hold several codes. One that surely does has been split already.
+func (b *Builder) checkLists(kind data.Kind) error {
+	standsAlone := func(part string) bool {
+		_, found := b.codeAt[kind][part]
+		return found || b.names[kind][part] != ""
+	}
+	isLongCode := func(part string) bool { return len(part) >= 3 && isCodeShaped(part) }
 	for _, code := range b.codes[kind] {
-		parts := strings.FieldsFunc(code, func(r rune) bool { return r == ',' || r == ';' })
-		isNew := func(part string) bool {
-			_, known := b.codeAt[kind][strings.TrimSpace(part)]
-			return !known
+		if b.verbatim || b.names[kind][code] != "" || !strings.ContainsAny(code, ",;|/ \n") {
+			continue
 		}
-		if len(parts) > 1 && !slices.ContainsFunc(parts, isNew) {
-			lists = append(lists, code)
+		words, items, parts := splitAt(code, ",;|/ \n"), splitAt(code, ",;|"), splitAt(code, ";")
+		if decimalComma.MatchString(code) || len(words) > 1 && allOf(words, isLongCode) ||
+			len(items) > 1 && allOf(items, standsAlone) || len(parts) > 1 && slices.ContainsFunc(parts, standsAlone) {
+			return fmt.Errorf("the %s %q may be one code, or several such as %q: give each code its own row, or name the whole in names.csv", kind, code, words[0])
 		}
 	}
-	if len(lists) > 0 {
-		b.notice("these look like lists of %s codes, but each counts as one code; give each code its own row: %s", kind, someOf(lists))
-	}
+	return nil
 }
 
-// plainID undoes what differs between tables that were joined: letter case, and the ".0" that pandas adds.
-func plainID(id string) string { return strings.ToUpper(strings.TrimSuffix(id, ".0")) }
-
-// checkIDs looks for ids that are one id spelled in two ways. Ids are text, so
-// twins may be different people; but when one has a visit's diagnoses and the
-// other only its drugs, the visit has been torn in two.
+// checkIDs looks for one id spelled in two ways. Padding may or may not tell two people apart. Letter case
+// often does; but when one twin has a visit's diagnoses and the other only its drugs, the visit is torn in two.
 func (b *Builder) checkIDs() error {
+	key := ident.Key
+	if b.verbatim {
+		key = strings.ToUpper
+	}
 	type sighting struct {
 		patient string
 		visit   *visitDraft
 	}
 	var twins []string
-	patients := map[string][]*patientDraft{}
-	for i := range b.patients {
-		patients[plainID(b.patients[i].id)] = append(patients[plainID(b.patients[i].id)], &b.patients[i])
-	}
-	for i := range b.patients {
-		alike := patients[plainID(b.patients[i].id)]
-		if alike[0] != &b.patients[i] {
-			continue
+	patients, visits := map[string]string{}, map[data.VisitID]sighting{}
+	for _, patient := range b.patients {
+		patientKey := key(patient.id)
+		if twin, found := patients[patientKey]; !found {
+			patients[patientKey] = patient.id
+		} else if twins = append(twins, min(twin, patient.id)+" and "+max(twin, patient.id)); !strings.EqualFold(twin, patient.id) {
+			return fmt.Errorf("%q and %q may be one patient or two: spell each id in one way, or if they are two, give one another id", twin, patient.id)
 		}
-		if len(alike) > 1 {
-			twins = append(twins, alike[0].id+" and "+alike[1].id)
-		}
-		seen := map[string]sighting{}
-		for _, patient := range alike {
-			for _, visit := range patient.visits {
-				if first, found := seen[plainID(visit.ID)]; found && !shareAKind(first.visit, visit) {
-					return fmt.Errorf("visit %q of patient %q and visit %q of patient %q look like one visit: spell each id in one way",
-						first.visit.ID, first.patient, visit.ID, patient.id)
-				}
-				seen[plainID(visit.ID)] = sighting{patient.id, visit}
+		for _, visit := range patient.visits {
+			id := data.VisitID{Patient: patientKey, Visit: key(visit.ID)}
+			if first, found := visits[id]; found && (!shareAKind(first.visit, visit) || !strings.EqualFold(first.visit.ID, visit.ID)) {
+				return fmt.Errorf("visit %q of patient %q and visit %q of patient %q look like one visit: spell each id in one way",
+					first.visit.ID, first.patient, visit.ID, patient.id)
 			}
+			visits[id] = sighting{patient.id, visit}
 		}
 	}
 	if len(twins) > 0 {
-		b.notice("patient ids are text, so these count as different patients: %s", someOf(twins))
+		b.notice("letter case tells ids apart, so these count as different patients: %s", someOf(twins))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,8 +15,6 @@ import (
 	"causalmed/data/disk"
 	"causalmed/data/safetext"
 )
-
-const eventsFile = "events.csv"
 
 // written is a cohort on its way to the disk.
 type written struct{ *data.Cohort }
@@ -32,30 +31,41 @@ var CheckVacant = disk.CheckVacant
 // Save writes a cohort as a folder that only its owner can read. It appears whole or not at all,
 // in a folder that is new or empty. A cohort without a split is given the field's, by order.
 func Save(ctx context.Context, dir string, c *data.Cohort) error {
-	return disk.CreateFolder(dir, eventsFile, func(draft string) error { return written{c}.writeFiles(ctx, draft) })
+	return disk.CreateFolder(dir, eventsTable+".csv", func(draft string) error { return written{c}.writeFiles(ctx, draft) })
 }
 
 func (c written) writeFiles(ctx context.Context, dir string) error {
-	err := cmp.Or(
-		disk.Create(filepath.Join(dir, manifestFile), c.writeManifest),
-		writeTable(ctx, dir, eventsFile, c.eventRows),
-		writeTable(ctx, dir, "names.csv", c.nameRows))
-	if err == nil && c.DDI != nil {
-		err = writeTable(ctx, dir, "ddi.csv", c.interactionRows)
+	m := manifest{Format: Format, About: c.About}
+	m.Notices = nil // Reading finds those that still hold.
+	if c.About.Synthetic {
+		m.Generated = map[string]string{eventsTable: c.EventsDigest()}
 	}
-	if err == nil && len(c.Truth) > 0 {
-		err = writeTable(ctx, dir, "truth.csv", c.truthRows)
+	for drug, code := range c.Vocab[data.Medication].Codes {
+		if c.DDI != nil && c.DDI.Covered[drug] && len(c.DDI.Partners(int32(drug))) == 0 {
+			m.Covered = append(m.Covered, code)
+		}
 	}
-	return err
+	for _, t := range append([]sideTable{{name: eventsTable, rows: written.eventRows}, namesTable}, sideTables...) {
+		path := filepath.Join(dir, t.name+".csv")
+		if err := c.writeTable(ctx, path, t); err != nil {
+			return err
+		}
+		if _, err := os.Stat(path); err == nil && t.ofPatients && c.About.Synthetic {
+			m.Generated[t.name] = fileDigest(path)
+		}
+	}
+	text, err := json.MarshalIndent(m, "", "  ")
+	return cmp.Or(err, disk.Create(filepath.Join(dir, manifestFile), disk.Bytes(append(text, '\n'))))
 }
 
 // writeTable writes the rows that are emitted. After a failure, emit does nothing and returns false.
-func writeTable(ctx context.Context, dir, name string, rows func(emit func(...string) bool)) error {
-	return disk.Create(filepath.Join(dir, name), func(w io.Writer) (err error) {
+func (c written) writeTable(ctx context.Context, path string, t sideTable) error {
+	lines := 0
+	err := disk.Create(path, func(w io.Writer) (err error) {
 		out := csv.NewWriter(w)
 		var row []string
-		rows(func(cells ...string) bool {
-			row = row[:0]
+		t.rows(c, func(cells ...string) bool {
+			row, lines = row[:0], lines+1
 			for _, cell := range cells {
 				row = append(row, safetext.Cell(cell))
 			}
@@ -67,18 +77,10 @@ func writeTable(ctx context.Context, dir, name string, rows func(emit func(...st
 		out.Flush()
 		return cmp.Or(err, out.Error())
 	})
-}
-
-func (c written) writeManifest(w io.Writer) error {
-	m := manifest{Format: Format, About: c.About}
-	for drug, code := range c.Vocab[data.Medication].Codes {
-		if c.DDI != nil && c.DDI.Covered[drug] && len(c.DDI.Partners(int32(drug))) == 0 {
-			m.Covered = append(m.Covered, code)
-		}
+	if err == nil && lines == 1 && t.name != namesTable.name {
+		return os.Remove(path)
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(m)
+	return err
 }
 
 func (c written) eventRows(emit func(...string) bool) {
@@ -116,6 +118,9 @@ func (c written) nameRows(emit func(...string) bool) {
 
 func (c written) interactionRows(emit func(...string) bool) {
 	emit("drug_a", "drug_b", "description")
+	if c.DDI == nil {
+		return
+	}
 	drugs := c.Vocab[data.Medication].Codes
 	for _, pair := range c.DDI.Pairs {
 		emit(drugs[pair.A], drugs[pair.B], pair.Description)
@@ -127,5 +132,17 @@ func (c written) truthRows(emit func(...string) bool) {
 	for _, edge := range c.Truth {
 		emit(edge.Source.Kind.String(), c.Text(edge.Source), edge.Target.Kind.String(), c.Text(edge.Target),
 			strconv.FormatFloat(edge.Strength, 'g', -1, 64))
+	}
+}
+
+func (c written) splitRows(emit func(...string) bool) {
+	emit("patient", "split")
+	for i, split := range data.SplitsInOrder(len(c.Patients)) {
+		if c.HasSplit {
+			split = c.Patients[i].Split
+		}
+		if split != data.New {
+			emit(c.Patients[i].ID, split.String())
+		}
 	}
 }

@@ -40,8 +40,8 @@ func ExampleBuilder() {
 func writeAndRead(t *testing.T, cohort *data.Cohort) *data.Cohort {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "new", "cohort")
-	require.NoError(t, records.Write(dir, cohort))
-	again, _, err := records.Read(dir)
+	require.NoError(t, records.Save(t.Context(), dir, cohort))
+	again, err := records.Load(dir)
 	require.NoError(t, err)
 	return again
 }
@@ -55,6 +55,7 @@ func awkwardCohort(t *testing.T) *data.Cohort {
 	b.Name(data.Medication, "@a", "=HYPERLINK(\"x\")\nsecond line")
 	b.Interact("@a", "'@a", "-bad")
 	b.Cover("alone")
+	require.NoError(t, b.Assign("=1+1", data.Test))
 	b.Cause(records.Term{Kind: data.Medication, Code: "@a"}, records.Term{Kind: data.Medication, Code: "alone"}, -0.25)
 	cohort, err := b.Build()
 	require.NoError(t, err)
@@ -69,7 +70,7 @@ func TestWriteThenReadGivesTheSameCohort(t *testing.T) {
 
 func TestWrittenFilesArePrivateAndHoldNoFormula(t *testing.T) {
 	dir := t.TempDir() // An empty folder may be taken.
-	require.NoError(t, records.Write(dir, awkwardCohort(t)))
+	require.NoError(t, records.Save(t.Context(), dir, awkwardCohort(t)))
 	require.NoError(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 		require.NoError(t, err)
 		if runtime.GOOS != "windows" {
@@ -86,8 +87,8 @@ func TestWrittenFilesArePrivateAndHoldNoFormula(t *testing.T) {
 
 func TestWriteNeverOverwrites(t *testing.T) {
 	root := fixture.Files{"full/events.csv": "mine", "file": "mine"}.Write(t)
-	assert.ErrorContains(t, records.Write(filepath.Join(root, "full"), awkwardCohort(t)), "not empty")
-	assert.ErrorContains(t, records.Write(filepath.Join(root, "file"), awkwardCohort(t)), "name a new folder")
+	assert.ErrorContains(t, records.Save(t.Context(), filepath.Join(root, "full"), awkwardCohort(t)), "not empty")
+	assert.ErrorContains(t, records.Save(t.Context(), filepath.Join(root, "file"), awkwardCohort(t)), "name a new folder")
 	for _, name := range []string{"full/events.csv", "file"} {
 		text, err := os.ReadFile(filepath.Join(root, name))
 		require.NoError(t, err)
@@ -103,7 +104,7 @@ func TestAnInterruptedWriteLeavesNothing(t *testing.T) {
 	cancel()
 	root := t.TempDir()
 	for _, dir := range []string{root, filepath.Join(root, "new")} {
-		assert.ErrorIs(t, records.WriteContext(ctx, dir, awkwardCohort(t)), context.Canceled)
+		assert.ErrorIs(t, records.Save(ctx, dir, awkwardCohort(t)), context.Canceled)
 		entries, err := os.ReadDir(root)
 		require.NoError(t, err)
 		assert.Empty(t, entries)

@@ -6,11 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 var extensions = []string{".csv", ".tsv", ".txt", ".parquet"}
+
+// shardNumber matches the twelve digits with which BigQuery numbers the files of one table, from 0.
+var shardNumber = regexp.MustCompile(`[-_.]?(0000\d{8})`)
 
 // Name returns the table that a file's name stands for: "admissions" for
 // ADMISSIONS.csv.gz. It reports false for a name that is not a table's.
@@ -18,10 +22,11 @@ func Name(path string) (name string, isTable bool) {
 	name = strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")
 	extension := filepath.Ext(name)
 	// Notepad saves ddi.csv as ddi.csv.txt, and a hidden ending invites ddi.csv.csv.
-	return strings.TrimSuffix(strings.TrimSuffix(name, extension), ".csv"), slices.Contains(extensions, extension) && !strings.HasPrefix(name, ".")
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, extension), ".csv")
+	return shardNumber.ReplaceAllString(stem, ""), slices.Contains(extensions, extension) && !strings.HasPrefix(name, ".")
 }
 
-// Find returns the file in dir, or else the folder of parts, that holds the
+// Find returns the file in dir, the first of its shards, or else the folder of parts, that holds the
 // table with this lower-case name. If there is none, the error is an fs.ErrNotExist.
 func Find(dir, name string) (string, error) {
 	entries, err := os.ReadDir(dir)
@@ -40,9 +45,9 @@ func Find(dir, name string) (string, error) {
 		}
 	}
 	switch tables = withoutPackedTwins(tables); {
-	case len(tables) > 1:
+	case len(tables) > 1 && slices.ContainsFunc(tables, func(path string) bool { return shard(path) == "" }):
 		return "", doubledError{fmt.Errorf("%s and %s are both the %s table: keep one", tables[0], filepath.Base(tables[1]), name)}
-	case len(tables) == 1:
+	case len(tables) > 0:
 		return tables[0], nil
 	case len(others) > 0:
 		return others[0], nil
@@ -98,25 +103,51 @@ type part struct {
 	size int64
 }
 
-// parts lists a table's files: itself, or those of a folder such as Spark and BigQuery write.
-func parts(path string) ([]part, error) {
+func shard(path string) string {
+	if number := shardNumber.FindStringSubmatch(filepath.Base(path)); number != nil {
+		return number[1]
+	}
+	return ""
+}
+
+// partPaths lists a table's files: itself, all the shards of which it is one, or those of a folder such as Spark writes.
+func partPaths(path string) (files []string, err error) {
 	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		if files, err = Files(path); err == nil && len(files) == 0 {
+			err = fmt.Errorf("%s is a folder with no CSV or Parquet files in it", path)
+		}
+		return files, err
+	}
+	name, isTable := Name(path)
+	if shard(path) == "" || !isTable {
+		return []string{path}, nil
+	}
+	files, err = Files(filepath.Dir(path))
+	files = slices.DeleteFunc(files, func(file string) bool {
+		other, _ := Name(file)
+		return other != name || shard(file) == ""
+	})
+	for i, file := range files {
+		if want := fmt.Sprintf("%012d", i); shard(file) != want {
+			return nil, fmt.Errorf("%s stands where shard %s of the table should: copy each shard, once", file, want)
+		}
+	}
+	return files, err
+}
+
+func parts(path string) ([]part, error) {
+	files, err := partPaths(path)
 	if err != nil {
 		return nil, err
-	}
-	if !info.IsDir() {
-		return []part{{path, info.Size()}}, nil
-	}
-	files, err := Files(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s is a folder with no CSV or Parquet files in it", path)
 	}
 	found := make([]part, len(files))
 	for i, file := range files {
-		if info, err = os.Stat(file); err != nil {
+		info, err := os.Stat(file)
+		if err != nil {
 			return nil, err
 		}
 		found[i] = part{file, info.Size()}

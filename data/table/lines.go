@@ -18,25 +18,28 @@ var errLongRow = fmt.Errorf("the row is longer than %d MiB, which is the limit: 
 type lines struct {
 	*bufio.Scanner
 	number int
+	// endedWithLF is of the last line. Where the header does, a bare CR below it is text.
+	endedWithLF, keepsCR bool
 }
 
 func newLines(raw io.Reader) *lines {
-	scanner := bufio.NewScanner(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)))
-	scanner.Buffer(make([]byte, 1<<16), MaxRowBytes)
-	scanner.Split(splitLines)
-	return &lines{Scanner: scanner}
+	l := &lines{Scanner: bufio.NewScanner(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)))}
+	l.Buffer(make([]byte, 1<<16), MaxRowBytes)
+	l.Split(l.split)
+	return l
 }
 
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	advance, line, err = bufio.ScanLines(data, atEOF)
 	searched := line
 	if advance == 0 && len(data) > 0 {
 		searched = data[:len(data)-1] // A last CR may be half of a CRLF.
 	}
-	if end := bytes.IndexByte(searched, '\r'); end >= 0 {
-		return end + 1, data[:end], nil
+	end := bytes.IndexByte(searched, '\r')
+	if l.endedWithLF = end < 0; l.endedWithLF || l.keepsCR {
+		return advance, line, err
 	}
-	return advance, line, err
+	return end + 1, data[:end], nil
 }
 
 func (l *lines) next() bool {
@@ -79,7 +82,7 @@ var paddedQuote = func() map[rune]*regexp.Regexp {
 	return patterns
 }()
 
-// trimAfterQuotes removes the spaces after a closing quote, which encoding/csv does not allow.
+// trimAfterQuotes removes the spaces after a closing quote, which no option of encoding/csv allows.
 func trimAfterQuotes(line []byte, separator rune) []byte {
 	if !bytes.Contains(line, []byte(`" `)) {
 		return line

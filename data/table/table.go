@@ -67,6 +67,17 @@ func (s Scanner) Scan(path string, columns []Column, each func(row []string) err
 	return nil
 }
 
+// HasColumns reports whether a regular file is a table with the required columns. It reads only the header.
+func HasColumns(path string, columns []Column) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	found := errors.New("found")
+	header := pass{columns: columns, watch: func(int64) error { return found }} // It is first told before the first row.
+	return errors.Is(header.read(part{path, info.Size()}), found)
+}
+
 // pass is the reading of one file.
 type pass struct {
 	columns  []Column

@@ -144,6 +144,36 @@ func TestFind(t *testing.T) {
 	assert.Equal(t, [][]string{{"A", "a"}, {"B", "b"}}, rows)
 }
 
+func TestShardsAreOneTable(t *testing.T) {
+	files := fixture.Files{"drugs-000000000000.csv": "drug_code,name\nA,a\n", "drugs-000000000001.csv.gz": fixture.Gzip(t, "drug_code,name\nB,b\n"), "drugs_2.csv": ""}
+	scan := func() ([][]string, error) {
+		path, err := table.Find(files.Write(t), "drugs")
+		if err != nil {
+			return nil, err
+		}
+		return scanAll(table.Scanner{}, path, columns[:2])
+	}
+	rows, err := scan()
+	require.NoError(t, err)
+	assert.Equal(t, [][]string{{"A", "a"}, {"B", "b"}}, rows)
+
+	files["drugs-000000000003.csv"] = ""
+	_, err = scan()
+	assert.ErrorContains(t, err, "where shard 000000000002")
+
+	files["drugs.csv"] = ""
+	_, err = scan()
+	assert.ErrorContains(t, err, "keep one")
+}
+
+func TestABareCRIsTextWhereLinesEndWithLF(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n"} {
+		rows, err := scanText(t, "drug_code\tname"+end+"A\tone\r two"+end+"B\tb"+end)
+		require.NoError(t, err)
+		assert.Equal(t, [][]string{{"A", "one\r two", ""}, {"B", "b", ""}}, rows)
+	}
+}
+
 func FuzzScan(f *testing.F) {
 	f.Add("drug_code,name\nA,\"b\" \r\n")
 	f.Add("title\rdrug_code\tname\tnote\rA\t\"b\r")

@@ -6,6 +6,7 @@
 package teaching
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"math/rand/v2"
@@ -32,8 +33,8 @@ const (
 //go:embed tables
 var tables embed.FS
 
-// Generate draws a cohort, not yet split, with its names, interaction table and
-// true graph. Its first test patient is the scripted gastric-bleeding case,
+// Generate draws a cohort with its names, interaction table, true graph and the
+// field's split. Its first test patient is the scripted gastric-bleeding case,
 // and About.Featured is the visit with the bleed.
 func Generate(patients int, seed uint64) (*data.Cohort, error) {
 	if patients < minPatients || patients > MaxPatients {
@@ -52,12 +53,12 @@ func Generate(patients int, seed uint64) (*data.Cohort, error) {
 		Featured:  &data.VisitID{Patient: strconv.Itoa(scripted), Visit: bleedingVisit},
 	}
 	random := rand.New(rand.NewPCG(seed, 0))
-	for patient := 1; patient <= patients; patient++ {
-		visits := w.script
+	for i, split := range data.SplitsInOrder(patients) {
+		patient, visits := i+1, w.script
 		if patient != scripted {
 			visits = w.drawPatient(random)
 		}
-		if err := w.record(builder, strconv.Itoa(patient), visits); err != nil {
+		if err := cmp.Or(w.record(builder, strconv.Itoa(patient), visits), builder.Assign(strconv.Itoa(patient), split)); err != nil {
 			return nil, err
 		}
 	}

@@ -60,7 +60,7 @@ func TestAbsurdSizesAreRefused(t *testing.T) {
 
 func TestBleedingCaseIsATestPatientAtAnySize(t *testing.T) {
 	for _, patients := range []int{4, 5, 6, 7, 8, 50, DefaultPatients} {
-		cohort, err := generate(t, patients, DefaultSeed).Partition(0)
+		cohort, err := generate(t, patients, DefaultSeed).Split(data.SplitRule{By: data.ByOrder})
 		require.NoError(t, err)
 		require.Len(t, cohort.Patients, patients)
 
