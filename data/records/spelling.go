@@ -52,7 +52,7 @@ func (b *Builder) checkLists(kind data.Kind) error {
 	}
 	isLongCode := func(part string) bool { return len(part) >= 3 && isCodeShaped(part) }
 	for _, code := range b.codes[kind] {
-		if b.verbatim || b.names[kind][code] != "" || !strings.ContainsAny(code, ",;|/ \n") {
+		if b.verbatim || b.names[kind][code] != "" || !strings.ContainsAny(code, ",;|/ \n") || atcCode.MatchString(bareCode(code)) {
 			continue
 		}
 		words, items, parts := splitAt(code, ",;|/ \n"), splitAt(code, ",;|"), splitAt(code, ";")
