@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,11 +19,7 @@ func When(condition bool, text string) string {
 
 // Join puts a separator between the parts that are not empty.
 func Join(separator string, parts ...string) string {
-	var joined string
-	for _, part := range parts {
-		joined += When(joined != "" && part != "", separator) + part
-	}
-	return joined
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }
 
 // Number writes a count with a comma between thousands.
