@@ -42,11 +42,7 @@ func (s Sets) DDIRate() float64 { return ratio(s.Interacting, s.Pairs) }
 func Count(drugs []int32, ddi *data.DDITable) Sets {
 	sets := Sets{Drugs: len(drugs), Pairs: len(drugs) * (len(drugs) - 1) / 2}
 	if ddi != nil {
-		covered := 0
-		for _, drug := range drugs {
-			covered += indicator(ddi.Covered[drug])
-		}
-		sets.Covered, sets.Interacting = covered*(covered-1)/2, ddi.CountAmong(drugs)
+		sets.Covered, sets.Interacting = ddi.CoveredPairs(drugs), ddi.CountAmong(drugs)
 	}
 	return sets
 }

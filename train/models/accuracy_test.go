@@ -13,7 +13,7 @@ import (
 )
 
 func TestAccuracyOnRealRecords(t *testing.T) {
-	cohort, _, err := records.Read(reference.Path(t, "data/cohorts/eicu-demo"))
+	cohort, err := records.Load(reference.Path(t, "data/cohorts/eicu-demo"))
 	require.NoError(t, err)
 	eicu := newExperiment(t, cohort, true)
 	meanJaccard := func(name string) (mean float64) {

@@ -24,7 +24,7 @@ type experiment struct {
 
 // newExperiment splits a cohort. Without mining, it has no graphs or effects.
 func newExperiment(tb testing.TB, cohort *data.Cohort, mine bool) experiment {
-	cohort, err := cohort.Partition(0)
+	cohort, err := cohort.Split(data.SplitRule{By: data.ByOrder})
 	require.NoError(tb, err)
 	task := &train.Task{DDI: cohort.DDI}
 	for kind, vocab := range cohort.Vocab {
@@ -51,7 +51,7 @@ func newExperiment(tb testing.TB, cohort *data.Cohort, mine bool) experiment {
 }
 
 func planted(tb testing.TB) experiment {
-	cohort, _, err := records.Read(reference.Path(tb, "data/cohorts/planted-6k"))
+	cohort, err := records.Load(reference.Path(tb, "data/cohorts/planted-6k"))
 	require.NoError(tb, err)
 	return newExperiment(tb, cohort, false)
 }

@@ -28,7 +28,7 @@ func timeEpoch(b *testing.B, trainer *train.Trainer, epoch int) float64 {
 // reports the medians. GFLOP/s is the matrix products' work over the whole
 // epoch's time on one thread: set it beside package kernel's BenchmarkMatMul.
 func BenchmarkEpoch(b *testing.B) {
-	cohort, _, err := records.Read(reference.Path(b, "data/cohorts/planted-6k"))
+	cohort, err := records.Load(reference.Path(b, "data/cohorts/planted-6k"))
 	require.NoError(b, err)
 	task := newExperiment(b, cohort, true).task
 	for _, name := range []string{"causalmed", "causalmed-plus"} {
