@@ -14,7 +14,10 @@ causalmed:
   threads: 0
 
   split:
-    # 0 splits patients in the order of the file. Any other value seeds a shuffle.
+    # id deals patients by a hash of their id; order, by their first rows, as the field does.
+    # A split that the cohort gives wins over both.
+    by: id
+    # Any value but 0 deals the patients afresh, a given split too.
     shuffle_seed: 0
 
   discovery:

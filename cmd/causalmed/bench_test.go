@@ -125,7 +125,7 @@ func BenchmarkScale(b *testing.B) {
 			cohort, err := planted.Generate(shape)
 			require.NoError(b, err)
 			dir := filepath.Join(b.TempDir(), "cohort")
-			require.NoError(b, records.Write(dir, cohort))
+			require.NoError(b, records.Save(b.Context(), dir, cohort))
 			for b.Loop() {
 				j := timeJob(b, "--data", dir, "--epochs", "3")
 				j.report(b)

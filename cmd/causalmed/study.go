@@ -101,10 +101,10 @@ func (how *studyFlags) run(command *cobra.Command, args []string) error {
 
 func (how *studyFlags) train(ctx context.Context, plan *study.Plan, names []string, threads int) error {
 	outliveTerminal()
-	if err := plan.Create(ctx); err != nil {
+	bar := newProgress()
+	if err := plan.Create(ctx, studyWatcher(bar)); err != nil {
 		return err
 	}
-	bar := newProgress()
 	err := plan.Train(ctx, how.shard.Shard, threads, studyWatcher(bar))
 	bar.clear()
 	switch {

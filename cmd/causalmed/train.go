@@ -83,8 +83,12 @@ func prepareRun(cohortDir, dir string, config settings.Config) (string, error) {
 	if dir == "" {
 		dir = plan.DefaultDir()
 	}
-	if err := plan.Create(dir); err != nil {
+	notices, err := plan.Create(dir)
+	if err != nil {
 		return "", err
+	}
+	for _, notice := range notices {
+		say(os.Stderr, notice)
 	}
 	// The list of runs is a convenience, and a batch node's home may be read-only.
 	_ = folder.Bookmark(dir)

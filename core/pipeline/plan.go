@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -24,37 +23,44 @@ func NewPlan(records *data.Cohort, config settings.Config) (*Plan, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	split, err := records.Partition(config.Split.ShuffleSeed)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := store.EncodeCohort(split)
+	split, stored, err := prepare(records, config.Settings)
 	if err != nil {
 		return nil, err
 	}
 	info := folder.CohortInfo{
-		About: split.About, Fingerprint: fmt.Sprintf("%x", sha256.Sum256(stored)),
+		About: split.About, Fingerprint: split.Fingerprint(),
 		Patients: len(split.Patients), Visits: split.Visits(), HasDDI: split.DDI != nil,
 	}
 	return &Plan{records, config, folder.NewManifest(info, config.Settings), stored}, nil
 }
 
-// DefaultDir is where the run goes if it is given no folder.
-func (p *Plan) DefaultDir() string { return p.manifest.DefaultDir() }
+func prepare(records *data.Cohort, s settings.Settings) (split *data.Cohort, stored []byte, err error) {
+	if split, err = records.Split(s.Split); err != nil {
+		return nil, nil, err
+	}
+	stored, err = store.EncodeCohort(split)
+	return split, stored, err
+}
 
 // Create makes dir the planned run. If it is that run already, Create keeps it;
-// it never overwrites anything else.
-func (p *Plan) Create(dir string) error {
+// it never overwrites anything else. The notices are for the user.
+func (p *Plan) Create(dir string) (notices []string, err error) {
 	existing, err := folder.Create(dir, p.manifest, p.stored)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	stored, err := p.recognise(dir, existing)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return existing.RestoreCohort(dir, stored)
+	if kept := existing.Settings.Differences(p.config.Settings); len(kept) > 0 {
+		notices = append(notices, fmt.Sprintf("%s keeps the tables and the defaults that it was made with (%s): train into a new folder for today's", dir, kept))
+	}
+	return notices, existing.RestoreCohort(dir, stored)
 }
+
+// DefaultDir is where the run goes if it is given no folder.
+func (p *Plan) DefaultDir() string { return p.manifest.DefaultDir() }
 
 // SettingsIn returns the settings that the run in dir will have after Create, and writes nothing.
 func (p *Plan) SettingsIn(dir string) (settings.Settings, error) {
@@ -69,12 +75,29 @@ func (p *Plan) SettingsIn(dir string) (settings.Settings, error) {
 // recognise checks that this plan's command could have made an existing run, and
 // returns the cohort as that run stores it. A setting may differ only where
 // it was left to its default both times, and that default has changed.
-func (p *Plan) recognise(dir string, existing *folder.Manifest) (stored []byte, err error) {
-	conflicts := slices.DeleteFunc(existing.Settings.Differences(p.config.Settings), func(d settings.Difference) bool {
-		return !slices.Contains(slices.Concat(existing.Changed, p.manifest.Changed, p.config.Chosen), d.Key)
-	})
-	if len(conflicts) == 0 && existing.Cohort.Fingerprint == p.manifest.Cohort.Fingerprint {
+func (p *Plan) recognise(dir string, existing *folder.Manifest) ([]byte, error) {
+	chosen := slices.Concat(existing.Changed, p.manifest.Changed, p.config.Chosen)
+	refusal := &folder.OccupiedError{Dir: dir, Holds: "run", Differences: existing.Settings.Differences(p.config.Settings)}
+	refusal.Differences = slices.DeleteFunc(refusal.Differences, func(d settings.Difference) bool { return !slices.Contains(chosen, d.Key) })
+	switch {
+	case len(refusal.Differences) > 0:
+		return nil, refusal
+	case existing.Cohort.Fingerprint == p.manifest.Cohort.Fingerprint:
 		return p.stored, nil
 	}
-	return nil, &folder.OccupiedError{Dir: dir, Holds: "run", Differences: conflicts}
+
+	records := p.records
+	if madeInFormat1(existing) {
+		records = format1View(records)
+	}
+	split, stored, err := prepare(records, existing.Settings)
+	if err != nil || existing.Matches(folder.CohortFile, stored) || existing.Cohort.Fingerprint == split.Fingerprint() {
+		return stored, err
+	}
+	if madeInFormat1(existing) {
+		if old, err := folder.Load(existing, dir, folder.CohortFile, store.DecodeCohort); err == nil && sameInFormat1(old, split) {
+			return stored, nil
+		}
+	}
+	return nil, refusal
 }

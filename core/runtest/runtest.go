@@ -35,7 +35,8 @@ func CreateIn(dir string, cohort *data.Cohort, s settings.Settings) error {
 	if err != nil {
 		return err
 	}
-	return plan.Create(dir)
+	_, err = plan.Create(dir)
+	return err
 }
 
 // Create makes a run in a temporary folder, and does not train it.

@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"causalmed/causal"
+	"causalmed/data"
 	"causalmed/data/valid"
 	"causalmed/train"
 	"causalmed/train/models"
@@ -32,7 +33,7 @@ type Explorer struct {
 // Settings decide, with the cohort, every bit of a run.
 type Settings struct {
 	Training
-	Split Split `json:"split"`
+	Split data.SplitRule `json:"split"`
 	Causal
 }
 
@@ -42,15 +43,9 @@ type Causal = causal.Settings
 // Training chooses the model and how it learns.
 type Training = train.Settings
 
-// Split says how patients are dealt into training, test and validation.
-type Split struct {
-	// ShuffleSeed is 0 to keep the order of the file.
-	ShuffleSeed uint64 `json:"shuffle_seed"`
-}
-
 // Default returns the settings of a run for which the user sets nothing.
 func Default() Settings {
-	return Settings{Training: train.DefaultSettings(), Causal: causal.DefaultSettings()}
+	return Settings{Training: train.DefaultSettings(), Split: data.DefaultSplitRule(), Causal: causal.DefaultSettings()}
 }
 
 // Original returns the defaults of format 1. A stored run is decoded over them, so a
@@ -58,13 +53,14 @@ func Default() Settings {
 // or adds a setting whose default changes a result, adds its former value here.
 func Original() Settings {
 	s := Default()
+	s.Split.By = data.ByOrder
 	s.Discovery.Search, s.Effects.VisitsWithoutDrugs = "visit", "count"
 	return s
 }
 
 // Check returns an error that names each setting out of range.
 func (s Settings) Check() error {
-	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(), s.Causal.Check())
+	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(), s.Split.Check(), s.Causal.Check())
 }
 
 // Check returns an error that names each setting out of range.

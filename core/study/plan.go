@@ -57,11 +57,17 @@ func NewPlan(dir string, cohort *data.Cohort, config settings.Config, names []st
 }
 
 // Create makes the folder, or adds the plan's studies to it.
-func (p *Plan) Create(ctx context.Context) error {
-	mined := filepath.Join(p.dir, minedFolder)
+func (p *Plan) Create(ctx context.Context, watcher Watcher) error {
+	createMined := func() error {
+		notices, err := p.mined.Create(filepath.Join(p.dir, minedFolder))
+		for _, notice := range notices {
+			watcher.Note(notice)
+		}
+		return err
+	}
 	// A folder that has the studies already may be read-only.
 	if x, err := p.existingIndex(); err == nil && !x.add(p.requests()) {
-		return p.mined.Create(mined)
+		return createMined()
 	}
 	if err := os.MkdirAll(p.dir, disk.FolderMode); err != nil {
 		return disk.Explain(err)
@@ -77,7 +83,7 @@ func (p *Plan) Create(ctx context.Context) error {
 		err = os.Chmod(p.dir, disk.FolderMode)
 	}
 	if err == nil {
-		err = p.mined.Create(mined)
+		err = createMined()
 	}
 	if err != nil {
 		return err

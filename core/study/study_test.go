@@ -33,7 +33,7 @@ func newPlan(t *testing.T, dir string, seeds int, names ...string) *study.Plan {
 }
 
 func train(ctx context.Context, plan *study.Plan, shard study.Shard, threads int, watcher study.Watcher) error {
-	if err := plan.Create(ctx); err != nil {
+	if err := plan.Create(ctx, quiet); err != nil {
 		return err
 	}
 	return plan.Train(ctx, shard, threads, watcher)
@@ -130,7 +130,7 @@ func TestItGoesOnAfterAnInterruption(t *testing.T) {
 func TestARunInOtherHandsIsWaitedFor(t *testing.T) {
 	dir, watcher := t.TempDir(), quiet
 	plan, taken := newPlan(t, dir, 1, "cooccurrence"), filepath.Join(dir, "runs", "causalmed-seed-1")
-	require.NoError(t, plan.Create(t.Context()))
+	require.NoError(t, plan.Create(t.Context(), quiet))
 	require.NoError(t, os.MkdirAll(taken, 0o700))
 	other := flock.New(filepath.Join(taken, "trainer.lock"))
 	require.NoError(t, other.Lock())
@@ -146,7 +146,7 @@ func TestARunInOtherHandsIsWaitedFor(t *testing.T) {
 func TestAForeignRunFailsAloneAndIsNotReported(t *testing.T) {
 	dir := t.TempDir()
 	plan, foreign := newPlan(t, dir, 2, "cooccurrence"), filepath.Join(dir, "runs", "causalmed-seed-1")
-	require.NoError(t, plan.Create(t.Context()))
+	require.NoError(t, plan.Create(t.Context(), quiet))
 	require.NoError(t, runtest.CreateIn(foreign, runtest.Cohort(t, 60), runtest.Settings("frequent")))
 	require.ErrorContains(t, plan.Train(t.Context(), study.Shard{}, 1, quiet), "run causalmed-seed-1: ")
 
@@ -158,7 +158,7 @@ func TestAForeignRunFailsAloneAndIsNotReported(t *testing.T) {
 
 func TestAnotherStudysFolderIsRefused(t *testing.T) {
 	dir, s := t.TempDir(), runtest.Settings("lr")
-	require.NoError(t, newPlan(t, dir, 1, "compare").Create(t.Context()))
+	require.NoError(t, newPlan(t, dir, 1, "compare").Create(t.Context(), quiet))
 	s.Seed = 7
 	_, err := study.NewPlan(dir, runtest.Cohort(t, 60), settings.Config{Settings: s}, study.Names(), 3)
 	require.NoError(t, err, "the model and the seeds may change")

@@ -1,0 +1,35 @@
+package pipeline
+
+import (
+	"slices"
+
+	"causalmed/core/folder"
+	"causalmed/data"
+)
+
+// madeInFormat1 tells by the fingerprint, which was then that of the stored bytes.
+func madeInFormat1(run *folder.Manifest) bool {
+	return run.Cohort.Fingerprint == run.Files[folder.CohortFile]
+}
+
+// format1View returns what format 1 read of a cohort's folder: it knew no split.csv.
+func format1View(records *data.Cohort) *data.Cohort {
+	return &data.Cohort{Patients: records.Patients, Vocab: records.Vocab, DDI: records.DDI, Truth: records.Truth, About: records.About}
+}
+
+// sameInFormat1 reports whether a stored cohort came from the same files as a
+// fresh one. Today's reader matches more spellings in the side tables, so it may
+// find further names and interactions, but it finds the same events.
+func sameInFormat1(stored, fresh *data.Cohort) bool {
+	events := func(c *data.Cohort) string {
+		bare := data.Cohort{Patients: c.Patients, Vocab: c.Vocab}
+		for kind, vocab := range bare.Vocab {
+			bare.Vocab[kind].Names = make([]string, len(vocab.Codes))
+		}
+		return bare.Fingerprint()
+	}
+	lost := func(pair data.Interaction) bool {
+		return fresh.DDI == nil || !slices.Contains(fresh.DDI.Partners(pair.A), pair.B)
+	}
+	return events(stored) == events(fresh) && (stored.DDI == nil || !slices.ContainsFunc(stored.DDI.Pairs, lost))
+}

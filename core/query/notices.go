@@ -1,0 +1,50 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+
+	"causalmed/data"
+)
+
+// Familiarity counts some patients' diagnosis and procedure rows by what training knows of their codes.
+type Familiarity struct{ Rows, Unseen, TooRare int }
+
+// UnseenShare is of the rows whose code no training patient has.
+func (f Familiarity) UnseenShare() float64 { return float64(f.Unseen) / float64(max(f.Rows, 1)) }
+
+// TooRareShare is of the rows whose code training saw, but too seldom for any edge or effect.
+func (f Familiarity) TooRareShare() float64 { return float64(f.TooRare) / float64(max(f.Rows, 1)) }
+
+// Familiarity measures the patients of the given splits.
+func (r *Run) Familiarity(splits ...data.Split) (f Familiarity) {
+	rows := map[data.Code]int{}
+	for _, patient := range r.Patients(splits...) {
+		for _, visit := range r.Cohort.Patients[patient].Visits {
+			for _, kind := range []data.Kind{data.Diagnosis, data.Procedure} {
+				for _, index := range visit.Codes[kind] {
+					rows[data.Code{Kind: kind, Index: index}]++
+				}
+			}
+		}
+	}
+	for code, count := range rows {
+		switch f.Rows += count; {
+		case IsUnseen(r.Cohort, code):
+			f.Unseen += count
+		case r.Counts().TooRare(code):
+			f.TooRare += count
+		}
+	}
+	return f
+}
+
+// Notices says what a reader of the run's figures should know of its records. It takes a pass over the cohort.
+func (r *Run) Notices() []string {
+	notices := slices.Clone(r.Cohort.About.Notices)
+	if f := r.Familiarity(data.Validation, data.Test); 100*(f.Unseen+f.TooRare) >= max(f.Rows, 1) {
+		notices = append(notices, fmt.Sprintf("of the held-out patients' diagnoses and procedures, %.0f%% are unseen in training and %.0f%% more are too rare to judge",
+			100*f.UnseenShare(), 100*f.TooRareShare()))
+	}
+	return notices
+}
