@@ -13,6 +13,7 @@ import (
 	"causalmed/core/export"
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
+	"causalmed/core/render"
 	"causalmed/core/settings"
 	"causalmed/data/safetext"
 )
@@ -180,6 +181,6 @@ func (r *trainingReporter) show(status folder.Status) {
 	}
 	r.epochs = len(status.Epochs)
 	if status.State == folder.Running && status.Stage != folder.Testing {
-		r.update(status.Stage.String(), float64(status.Done)/float64(max(status.Total, 1)), timeLeft(status.Remaining))
+		r.update(status.Stage.String(), status.Share(), render.TimeLeft(status.Remaining))
 	}
 }
