@@ -28,7 +28,8 @@ causalmed:
     min_together: 5
 
   effects:
-    # skip leaves a visit with no drug rows out of the effects; count reads it as one where none was given.
+    # skip leaves a visit with no drug rows out of the effects, the loss and the metrics.
+    # count reads it as one where none was given.
     visits_without_drugs: skip
     # Deviation of the Gaussian prior on each slope, which keeps it finite under separation.
     prior_deviation: 3

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"causalmed/core/export"
 	"causalmed/data"
 )
 
@@ -126,12 +127,7 @@ func splitFlag(command *cobra.Command) *splitValue {
 
 func (s *splitValue) Type() string { return "SPLIT" }
 
-func (s *splitValue) String() string {
-	if len(s.splits) == 1 {
-		return s.splits[0].String()
-	}
-	return "all"
-}
+func (s *splitValue) String() string { return export.SplitName(s.splits) }
 
 func (s *splitValue) Set(text string) (err error) {
 	s.splits, err = data.ParseSplits(text)

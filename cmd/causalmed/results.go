@@ -50,7 +50,7 @@ func newEvaluateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		card := export.Scorecard{Manifest: r.Manifest, Split: split.String(), Budget: budget.rate}
+		card := export.Scorecard{Run: r, Splits: split.splits, Budget: budget.rate}
 		if card.Evaluation, err = r.Evaluate(command.Context(), split.splits, budget.rate); err != nil {
 			return err
 		}

@@ -13,8 +13,10 @@ import (
 	"causalmed/core/export"
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/core/settings"
+	"causalmed/data"
 	"causalmed/data/safetext"
 )
 
@@ -121,11 +123,14 @@ func (how *trainerFlags) train(ctx context.Context, dir string, threads int) err
 			return err
 		}
 	}
-	manifest, err := folder.ReadManifest(dir)
-	if err != nil || how.quiet {
+	if how.quiet {
+		return nil
+	}
+	r, err := query.Open(dir)
+	if err != nil {
 		return err
 	}
-	return export.Scorecard{Manifest: manifest, Split: "test", Evaluation: manifest.Test}.WriteBrief(os.Stdout)
+	return export.Scorecard{Run: r, Splits: []data.Split{data.Test}, Evaluation: r.Manifest.Test}.WriteBrief(os.Stdout)
 }
 
 func (how *trainerFlags) say(message string) {

@@ -4,21 +4,46 @@ import (
 	"io"
 	"strconv"
 
+	"causalmed/core/explain"
 	"causalmed/core/folder"
+	"causalmed/core/render"
+	"causalmed/train"
+	"causalmed/train/metrics"
 )
 
-// Curves writes a row for each finished epoch. DDI rates are empty for a cohort with no table.
+// Curves writes a row for each finished epoch. DDI figures are empty for a cohort with no table.
 func Curves(w io.Writer, cohort folder.CohortInfo, epochs []folder.Epoch) error {
-	s := newSheet(w, cohort, "epoch", "seconds", "loss", "train_jaccard", "val_jaccard", "val_ddi_rate",
-		"val_f1", "val_prauc", "val_avg_meds", "bce_loss", "margin_loss", "ddi_loss", "alpha", "threshold")
-	for _, e := range epochs {
-		ddiRate := ""
-		if cohort.HasDDI {
-			ddiRate = number(e.Validation.DDIRate)
+	type column struct {
+		name string
+		of   func(folder.Epoch) string
+	}
+	columns := []column{
+		{"epoch", func(e folder.Epoch) string { return strconv.Itoa(e.Number) }},
+		{"seconds", func(e folder.Epoch) string { return number(e.Seconds) }},
+	}
+	addLosses := func(terms []train.LossColumn) {
+		for _, term := range terms {
+			columns = append(columns, column{term.Key, func(e folder.Epoch) string { return number(term.Of(e.Losses)) }})
 		}
-		_ = s.Row(strconv.Itoa(e.Number), number(e.Seconds), number(e.Loss), number(e.TrainJaccard), number(e.Validation.Jaccard), ddiRate,
-			number(e.Validation.F1), number(e.Validation.PRAUC), number(e.Validation.AvgMeds),
-			number(e.BCE), number(e.Margin), number(e.DDI), number(e.Alpha), number(e.Threshold))
+	}
+	addLosses(train.LossColumns[:1])
+	columns = append(columns, column{"train_jaccard", func(e folder.Epoch) string { return number(e.TrainJaccard) }})
+	for _, metric := range metrics.Select("jaccard", "ddi_rate", "f1", "prauc", "avg_meds") {
+		columns = append(columns, column{"val_" + metric.Key, func(e folder.Epoch) string {
+			return render.When(cohort.HasDDI || !metric.NeedsDDI, number(metric.Of(e.Validation)))
+		}})
+	}
+	addLosses(train.LossColumns[1:])
+	columns = append(columns,
+		column{"threshold", func(e folder.Epoch) string { return number(e.Threshold) }},
+		// Format 1 did not measure it.
+		column{"val_ddi_coverage", func(e folder.Epoch) string {
+			return render.When(e.Validation.DDICoverage > 0, number(e.Validation.DDICoverage))
+		}})
+
+	s := newSheet(w, cohort, explain.Each(columns, func(c column) string { return c.name })...)
+	for _, epoch := range epochs {
+		_ = s.Row(explain.Each(columns, func(c column) string { return c.of(epoch) })...)
 	}
 	return s.Close()
 }

@@ -4,39 +4,46 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"causalmed/core/folder"
 	"causalmed/core/query"
 	"causalmed/core/render"
-	"causalmed/data/safetext"
+	"causalmed/data"
 	"causalmed/train/metrics"
 )
 
 // Scorecard is an evaluation with what is needed to read it.
 type Scorecard struct {
-	Manifest folder.Manifest
-	// Split is as the user named it.
-	Split      string
+	Run        *query.Run
+	Splits     []data.Split
 	Budget     *float64
 	Evaluation *folder.Evaluation
 	// TradeOff may be nil.
 	TradeOff *query.TradeOff
 }
 
-// summaryJSON writes the DDI rates of a cohort with no table as null, never as 0.
+// summaryJSON writes the DDI figures of a cohort with no table as null, never as 0.
 type summaryJSON struct {
 	metrics.Summary
-	DDIRate     *float64 `json:"ddi_rate"`
-	TrueDDIRate *float64 `json:"true_ddi_rate"`
+	DDIRate        *float64 `json:"ddi_rate"`
+	TrueDDIRate    *float64 `json:"true_ddi_rate"`
+	DDICoverage    *float64 `json:"ddi_coverage"`
+	DDIRateCovered *float64 `json:"ddi_rate_covered"`
 }
 
-func (s Scorecard) summary(summary metrics.Summary) summaryJSON {
+func (s Scorecard) summary(m metrics.Summary) summaryJSON {
 	if !s.Evaluation.HasDDI {
-		return summaryJSON{Summary: summary}
+		return summaryJSON{Summary: m}
 	}
-	return summaryJSON{summary, &summary.DDIRate, &summary.TrueDDIRate}
+	return summaryJSON{m, &m.DDIRate, &m.TrueDDIRate, &m.DDICoverage, &m.DDIRateCovered}
+}
+
+// SplitName is the name that a user gives some splits.
+func SplitName(splits []data.Split) string {
+	if len(splits) == 1 {
+		return splits[0].String()
+	}
+	return "all"
 }
 
 // WriteJSON writes the scorecard for programs.
@@ -45,29 +52,34 @@ func (s Scorecard) WriteJSON(w io.Writer) error {
 		Mean      summaryJSON `json:"mean"`
 		Deviation summaryJSON `json:"deviation"`
 	}
-	e, encoder := s.Evaluation, json.NewEncoder(w)
+	r, e, codes, encoder := s.Run, s.Evaluation, s.Run.Familiarity(s.Splits...), json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		summaryJSON
-		Model       string              `json:"model"`
-		Epoch       int                 `json:"epoch"`
-		Finished    bool                `json:"finished"`
-		Split       string              `json:"split"`
-		Patients    int                 `json:"patients"`
-		Visits      int                 `json:"visits"`
-		Threshold   float64             `json:"threshold"`
-		Budget      *float64            `json:"ddi_budget"`
-		Price       float64             `json:"ddi_price"`
-		Bootstrap   bootstrapJSON       `json:"bootstrap"`
-		Calibration metrics.Calibration `json:"calibration"`
-		TradeOff    *query.TradeOff     `json:"trade_off,omitempty"`
-		Synthetic   bool                `json:"synthetic"`
-		Notice      string              `json:"notice"`
+		Model              string              `json:"model"`
+		Epoch              int                 `json:"epoch"`
+		Finished           bool                `json:"finished"`
+		Split              string              `json:"split"`
+		Patients           int                 `json:"patients"`
+		Visits             int                 `json:"visits"`
+		VisitsWithoutDrugs int                 `json:"visits_without_drugs"`
+		UnseenShare        float64             `json:"unseen_share"`
+		TooRareShare       float64             `json:"too_rare_share"`
+		Threshold          float64             `json:"threshold"`
+		Budget             *float64            `json:"ddi_budget"`
+		Price              float64             `json:"ddi_price"`
+		Bootstrap          bootstrapJSON       `json:"bootstrap"`
+		Calibration        metrics.Calibration `json:"calibration"`
+		TradeOff           *query.TradeOff     `json:"trade_off,omitempty"`
+		Notices            []string            `json:"notices"`
+		Synthetic          bool                `json:"synthetic"`
+		Notice             string              `json:"notice"`
 	}{
-		s.summary(e.Summary), s.Manifest.Settings.Model, s.Manifest.Best.Number, s.Manifest.Test != nil,
-		s.Split, e.Patients, e.Visits, e.Policy.Threshold, s.Budget, e.Policy.Price,
+		s.summary(e.Summary), r.Manifest.Settings.Model, r.Epoch, r.Final,
+		SplitName(s.Splits), e.Patients, e.Visits, e.VisitsWithoutDrugs, codes.UnseenShare(), codes.TooRareShare(),
+		e.Policy.Threshold, s.Budget, e.Policy.Price,
 		bootstrapJSON{s.summary(e.Bootstrap.Mean), s.summary(e.Bootstrap.Deviation)}, e.Calibration, s.TradeOff,
-		s.Manifest.Cohort.Synthetic, render.Notice(s.Manifest.Cohort.Synthetic),
+		append([]string{}, r.Notices()...), r.Cohort.About.Synthetic, render.Notice(r.Cohort.About.Synthetic),
 	})
 }
 
@@ -79,67 +91,65 @@ func (s Scorecard) WriteText(w io.Writer) error {
 // WriteBrief writes only the metrics.
 func (s Scorecard) WriteBrief(w io.Writer) error { return s.write(w, s.metrics) }
 
-func (s Scorecard) write(w io.Writer, sections ...func(io.Writer)) error {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	for _, section := range sections {
-		section(table)
+func (s Scorecard) write(w io.Writer, parts ...func(*render.Section)) error {
+	d := render.Document{Footer: render.Notice(s.Run.Cohort.About.Synthetic) + "."}
+	for _, part := range parts {
+		part(d.Section(""))
 	}
-	_ = table.Flush() // a Builder cannot fail
-	_, err := fmt.Fprintf(w, "%s\n%s.\n", &text, render.Notice(s.Manifest.Cohort.Synthetic))
+	_, err := w.Write(d.Text())
 	return err
 }
 
-func (s Scorecard) metrics(w io.Writer) {
-	e := s.Evaluation
-	fmt.Fprintf(w, "%s on %s, epoch %d, threshold %.2f\n", s.Manifest.Settings.Model, safetext.Terminal(s.Manifest.Cohort.Title), s.Manifest.Best.Number, e.Policy.Threshold)
+func (s Scorecard) metrics(section *render.Section) {
+	r, e := s.Run, s.Evaluation
+	section.Say(fmt.Sprintf("%s on %s, epoch %d, threshold %.2f", r.Manifest.Settings.Model, r.Cohort.About.Title, r.Epoch, e.Policy.Threshold))
 	if s.Budget != nil {
-		fmt.Fprintf(w, "DDI budget %g, held on validation patients by a price of %.4f per pair\n", *s.Budget, e.Policy.Price)
+		section.Say(render.Join("; ", fmt.Sprintf("DDI budget %g, held on validation patients by a price of %.4f per pair", *s.Budget, e.Policy.Price),
+			render.When(e.PartlyCovered(), render.Coverage(e.DDICoverage))))
 	}
-	fmt.Fprintf(w, "Split: %s. Patients: %d. Visits: %d\n\n\tValue\tBootstrap\n", s.Split, e.Patients, e.Visits)
-	for _, row := range []struct {
-		name     string
-		needsDDI bool
-		of       func(metrics.Summary) float64
-	}{
-		{"Jaccard", false, func(m metrics.Summary) float64 { return m.Jaccard }},
-		{"F1", false, func(m metrics.Summary) float64 { return m.F1 }},
-		{"PRAUC", false, func(m metrics.Summary) float64 { return m.PRAUC }},
-		{"Drugs per visit", false, func(m metrics.Summary) float64 { return m.AvgMeds }},
-		{"DDI rate", true, func(m metrics.Summary) float64 { return m.DDIRate }},
-		{"DDI rate, real prescriptions", true, func(m metrics.Summary) float64 { return m.TrueDDIRate }},
-	} {
-		if row.needsDDI && !e.HasDDI {
-			fmt.Fprintf(w, "%s\tno table\n", row.name)
-			continue
+	t := render.NewTable(fmt.Sprintf("Split: %s. Patients: %d. Visits: %d", SplitName(s.Splits), e.Patients, e.Visits)+
+		render.When(e.VisitsWithoutDrugs > 0, fmt.Sprintf(", and %d with no drug rows, which are history only", e.VisitsWithoutDrugs)),
+		render.Word(""), render.Digits("Value"), render.Digits("Bootstrap"))
+	columns := metrics.Select("jaccard", "f1", "prauc", "avg_meds", "ddi_rate", "true_ddi_rate")
+	if e.PartlyCovered() {
+		columns = append(columns, metrics.Select("ddi_coverage", "ddi_rate_covered")...)
+	}
+	for _, c := range columns {
+		if c.NeedsDDI && !e.HasDDI {
+			t.Add(c.Label, "no table")
+		} else {
+			t.Add(c.Label, render.Fixed(c.Of(e.Summary), 4), fmt.Sprintf("%.4f ± %.4f", c.Of(e.Bootstrap.Mean), c.Of(e.Bootstrap.Deviation)))
 		}
-		fmt.Fprintf(w, "%s\t%.4f\t%.4f ± %.4f\n", row.name, row.of(e.Summary), row.of(e.Bootstrap.Mean), row.of(e.Bootstrap.Deviation))
 	}
-	fmt.Fprint(w, "\nBootstrap: the mean ± deviation of the paper's ten draws of 80% of the patients.\n")
-	if e.AvgMeds < 1 {
-		fmt.Fprint(w, "Few scores reach the threshold. Train for more epochs, or try causalmed-plus,\nwhich chooses its own.\n")
+	t.Notes = []string{
+		"Bootstrap: the mean ± deviation of the paper's ten draws of 80% of the patients.",
+		render.When(e.AvgMeds < 1, "Few scores reach the threshold. Train for more epochs, or try causalmed-plus, which chooses its own."),
 	}
+	section.Add(t, render.List(r.Notices()))
 }
 
-func (s Scorecard) calibration(w io.Writer) {
+func (s Scorecard) calibration(section *render.Section) {
 	c := s.Evaluation.Calibration
-	fmt.Fprintf(w, "\nCalibration: expected error %.4f, Brier score %.4f\n\nScores\tPairs\tMean score\tPrescribed\n", c.ECE, c.Brier)
+	t := render.NewTable(fmt.Sprintf("Calibration: expected error %.4f, Brier score %.4f", c.ECE, c.Brier),
+		render.Word("Scores"), render.Digits("Pairs"), render.Digits("Mean score"), render.Digits("Prescribed"))
 	for _, bin := range c.Bins {
-		fmt.Fprintf(w, "%.1f to %.1f\t%d\t%.3f\t%.3f\n", bin.Low, bin.High, bin.Count, bin.Score, bin.Observed)
+		t.Add(fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High), render.Number(bin.Count), render.Fixed(bin.Score, 3), render.Fixed(bin.Observed, 3))
 	}
+	section.Add(t)
 }
 
-func (s Scorecard) tradeOff(w io.Writer) {
+func (s Scorecard) tradeOff(section *render.Section) {
 	if s.TradeOff == nil {
 		return
 	}
-	fmt.Fprint(w, "\nDDI budget\tDDI rate\tJaccard\tDrugs per visit\n")
-	row := func(label string, point query.TradeOffPoint) {
-		fmt.Fprintf(w, "%s\t%.4f\t%.4f\t%.1f\n", label, point.DDIRate, point.Jaccard, point.AvgMeds)
+	t := render.NewTable("", render.Word("DDI budget"), render.Digits("DDI rate"), render.Digits("Pairs covered"), render.Digits("Jaccard"), render.Digits("Drugs per visit"))
+	add := func(label string, p query.TradeOffPoint) {
+		t.Add(label, render.Fixed(p.DDIRate, 4), render.When(s.Evaluation.PartlyCovered(), render.Percent(p.DDICoverage)), render.Fixed(p.Jaccard, 4), render.Fixed(p.AvgMeds, 1))
 	}
 	for _, point := range s.TradeOff.Points {
-		row(fmt.Sprintf("%.2f", point.Budget), point)
+		add(render.Hundredths(point.Budget), point)
 	}
-	row("none", s.TradeOff.Unbudgeted)
-	fmt.Fprintf(w, "real prescriptions\t%.4f\t1\n", s.TradeOff.TrueDDIRate)
+	add("none", s.TradeOff.Unbudgeted)
+	t.Add("real prescriptions", render.Fixed(s.TradeOff.TrueDDIRate, 4), "", "1")
+	section.Add(t)
 }

@@ -94,7 +94,7 @@ func TestNoTableIsNotARateOfZero(t *testing.T) {
 	cohort := runtest.Cohort(t, 30)
 	cohort.DDI = nil
 	r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
-	card := export.Scorecard{Manifest: r.Manifest, Split: "test", Evaluation: r.Manifest.Test}
+	card := export.Scorecard{Run: r, Splits: test, Evaluation: r.Manifest.Test}
 
 	var out bytes.Buffer
 	require.NoError(t, card.WriteJSON(&out))

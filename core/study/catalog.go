@@ -7,6 +7,7 @@ import (
 
 	"causalmed/core/settings"
 	"causalmed/core/study/findings"
+	"causalmed/train/models"
 )
 
 const (
@@ -16,9 +17,6 @@ const (
 	similarityStudy = "similarity"
 	everyStudy      = "all"
 )
-
-// seedless models draw no random numbers, so one run says all.
-var seedless = []string{"lr", "frequent", "repeat-last"}
 
 // comparison is a study that sets variants against the reference model.
 type comparison struct {
@@ -32,14 +30,14 @@ var comparisons = []comparison{
 			Name: "compare", Title: "Models (the paper's Table 1)",
 			Absent: []string{"LEAP", "SafeDrug", "COGNet", "MoleRec"},
 		},
-		models("causalmed-plus", "lr", "ecc", "retain", "gamenet", "micron", "frequent", "repeat-last"),
+		named("causalmed-plus", "lr", "ecc", "retain", "gamenet", "micron", "frequent", "repeat-last"),
 	},
 	{
 		findings.Topic{
 			Name: "ablation", Title: "Ablation (the paper's Table 3)",
 			Note: "no-t drops the effects of codes on drugs, no-p the roles in a visit's causal graph, and no-tp both.",
 		},
-		models("causalmed-no-t", "causalmed-no-p", "causalmed-no-tp"),
+		named("causalmed-no-t", "causalmed-no-p", "causalmed-no-tp"),
 	},
 	{
 		findings.Topic{
@@ -57,7 +55,7 @@ var comparisons = []comparison{
 			Name: "cooccurrence", Title: "Causality against co-occurrence (the paper's Figure 5)", Curves: true,
 			Note: "cooccurrence has co-occurrence rates in place of effects, and no roles. Training Jaccard is measured while the model learns, with dropout on.",
 		},
-		models("cooccurrence"),
+		named("cooccurrence"),
 	},
 }
 
@@ -93,7 +91,7 @@ type variant struct {
 	change func(*settings.Training)
 }
 
-func models(names ...string) []variant {
+func named(names ...string) []variant {
 	var variants []variant
 	for _, name := range names {
 		variants = append(variants, variant{name, func(t *settings.Training) { t.Model = name }})
@@ -110,7 +108,7 @@ func sweep(name string, setting func(*settings.Training) *int, values ...int) []
 }
 
 // rows puts the reference before the variants.
-func (c comparison) rows() []variant { return append(models(referenceModel), c.variants...) }
+func (c comparison) rows() []variant { return append(named(referenceModel), c.variants...) }
 
 // job is one run. Its name is a function of its settings, so equal runs meet in one folder.
 type job struct {
@@ -122,7 +120,7 @@ func (v variant) jobs(base settings.Training, seeds findings.Seeds) []job {
 	training := base
 	v.change(&training)
 	name := training.Model
-	if slices.Contains(seedless, name) {
+	if models.TraitsOf(name).Seedless {
 		return []job{{name, training}}
 	}
 	if training.Network != base.Network {

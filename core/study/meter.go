@@ -2,11 +2,11 @@ package study
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"causalmed/core/folder"
+	"causalmed/train/models"
 )
 
 // Watcher follows a study's work. It is called from one goroutine at a time.
@@ -38,18 +38,9 @@ type meter struct {
 func newMeter(watcher Watcher, runs int, pending []job) *meter {
 	m := &meter{watcher: watcher, began: time.Now(), runs: runs, ended: runs - len(pending), reached: map[string]float64{}}
 	for _, j := range pending {
-		m.total += j.effort()
+		m.total += models.Effort(j.training)
 	}
 	return m
-}
-
-// effort guesses a run's time, in epochs of a network of 64 dimensions.
-func (j job) effort() float64 {
-	if slices.Contains(seedless, j.training.Model) {
-		return 1
-	}
-	width := float64(j.training.Network.Dimensions) / 64
-	return float64(j.training.Epochs) * (1 + width) * (1 + width) / 4
 }
 
 func (m *meter) advance(j job, status folder.Status) {
@@ -60,7 +51,7 @@ func (m *meter) advance(j job, status folder.Status) {
 	defer m.mu.Unlock()
 	before, begun := m.reached[j.name]
 	m.reached[j.name] = status.Share()
-	if gained := (m.reached[j.name] - before) * j.effort(); begun {
+	if gained := (m.reached[j.name] - before) * models.Effort(j.training); begun {
 		m.worked += gained
 	} else {
 		m.spared += gained
@@ -73,7 +64,7 @@ func (m *meter) end(j job, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.ended++
-	m.spared += (1 - m.reached[j.name]) * j.effort()
+	m.spared += (1 - m.reached[j.name]) * models.Effort(j.training)
 	outcome := "finished"
 	if err != nil {
 		outcome = "failed: " + err.Error()

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"causalmed/core/render"
+	"causalmed/train/metrics"
 )
 
 // record is one figure of one row. What does not apply stays empty.
@@ -63,9 +64,9 @@ func (r *Report) comparisonRecords(c Comparison) []record {
 	var records []record
 	for _, row := range c.Rows {
 		for _, m := range columns {
-			line := record{study: c.Name, row: row.Label, metric: m.key, n: strconv.Itoa(row.finished()), published: optional(r.published(row.Label, m))}
+			line := record{study: c.Name, row: row.Label, metric: m.Key, n: strconv.Itoa(row.finished()), published: optional(r.published(row.Label, m))}
 			if r.lacks(row, m) == "" {
-				estimate := row.estimate(m.of)
+				estimate := row.estimate(m.Of)
 				line.mean, line.deviation = number(estimate.Mean), number(estimate.Deviation)
 			}
 			gap, verdict := r.gap(c, row, m)
@@ -75,15 +76,20 @@ func (r *Report) comparisonRecords(c Comparison) []record {
 			records = append(records, line)
 		}
 	}
+	for _, row := range c.Rows {
+		if coverage := metrics.Select("ddi_coverage")[0]; r.lacks(row, coverage) == "" {
+			records = append(records, record{study: c.Name, row: row.Label, metric: coverage.Key, n: strconv.Itoa(row.finished()), mean: number(row.estimate(coverage.Of).Mean)})
+		}
+	}
 	for _, label := range c.Absent {
 		for _, m := range columns {
 			if value, found := r.published(label, m); found {
-				records = append(records, record{study: c.Name, row: label, metric: m.key, n: "0", verdict: notRun, published: number(value)})
+				records = append(records, record{study: c.Name, row: label, metric: m.Key, n: "0", verdict: notRun, published: number(value)})
 			}
 		}
 	}
 	if test, found := c.anyTest(); found && r.Cohort.HasDDI {
-		records = append(records, record{study: c.Name, row: prescribed, metric: ddiRate.key, mean: number(test.TrueDDIRate)})
+		records = append(records, record{study: c.Name, row: prescribed, metric: ddiRate.Key, mean: number(test.TrueDDIRate)})
 	}
 	return records
 }

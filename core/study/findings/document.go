@@ -101,6 +101,9 @@ func (r *Report) preface() []string {
 		render.Notice(r.Cohort.Synthetic) + ".",
 		english.Sprintf("The cohort has %d patients and %d visits. %s", r.Cohort.Patients, r.Cohort.Visits, settings),
 	}
+	for _, notice := range r.Cohort.Notices {
+		text = append(text, "Of the records: "+notice+".")
+	}
 	if paper := r.paper(); paper != nil {
 		text = append(text, english.Sprintf("Figures marked published are quoted from Li et al. (CIKM 2024), and were not measured here. "+
 			"Their %s cohort has %d patients and %d visits, against %d and %d in this one.",

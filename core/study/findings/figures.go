@@ -26,7 +26,7 @@ func (r *Report) figure(s *render.Section, name string, lines int, panels []*plo
 func (r *Report) gapPanels(c Comparison) []*plot.Plot {
 	var panels []*plot.Plot
 	for _, m := range headline {
-		if m.key == ddiRate.key && !r.Cohort.HasDDI {
+		if m.Key == ddiRate.Key && !r.Cohort.HasDDI {
 			continue
 		}
 		panels = append(panels, r.gapPanel(c, m, len(panels) == 0))
@@ -36,8 +36,8 @@ func (r *Report) gapPanels(c Comparison) []*plot.Plot {
 
 // gapPanel is a forest plot: a line for each row's interval, about a rule at zero.
 func (r *Report) gapPanel(c Comparison, m metric, labelled bool) *plot.Plot {
-	direction := map[float64]string{1: "right", -1: "left"}[m.better]
-	p, rows := render.NewPlot("", fmt.Sprintf("%s gap (%s is better)", m.title, direction), ""), c.Rows[1:]
+	direction := map[float64]string{1: "right", -1: "left"}[m.Better]
+	p, rows := render.NewPlot("", fmt.Sprintf("%s gap (%s is better)", m.Short, direction), ""), c.Rows[1:]
 	p.Y.Min, p.Y.Max, p.Y.Width, p.Y.Tick.Length = 0.5-float64(len(rows)), 0.5, 0, 0
 	p.Add(stroke(draw.LineStyle{Color: render.Grey, Width: 0.5, Dashes: []vg.Length{2, 2}}, plotter.XYs{{Y: p.Y.Min}, {Y: p.Y.Max}}))
 	var ticks plot.ConstantTicks

@@ -99,24 +99,12 @@ func (r Row) samples() []noise.Sample {
 	return samples
 }
 
-// metric is a column of the tables.
-type metric struct {
-	key, title string
-	of         noise.Metric
-	decimals   int
-	// better is 1 if more is better, -1 if less is, and 0 if neither.
-	better float64
-}
+type metric = metrics.Column
 
 var (
-	jaccard = metric{"jaccard", "Jaccard", func(s metrics.Summary) float64 { return s.Jaccard }, 4, 1}
-	ddiRate = metric{"ddi_rate", "DDI rate", func(s metrics.Summary) float64 { return s.DDIRate }, 4, -1}
-	f1      = metric{"f1", "F1", func(s metrics.Summary) float64 { return s.F1 }, 4, 1}
-	prauc   = metric{"prauc", "PRAUC", func(s metrics.Summary) float64 { return s.PRAUC }, 4, 1}
-	avgMeds = metric{"avg_meds", "Drugs", func(s metrics.Summary) float64 { return s.AvgMeds }, 1, 0}
-
 	// columns are in the order of the paper's tables.
-	columns = []metric{jaccard, ddiRate, f1, prauc, avgMeds}
+	columns          = metrics.Select("jaccard", "ddi_rate", "f1", "prauc", "avg_meds")
+	jaccard, ddiRate = columns[0], columns[1]
 )
 
 // What stands in place of a figure that there is not.
@@ -132,7 +120,7 @@ const prescribed = "prescribed"
 // lacks says why a row has no figure for a metric, and is empty if it has one.
 func (r *Report) lacks(row Row, m metric) string {
 	switch {
-	case m.key == ddiRate.key && !r.Cohort.HasDDI:
+	case m.NeedsDDI && !r.Cohort.HasDDI:
 		return noTable
 	case !row.complete():
 		return missing
@@ -153,15 +141,15 @@ func (r *Report) gap(c Comparison, row Row, m metric) (*noise.Gap, string) {
 	if c.isReference(row) {
 		return nil, "reference"
 	}
-	gap := noise.Compare(row.samples(), c.Rows[0].samples(), m.of)
+	gap := noise.Compare(row.samples(), c.Rows[0].samples(), m.Of)
 	switch {
 	case gap.WithinNoise():
 		return &gap, "within noise"
 	case c.Seeds.Count == 1:
 		return &gap, "needs seeds"
-	case m.better == 0:
+	case m.Better == 0:
 		return &gap, "differs"
-	case gap.Value*m.better > 0:
+	case gap.Value*m.Better > 0:
 		return &gap, "better"
 	}
 	return &gap, "worse"
@@ -183,7 +171,7 @@ func (r *Report) paper() *published.Cohort { return published.For(r.Cohort.About
 
 // published returns the paper's figure for a row, if the cohort may be compared with it.
 func (r *Report) published(label string, m metric) (float64, bool) {
-	column := slices.IndexFunc(columns, func(c metric) bool { return c.key == m.key })
+	column := slices.IndexFunc(columns, func(c metric) bool { return c.Key == m.Key })
 	if paper := r.paper(); paper != nil && column >= 0 && column < len(paper.Rows[label]) {
 		return paper.Rows[label][column], true
 	}
@@ -252,4 +240,15 @@ func (r *Report) CheckComplete(studies []string) error {
 		return nil
 	}
 	return fmt.Errorf("the report is incomplete. Run the study's command again to go on with:\n%w", errors.Join(problems...))
+}
+
+// leastCoverage is the least share of a row's recommended pairs that the DDI table covers.
+func (c Comparison) leastCoverage() float64 {
+	least := 1.0
+	for _, row := range c.Rows {
+		if row.complete() && row.estimate(func(s metrics.Summary) float64 { return s.AvgMeds }).Mean > 1 {
+			least = min(least, row.estimate(func(s metrics.Summary) float64 { return s.DDICoverage }).Mean)
+		}
+	}
+	return least
 }

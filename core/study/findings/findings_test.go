@@ -33,7 +33,7 @@ func row(label string, seeds int, level float64) findings.Row {
 			value := level + random.Float64()/10
 			patients[i] = metrics.Patient{
 				Visits: 1, Jaccard: value, F1: value + 0.1, PRAUC: value + 0.2,
-				Predicted: metrics.Sets{Drugs: 20, Pairs: 190, Interacting: int(value * 30)}, True: metrics.Sets{Pairs: 100, Interacting: 8},
+				Predicted: metrics.Sets{Drugs: 20, Pairs: 190, Covered: 171, Interacting: int(value * 30)}, True: metrics.Sets{Pairs: 100, Interacting: 8},
 			}
 		}
 		epochs := make([]folder.Epoch, 3)

@@ -39,7 +39,7 @@ func newTable(caption, labels string, titles ...string) *render.Table {
 }
 
 func (r *Report) figuresTable(c Comparison) *render.Table {
-	t := newTable("Test patients, "+c.Seeds.String(), "Model", explain.Each(columns, func(m metric) string { return m.title })...)
+	t := newTable("Test patients, "+c.Seeds.String(), "Model", explain.Each(columns, func(m metric) string { return m.Short })...)
 	add := func(label string, cell func(m metric) string) *render.Row {
 		return t.Add(append([]string{label}, explain.Each(columns, cell)...)...)
 	}
@@ -47,12 +47,12 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 		if _, found := r.published(label, jaccard); found {
 			add("published", func(m metric) string {
 				value, found := r.published(label, m)
-				return render.When(found, render.Fixed(value, m.decimals))
+				return render.When(found, render.Fixed(value, m.Decimals))
 			}).Indented = true
 		}
 	}
 	for _, row := range c.Rows {
-		add(row.Label, func(m metric) string { return cmp.Or(r.lacks(row, m), spread(row.estimate(m.of), m.decimals)) })
+		add(row.Label, func(m metric) string { return cmp.Or(r.lacks(row, m), spread(row.estimate(m.Of), m.Decimals)) })
 		addPublished(row.Label)
 	}
 	if r.paper() != nil {
@@ -63,8 +63,11 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 	}
 	if test, found := c.anyTest(); found {
 		t.Caption = english.Sprintf("On %d test patients, with %s", test.Patients, c.Seeds)
+		if coverage := render.Coverage(c.leastCoverage()); r.Cohort.HasDDI && coverage != "" {
+			t.Notes = []string{"A pair that the DDI table does not cover counts as not interacting. For the least covered row, " + coverage + "."}
+		}
 		add(prescribed, func(m metric) string {
-			return render.When(m.key == ddiRate.key, cmp.Or(render.When(!r.Cohort.HasDDI, noTable), render.Fixed(test.TrueDDIRate, m.decimals)))
+			return render.When(m.Key == ddiRate.Key, cmp.Or(render.When(!r.Cohort.HasDDI, noTable), render.Fixed(test.TrueDDIRate, m.Decimals)))
 		})
 	}
 	return t
@@ -73,7 +76,7 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 func (r *Report) gapsTable(c Comparison) *render.Table {
 	t := newTable("Gaps to "+c.Rows[0].Label+", with the margins of their 95% intervals", "Model")
 	for _, m := range headline {
-		t.Columns = append(t.Columns, render.Word(m.title+" gap"), render.Word("Verdict"))
+		t.Columns = append(t.Columns, render.Word(m.Short+" gap"), render.Word("Verdict"))
 	}
 	for _, row := range c.Rows[1:] {
 		cells := []string{row.Label}
@@ -84,7 +87,7 @@ func (r *Report) gapsTable(c Comparison) *render.Table {
 			case math.IsInf(gap.Margin, 1):
 				cells = append(cells, "one patient", verdict)
 			default:
-				cells = append(cells, render.Signed(gap.Value, m.decimals)+plusMinus+render.Fixed(gap.Margin, m.decimals), verdict)
+				cells = append(cells, render.Signed(gap.Value, m.Decimals)+plusMinus+render.Fixed(gap.Margin, m.Decimals), verdict)
 			}
 		}
 		t.Add(cells...)
@@ -110,7 +113,7 @@ func (c Comparison) curvesTable() *render.Table {
 				if line == nil {
 					return missing
 				}
-				return render.Fixed(line[epoch-1].Mean, jaccard.decimals)
+				return render.Fixed(line[epoch-1].Mean, jaccard.Decimals)
 			})...)...)
 		}
 	}
