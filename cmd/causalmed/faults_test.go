@@ -170,3 +170,33 @@ func TestAReadOnlyRunOpensButDoesNotTrain(t *testing.T) {
 	u.output("evaluate", "--run", "done")
 	assert.Contains(t, u.refusal("train", "--data", "cohort", "--run", "new"), "read-only")
 }
+
+func TestAnExportThatIsCutOffLeavesNoPatientRows(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.output("train", "--run", "run", "--model", "frequent")
+	drafts := func() []string {
+		paths, _ := filepath.Glob(filepath.Join(u.home, ".*"))
+		return paths
+	}
+	cutOff := func(signal syscall.Signal) {
+		// The export may win the race, so it is tried until the signal does.
+		for {
+			export := u.command("export", "predictions", "--run", "run", "--split", "all", "--out", "out.csv")
+			require.NoError(t, export.Start())
+			for _, err := os.Stat(filepath.Join(u.home, "out.csv")); err != nil && len(drafts()) == 0; {
+				_, err = os.Stat(filepath.Join(u.home, "out.csv"))
+			}
+			_ = export.Process.Signal(signal)
+			if _ = export.Wait(); os.Remove(filepath.Join(u.home, "out.csv")) != nil {
+				return
+			}
+		}
+	}
+	cutOff(syscall.SIGHUP)
+	assert.Empty(t, drafts())
+	cutOff(syscall.SIGKILL)
+	require.Len(t, drafts(), 1)
+	u.output("export", "curves", "--run", "run", "--out", "curves.csv")
+	assert.Empty(t, drafts())
+}

@@ -54,7 +54,7 @@ func (out *output) check(format string) error {
 		return nil //nolint:nilerr // there is nothing to replace
 	}
 	isInput := func(input *string) bool { return sameFile(*input, path) }
-	if records.Owns(path) || folder.Owns(path) || study.Owns(path) || slices.ContainsFunc(out.inputs, isInput) {
+	if records.Owns(out.path) || records.Owns(path) || folder.Owns(path) || study.Owns(path) || slices.ContainsFunc(out.inputs, isInput) {
 		return wrongCallf("--out %s would replace a file of a cohort or a run: choose another name", out.path)
 	}
 	return nil

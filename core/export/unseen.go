@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"causalmed/core/query"
 	"causalmed/data"
 )
 
@@ -12,21 +11,13 @@ import (
 func Unseen(aligned *data.Cohort) []string {
 	const shown = 20
 	var lines []string
-	index := query.NewIndex(aligned)
 	for _, kind := range data.Kinds {
 		vocab := aligned.Vocab[kind]
 		unseen := vocab.Codes[vocab.Known:]
 		if len(unseen) == 0 {
 			continue
 		}
-		var listed []string
-		for _, code := range unseen[:min(len(unseen), shown)] {
-			if like, found := index.Lookalike(kind, code); found {
-				code += " (did you mean " + like.Code + "?)"
-			}
-			listed = append(listed, code)
-		}
-		list := strings.Join(listed, ", ")
+		list := strings.Join(unseen[:min(len(unseen), shown)], ", ")
 		if len(unseen) > shown {
 			list += fmt.Sprintf(" and %d more", len(unseen)-shown)
 		}

@@ -87,3 +87,5 @@ func TestParseNames(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Names(), names)
 }
+
+var seedless = slices.DeleteFunc(trainable.Names(), func(name string) bool { return !trainable.TraitsOf(name).Seedless })
