@@ -35,7 +35,12 @@ type terminal struct {
 
 func (u user) open(args ...string) *terminal {
 	u.Helper()
-	t := &terminal{user: u, process: u.command(args...), screen: vt.NewEmulator(80, 24)}
+	return u.start(u.command(args...))
+}
+
+func (u user) start(process *exec.Cmd) *terminal {
+	u.Helper()
+	t := &terminal{user: u, process: process, screen: vt.NewEmulator(80, 24)}
 	var err error
 	t.line, err = pty.StartWithSize(t.process, &pty.Winsize{Cols: 80, Rows: 24})
 	require.NoError(u, err)
@@ -135,6 +140,37 @@ func TestAHangUpLosesNothing(t *testing.T) {
 	for i, epoch := range u.status("run").Epochs {
 		require.Equal(t, i+1, epoch.Number)
 	}
+}
+
+// The program leads its own session here, as it does under ssh -t.
+func TestSuspendingWithoutAShellComesBack(t *testing.T) {
+	t.Parallel()
+	screen := newUser(t).open("explore")
+	screen.shows(`no runs yet`)
+	screen.press("\x1a", `no shell to suspend to`)
+	screen.press("?", `List the keys|Explore the run`)
+	screen.press("qq", ``)
+	screen.exitsCleanly()
+}
+
+func TestAResumeKeepsTheMouse(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	process := u.command("explore", "--mouse")
+	shell := exec.Command("sh", append([]string{"-mc", `"$@"; echo suspended; read line; fg`, "sh", process.Path}, process.Args[1:]...)...)
+	shell.Dir, shell.Env = process.Dir, process.Env
+	screen := u.start(shell)
+	screen.shows(`no runs yet`)
+	screen.press("\x1a", `suspended`)
+	screen.press("\n", `no runs yet`)
+	assert.Eventually(t, func() bool {
+		screen.mu.Lock()
+		defer screen.mu.Unlock()
+		return strings.Count(screen.raw.String(), "\x1b[?1002h") == 2
+	}, patience, 10*time.Millisecond, "the terminal is asked for clicks again")
+	assert.NotContains(t, screen.text(), "no shell")
+	screen.press("q", ``)
+	screen.exitsCleanly()
 }
 
 // hangUp drops the line, as a lost SSH connection does, and waits for the program to notice.
