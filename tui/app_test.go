@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,7 @@ import (
 	"causalmed/core/query"
 	"causalmed/core/report"
 	"causalmed/core/runtest"
+	"causalmed/data"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -114,8 +116,9 @@ func TestTheAtlasListsVisitsWithoutAnEarlierSearch(t *testing.T) {
 	}
 }
 
-func TestALossOfBCEAloneShowsNoOtherPart(t *testing.T) {
-	text := explore(runtest.Trained(t, runtest.Cohort(t, 60), runtest.Settings("causalmed-plus")).Dir).text()
+func TestALossOfItsOwnShowsNoPartOrTargetOfThePapers(t *testing.T) {
+	text := newDriver(newTrainers(), opening(runtest.Trained(t, runtest.Cohort(t, 60), runtest.Settings("causalmed-plus")).Dir), large).text()
+	assert.NotContains(t, text, "target")
 	assert.Contains(t, text, "BCE")
 	assert.NotContains(t, text, "margin")
 }
@@ -269,6 +272,18 @@ func TestTheMouseSelects(t *testing.T) {
 	click("what-if")
 	click("remove Gastrointestinal bleeding")
 	assert.Contains(t, d.text(), "WHAT-IF  − Gastrointestinal bleeding")
+}
+
+func TestAFigureSaysWhatItRestsOn(t *testing.T) {
+	cohort := withOddVisits(t)
+	cohort.About.Notices = []string{"First, " + strings.Repeat("a long notice ", 9), "Second.", "Third."}
+	cohort.DDI.Covered[slices.Index(cohort.Vocab[data.Medication].Codes, "N02B")] = false
+	d := explore(runtest.Trained(t, cohort, runtest.Settings("causalmed")).Dir).play("3")
+	assert.Regexp(t, `NOTE  \(\d\) First, .* i all`, d.text())
+	assert.Contains(t, d.text(), "Left out: 1 visit without drugs.")
+	assert.Equal(t, 2, strings.Count(d.text(), "the table covers"), "beside the curve and the test figures")
+	assert.Contains(t, d.play("i").text(), "Note: Third.")
+	assert.Contains(t, d.play("esc v 4 o").text(), "the table covers")
 }
 
 // TestTourWords holds the tour to what it says of two runs that differ.

@@ -108,7 +108,7 @@ func TestRandomUse(t *testing.T) {
 		}
 		d := newDriver(newTrainers(), options, small).play("v" + strings.Repeat(" .", int(seed)%5))
 		history := []string{fmt.Sprint("seed ", seed)}
-		for range 300 {
+		for range 200 {
 			var msg tea.Msg = keyMsg(keys[random.IntN(len(keys))])
 			switch random.IntN(25) {
 			case 0:

@@ -166,7 +166,7 @@ func started(l folder.Listing) ui.Line {
 
 func detail(l folder.Listing, width int) ui.Detail {
 	_, badge := session.Cohort(l)
-	body := session.Trouble(l, width)
+	body := session.Failure(l, width)
 	if cohort := l.Manifest.Cohort; l.Err == nil {
 		body = append(
 			body,
@@ -174,7 +174,7 @@ func detail(l folder.Listing, width int) ui.Detail {
 				ui.Textf("seed %d", l.Manifest.Settings.Seed), started(l), badge),
 		)
 	}
-	return ui.Detail{Title: ui.Bold.Text(session.Name(l)), Body: append(body, ui.Muted.Text(l.Dir).Wrap(width)...)}
+	return ui.Detail{Title: ui.Bold.Text(session.Name(l)), Body: slices.Concat(body, ui.Muted.Text(l.Dir).Wrap(width), session.NoticeList(l, width))}
 }
 
 // Lesson explains the screen.

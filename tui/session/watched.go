@@ -104,16 +104,26 @@ func BestEpoch(status folder.Status) (best folder.Epoch, found bool) {
 	return best, false
 }
 
-// Trouble wraps a run's error and notices, if it has any.
-func Trouble(l folder.Listing, width int) ui.Block {
-	var block ui.Block
-	if l.Err != nil {
-		block = ui.Bad.Paragraphs(l.Err.Error(), width)
-	} else if l.Status.Error != "" {
-		block = ui.Bad.Paragraphs("Error: "+l.Status.Error, width)
+// Failure wraps a run's error, if it has one.
+func Failure(l folder.Listing, width int) ui.Block {
+	switch {
+	case l.Err != nil:
+		return ui.Bad.Paragraphs(l.Err.Error(), width)
+	case l.Status.Error != "":
+		return ui.Bad.Paragraphs("Error: "+l.Status.Error, width)
 	}
-	for _, notice := range l.Status.Notices {
-		block = append(block, ui.Plain.Paragraphs("Note: "+notice, width)...)
+	return nil
+}
+
+// Notices are those of a run's trainer, and then those of its cohort.
+func Notices(l folder.Listing) []string {
+	return slices.Concat(l.Status.Notices, l.Manifest.Cohort.Notices)
+}
+
+// NoticeList sets them out.
+func NoticeList(l folder.Listing, width int) (block ui.Block) {
+	for _, notice := range Notices(l) {
+		block = append(block, ui.Hang(ui.Bold.Text("Note: "), ui.Text(notice), width)...)
 	}
 	return block
 }

@@ -106,7 +106,7 @@ func (m *Model) View(width int) ui.Block {
 	stop := m.stop()
 	var text ui.Line
 	for i, part := range strings.Split(stop.Text, stress) {
-		text = text + [...]ui.Style{ui.Plain, ui.Bold}[i%2].Text(part)
+		text += [...]ui.Style{ui.Plain, ui.Bold}[i%2].Text(part)
 	}
 	size := ui.Size{Width: width}
 	body := text.Wrap(min(size.Inside().Width, 120))

@@ -1,18 +1,24 @@
 package training
 
 import (
+	"causalmed/core/explain"
 	"causalmed/core/folder"
+	"causalmed/train"
+	"causalmed/train/models"
 	"causalmed/tui/ui"
 )
 
-// series is one curve of a chart. It is read from steps where a run has them, and otherwise from epochs.
+// series is one curve of a chart. A term of the loss is read from steps where a run has them, and all else from epochs.
 type series struct {
 	name  string
-	step  func(folder.Step) float64
+	loss  func(train.Losses) float64
 	epoch func(folder.Epoch) float64
-	// weight, if set, is the series' fixed factor in eq. 19.
-	weight func(beta float64) float64
 }
+
+// lossTerms are the total, its parts, and last alpha.
+var lossTerms = explain.Each(train.LossColumns, func(column train.LossColumn) series {
+	return series{column.Label, column.Of, func(e folder.Epoch) float64 { return column.Of(e.Losses) }}
+})
 
 // chart describes one pane. With several runs open, it overlays the first series of each.
 type chart struct {
@@ -20,8 +26,8 @@ type chart struct {
 	series []series
 	// ddi says that the chart needs a DDI table, and shows the target and the real rate.
 	ddi bool
-	// ofLoss says that the chart is empty for a model that is fitted without a loss.
-	ofLoss bool
+	// lacks, if set, says that a model has no such curve.
+	lacks func(models.Traits) bool
 	// parts says that the first series is a total, and the others its parts.
 	parts  bool
 	lesson ui.Lesson
@@ -29,19 +35,8 @@ type chart struct {
 
 var charts = []chart{
 	{
-		title: "Loss", ofLoss: true, parts: true,
-		series: []series{
-			{name: "total", step: func(s folder.Step) float64 { return s.Loss }, epoch: func(e folder.Epoch) float64 { return e.Loss }},
-			{
-				name: "BCE", step: func(s folder.Step) float64 { return s.BCE }, epoch: func(e folder.Epoch) float64 { return e.BCE },
-				weight: func(beta float64) float64 { return beta },
-			},
-			{
-				name: "margin", step: func(s folder.Step) float64 { return s.Margin }, epoch: func(e folder.Epoch) float64 { return e.Margin },
-				weight: func(beta float64) float64 { return 1 - beta },
-			},
-			{name: "DDI", step: func(s folder.Step) float64 { return s.DDI }, epoch: func(e folder.Epoch) float64 { return e.DDI }},
-		},
+		title: "Loss", parts: true, series: lossTerms[:len(lossTerms)-1],
+		lacks: func(model models.Traits) bool { return model.FitsAtOnce },
 		lesson: ui.Lesson{
 			Title: "Loss",
 			Text: "The loss is what training makes smaller. An epoch is one pass over the training patients.\n\n" +
@@ -49,7 +44,7 @@ var charts = []chart{
 				"prescribed drugs to outscore the others. The DDI term charges for scoring two drugs highly that interact.\n\n" +
 				"Faint dots are raw values and lines are smoothed. The legend gives the raw values at the cursor, " +
 				"and after ~ the smoothed ones. " +
-				"The parts add up to the total only after alpha has weighed them, visit by visit. Some models train on BCE alone.",
+				"The parts add up to the total only after alpha has weighed them, visit by visit. Some models have a loss of their own, built on BCE.",
 			Equations: "L = alpha (beta BCE + (1 - beta) margin) + (1 - alpha) DDI   (eq. 19)",
 			Caveat:    "A falling loss shows only that the model fits its training patients. Pane 2 shows whether that carries over.",
 		},
@@ -76,18 +71,15 @@ var charts = []chart{
 		lesson: ui.Lesson{
 			Title: "DDI rate",
 			Text: "A DDI is a drug-drug interaction: a pair that the cohort's table lists as risky together.\n\n" +
-				"The curve is the rate among the drugs recommended to validation patients. One dotted line is the target " +
-				"that the loss steers for. The other is the rate of the same patients' real prescriptions.",
+				"The curve is the rate among the drugs recommended to validation patients. One dotted line is the rate of the same " +
+				"patients' real prescriptions. Another is the target, if the model's loss steers for one.",
 			Equations: "DDI rate = interacting pairs / all pairs of drugs given together",
 			Caveat:    "A pair that the table lacks is unknown, not safe.",
 		},
 	},
 	{
-		title:  "Alpha",
-		ofLoss: true,
-		series: []series{
-			{name: "alpha", step: func(s folder.Step) float64 { return s.Alpha }, epoch: func(e folder.Epoch) float64 { return e.Alpha }},
-		},
+		title: "Alpha", series: lossTerms[len(lossTerms)-1:],
+		lacks: func(model models.Traits) bool { return !model.HasDDITarget },
 		lesson: ui.Lesson{
 			Title: "Alpha",
 			Text: "Alpha shares the loss between accuracy and safety, visit by visit. It is 1 while a visit's recommended drugs " +

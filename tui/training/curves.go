@@ -2,11 +2,13 @@ package training
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"sort"
 
+	"causalmed/core/explain"
 	"causalmed/core/folder"
+	"causalmed/core/render"
+	"causalmed/train/models"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -61,21 +63,10 @@ func (c curves) content(chart chart, size ui.Size) ui.Content {
 			d.X.High = max(d.X.High, horizon(w.Status))
 		}
 	}
-	switch {
-	case len(c.open) > 1:
-		c.overlay(&d, chart.series[0])
-	case chart.parts && isBCEAlone(c.explored.Status):
-		c.add(&d, "total, which is BCE alone", chart.series[0].points(c.explored.Status), pens[0])
-	default:
-		for i, series := range chart.series {
-			name, points := series.weighted(c.explored.Listing)
-			c.add(&d, name, points, pens[i])
-		}
-		if chart.parts {
-			d.legend = append(d.legend, ui.Muted.Text("alpha then weighs the parts"))
-		}
-		slices.Reverse(d.lines) // the first series matters most, so it is drawn last
-		slices.Reverse(d.Marks)
+	if len(c.open) > 1 {
+		c.overlay(&d, chart)
+	} else {
+		c.addSeries(&d, chart)
 	}
 	if chart.ddi {
 		c.addRates(&d)
@@ -94,6 +85,32 @@ func (c curves) content(chart chart, size ui.Size) ui.Content {
 	return ui.Content{Body: append(d.View(size.Shorter(len(legend))), legend...), Note: ui.Muted.Text("by epoch"), Status: status}
 }
 
+func (c curves) addSeries(d *drawing, chart chart) {
+	all, weights := chart.series, []float64{1, 1, 1, 1}
+	weighed := chart.parts && traitsOf(c.explored).HasDDITarget
+	if beta := c.explored.Manifest.Settings.Loss.Beta; weighed {
+		weights = []float64{1, beta, 1 - beta, 1} // eq. 19
+	} else if chart.parts {
+		all = all[:2]
+	}
+	for i, series := range all {
+		points := series.points(c.explored.Status)
+		for j := range points {
+			points[j].Y *= weights[i]
+		}
+		c.add(d, series.name+render.When(weights[i] != 1, fmt.Sprintf("×%.2g", weights[i])), points, pens[i])
+	}
+	if weighed {
+		d.legend = append(d.legend, ui.Muted.Text("alpha then weighs the parts"))
+	}
+	slices.Reverse(d.lines) // the first series matters most, so it is drawn last
+	slices.Reverse(d.Marks)
+}
+
+func traitsOf(w *session.Watched) models.Traits { return models.TraitsOf(w.Manifest.Settings.Model) }
+
+func (c chart) appliesTo(w *session.Watched) bool { return c.lacks == nil || !c.lacks(traitsOf(w)) }
+
 // horizon is the end of the axis of an unfinished run. It doubles as the run
 // goes on, so that the first epochs of a long one are not a sliver.
 func horizon(status folder.Status) float64 {
@@ -111,39 +128,26 @@ func (c curves) whyEmpty(chart chart) string {
 		return "This cohort has no DDI table, so there is no rate to show."
 	case len(c.open) > 1 && slices.ContainsFunc(c.open, func(w *session.Watched) bool { return len(w.Status.Epochs) > 0 }):
 		return ""
-	case chart.ofLoss && len(status.Epochs) > 0 && !hasLoss(status):
+	case c.explored.Err == nil && !chart.appliesTo(c.explored):
 		return "This pane does not apply to " + c.explored.Manifest.Settings.Model + ", which is not trained on this loss."
 	case len(chart.series[0].points(status)) > 0:
 		return ""
 	case status.State != folder.Running:
 		return "No epoch has ended."
 	case status.Stage == folder.Discovery:
-		return "First, a causal graph is searched for each visit."
+		return "First, the causal graph is searched for."
 	case status.Stage == folder.Estimation:
 		return "Next, the effect of each code on each drug is estimated."
 	}
 	return "The curve begins when the first epoch ends."
 }
 
-func hasLoss(status folder.Status) bool {
-	return slices.ContainsFunc(status.Steps, func(s folder.Step) bool { return s.Loss != 0 }) ||
-		slices.ContainsFunc(status.Epochs, func(e folder.Epoch) bool { return e.Loss != 0 })
-}
-
-// isBCEAlone reports whether a run's loss has had no other part, as for a model with a loss of its own.
-func isBCEAlone(status folder.Status) bool {
-	differ := func(loss, bce float64) bool { return math.Abs(loss-bce) > 1e-6*loss }
-	return !slices.ContainsFunc(status.Steps, func(s folder.Step) bool { return differ(s.Loss, s.BCE) }) &&
-		!slices.ContainsFunc(status.Epochs, func(e folder.Epoch) bool { return differ(e.Loss, e.BCE) })
-}
-
 func (s series) points(status folder.Status) []plot.Point {
 	var points []plot.Point
 	switch {
-	case s.step != nil && !hasLoss(status):
-	case s.step != nil && len(status.Steps) > 0:
+	case s.loss != nil && len(status.Steps) > 0:
 		for _, step := range status.Steps {
-			points = append(points, plot.Point{X: step.At, Y: s.step(step)})
+			points = append(points, plot.Point{X: step.At, Y: s.loss(step.Losses)})
 		}
 	default:
 		for _, epoch := range status.Epochs {
@@ -153,29 +157,17 @@ func (s series) points(status folder.Status) []plot.Point {
 	return points
 }
 
-// weighted returns the series' name and points with its weight, if it has one.
-func (s series) weighted(l folder.Listing) (string, []plot.Point) {
-	points := s.points(l.Status)
-	if s.weight == nil {
-		return s.name, points
-	}
-	weight := s.weight(l.Manifest.Settings.Loss.Beta)
-	for i := range points {
-		points[i].Y *= weight
-	}
-	return fmt.Sprintf("%s×%.2g", s.name, weight), points
-}
-
-func (c curves) overlay(d *drawing, series series) {
+func (c curves) overlay(d *drawing, chart chart) {
+	series := chart.series[0]
 	d.legend = append(d.legend, ui.Text(series.name+":"))
-	for _, w := range c.open {
+	for _, w := range explain.Keep(c.open, chart.appliesTo) {
 		status := w.Status
 		pen, own := penOf(c.open, w, c.explored)
 		if !own {
 			status.Steps = nil // a point an epoch is enough for one of a crowd
 		}
 		points := series.points(status)
-		if len(points) == 1 && status.PlannedEpochs == 1 { // a model without epochs is a level to beat
+		if len(points) == 1 && traitsOf(w).FitsAtOnce { // a model without epochs is a level to beat
 			d.Levels = append(d.Levels, plot.Level{Y: points[0].Y, Style: pen.style})
 		}
 		if own {
@@ -219,8 +211,13 @@ func (c curves) addRates(d *drawing) {
 		d.Marks = append(d.Marks, plot.Mark{Point: plot.Point{Y: y}, Glyph: pen.glyph, Style: pen.style})
 		d.legend = append(d.legend, pen.mark()+ui.Textf(" %s %.3f", name, y))
 	}
-	level("target", c.explored.Manifest.Settings.DDITarget(), pen{ui.Plain, '×'})
-	if epochs := c.explored.Status.Epochs; len(epochs) > 0 {
-		level("real", epochs[0].Validation.TrueDDIRate, pen{ui.Bad, '□'})
+	if traitsOf(c.explored).HasDDITarget {
+		level("target", c.explored.Manifest.Settings.Loss.DDITarget, pen{ui.Plain, '×'})
+	}
+	if best, found := session.BestEpoch(c.explored.Status); found {
+		level("real", best.Validation.TrueDDIRate, pen{ui.Bad, '□'})
+		if share := best.Validation.DDICoverage; share > 0 { // a log of format 1 has none
+			d.legend = append(d.legend, ui.Text(render.Coverage(share)))
+		}
 	}
 }

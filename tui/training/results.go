@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"causalmed/core/explain"
 	"causalmed/core/folder"
 	"causalmed/core/render"
 	"causalmed/train/metrics"
@@ -36,10 +37,9 @@ func stage(status folder.Status, width int) ui.Line {
 			stages = append(stages, ui.Muted.Text(stage.String()))
 		}
 	}
-	share := float64(status.Done) / float64(max(status.Total, 1))
 	line := ui.Between("  ",
 		ui.Between(ui.Muted.Text(" ▸ "), stages...),
-		ui.Progress(share, min(width/4, 29)),
+		ui.Progress(status.Share(), min(width/4, 29)),
 		ui.Text(render.TimeLeft(status.Remaining)))
 	if line.Width()+best.Width()+2 <= width {
 		return ui.Spread(line, best, width)
@@ -47,39 +47,46 @@ func stage(status folder.Status, width int) ui.Line {
 	return ui.Spread(line, ui.If(status.Best > 0, ui.Bold.Textf("★ %d", status.Best)), width)
 }
 
-var figureColumns = []ui.Column{
-	{Title: "Jaccard", Width: 7, Grow: 3, Right: true},
-	{Title: "F1", Width: 6, Grow: 3, Right: true},
-	{Title: "PRAUC", Width: 6, Grow: 3, Right: true},
-	{Title: "DDI rate", Width: 8, Grow: 3, Right: true},
-	{Title: "real DDI", Width: 8, Grow: 3, Right: true},
-	{Title: "drugs", Width: 5, Grow: 3, Right: true},
+var figures = metrics.Select("jaccard", "f1", "prauc", "avg_meds", "ddi_rate", "true_ddi_rate")
+
+func figureColumns(grow int) []ui.Column {
+	return explain.Each(figures, func(c metrics.Column) ui.Column {
+		return ui.Column{Title: c.Short, Width: max(len(c.Short), 5), Grow: grow, Right: true}
+	})
 }
 
-// figures returns a cell for each of figureColumns.
-func figures(s metrics.Summary, hasDDI bool, style ui.Style) []ui.Line {
-	cells := []ui.Line{style.Textf("%.3f", s.Jaccard), style.Textf("%.3f", s.F1), style.Textf("%.3f", s.PRAUC)}
-	for _, rate := range []float64{s.DDIRate, s.TrueDDIRate} {
-		if hasDDI {
-			cells = append(cells, style.Textf("%.3f", rate))
-		} else {
-			cells = append(cells, ui.Muted.Text("no table"))
+func figureCells(s metrics.Summary, hasDDI bool, style ui.Style) []ui.Line {
+	return explain.Each(figures, func(c metrics.Column) ui.Line {
+		if c.NeedsDDI && !hasDDI {
+			return ui.Muted.Text("no table")
 		}
-	}
-	return append(cells, style.Textf("%.1f", s.AvgMeds))
+		return style.Text(render.Fixed(c.Of(s), min(c.Decimals, 3)))
+	})
 }
 
 // testTable gives the figures of the test patients, and their deviation over the bootstrap.
 func testTable(test *folder.Evaluation, width int) ui.Block {
-	table := ui.NewTable(width, append([]ui.Column{{Width: 21}}, figureColumns...)...)
-	row := func(label string, cells []ui.Line) ui.Line {
-		return table.Row(append([]ui.Line{ui.Text(label)}, cells...)...)
+	table := ui.NewTable(width, append([]ui.Column{{Width: 21}}, figureColumns(3)...)...)
+	row := func(label string, s metrics.Summary, style ui.Style) ui.Line {
+		return table.Row(append([]ui.Line{ui.Text(label)}, figureCells(s, test.HasDDI, style)...)...)
 	}
 	return ui.Block{
 		table.Header(),
-		row(render.Count(test.Patients, "test patient"), figures(test.Summary, test.HasDDI, ui.Bold)),
-		row("bootstrap deviation", figures(test.Bootstrap.Deviation, test.HasDDI, ui.Plain)),
+		row(render.Count(test.Patients, "test patient"), test.Summary, ui.Bold),
+		row("bootstrap deviation", test.Bootstrap.Deviation, ui.Plain),
 	}
+}
+
+// testNotes says what a run's test figures rest on.
+func testNotes(test *folder.Evaluation, width int) ui.Block {
+	var notes []ui.Line
+	if test.VisitsWithoutDrugs > 0 {
+		notes = append(notes, ui.Textf("Left out: %s without drugs.", render.Count(test.VisitsWithoutDrugs, "visit")))
+	}
+	if test.PartlyCovered() {
+		notes = append(notes, ui.Textf("DDI: %s; the rate among those is %.3f.", render.Coverage(test.DDICoverage), test.DDIRateCovered))
+	}
+	return ui.Flow(notes, width)
 }
 
 // runTable is the legend of overlaid runs, with the test figures of those that have finished.
@@ -87,10 +94,7 @@ func runTable(s *session.Session, size ui.Size) ui.Block {
 	name := func(w *session.Watched) string { return session.Name(w.Listing) }
 	cursor := slices.Index(s.Open, s.Explored)
 	columns := []ui.Column{{Width: 3}, ui.Flexible("run", 14, ui.Widest(s.Open, name)), {Title: "★ val.", Width: 6, Right: true}}
-	for _, column := range figureColumns {
-		column.Grow = max(size.Width-100, 0) / 20 // a long name comes first
-		columns = append(columns, column)
-	}
+	columns = append(columns, figureColumns(max(size.Width-100, 0)/20)...) // a long name comes first
 	columns[3].Title, columns[3].Width = "test Jac.", 9
 	table := ui.NewTable(size.Width, columns...)
 
@@ -105,7 +109,7 @@ func runTable(s *session.Session, size ui.Size) ui.Block {
 		}
 		row := table.Row(cells...) + "  " + session.Progress(w.Listing)
 		if test := w.Status.Test; test != nil {
-			row = table.Row(append(cells, figures(test.Summary, test.HasDDI, ui.Plain)...)...)
+			row = table.Row(append(cells, figureCells(test.Summary, test.HasDDI, ui.Plain)...)...)
 		}
 		block = append(block, row.OnClick(func() tea.Cmd { s.Explore(w); return nil }))
 	}

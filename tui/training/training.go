@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"causalmed/core/explain"
 	"causalmed/core/render"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -24,10 +25,11 @@ var (
 			"home": -ui.Far, "g": -ui.Far, "end": ui.Far, "G": ui.Far,
 		},
 	).Needs(anEpoch)
-	followKey = ui.NewKey("latest", "Put the cursor away and read the latest values", "esc").Needs("the cursor, which ← brings out")
-	bestKey   = ui.NewKey("best", "Put the cursor on the best epoch", "b").Needs(anEpoch)
-	smoothKey = ui.NewKey("smoothing", "Smooth the curves lightly, strongly or not at all", "m")
-	runKey    = ui.NewStepKey(
+	followKey  = ui.NewKey("latest", "Put the cursor away and read the latest values", "esc").Needs("the cursor, which ← brings out")
+	bestKey    = ui.NewKey("best", "Put the cursor on the best epoch", "b").Needs(anEpoch)
+	smoothKey  = ui.NewKey("smoothing", "Smooth the curves lightly, strongly or not at all", "m")
+	noticesKey = ui.NewKey("notices", "Read the run's notices: what to know of its records before you trust a figure", "i").Needs("a run with notices")
+	runKey     = ui.NewStepKey(
 		"↑↓",
 		"run",
 		"With several runs open, choose the one to explore",
@@ -37,7 +39,7 @@ var (
 	// KeyMap lists the screen's own keys.
 	KeyMap = ui.KeyMap{
 		Title: "Training",
-		Keys:  []ui.Key{pickKey, cursorKey, followKey, bestKey, smoothKey, runKey, session.StopKey, session.ResumeKey},
+		Keys:  []ui.Key{pickKey, cursorKey, followKey, bestKey, smoothKey, runKey, noticesKey, session.StopKey, session.ResumeKey},
 	}
 )
 
@@ -80,6 +82,9 @@ func (m *Model) Actions() []ui.Action {
 		actions = append(actions, runKey.Moves(s.Switch))
 	}
 	actions = slices.Concat(actions, m.panes.Actions(), s.Controls(s.Explored.Listing))
+	if l := s.Explored.Listing; len(session.Notices(l)) > 0 {
+		actions = append(actions, noticesKey.Sets(func() { s.Show("Notices", func(width int) ui.Block { return session.NoticeList(l, width) }) }))
+	}
 	if m.lastEpoch() > 0 {
 		actions = append(actions, cursorKey.Moves(m.moveCursor))
 	}
@@ -115,8 +120,16 @@ func (m *Model) View(size ui.Size) ui.Block {
 		return ui.Message(s.Waiting(), size)
 	}
 	width := size.Width - 2
-	head := append(ui.Block{stage(s.Explored.Status, width)}, session.Trouble(s.Explored.Listing, width)...)
+	head := append(ui.Block{stage(s.Explored.Status, width)}, session.Failure(s.Explored.Listing, width)...)
 	head = head[:min(len(head), size.Height/3)]
+	// The notices get a line each if the screen is tall, and else one for all.
+	notices := explain.Each(session.Notices(s.Explored.Listing), ui.Text)
+	if len(notices) > size.Height/10 {
+		notices = []ui.Line{ui.Bold.Textf("(%d) ", len(notices)) + ui.Between(" ", notices...)}
+	}
+	for _, notice := range notices {
+		head = append(head, ((ui.Warn|ui.Reverse).Text(" NOTE ")+" "+notice).CutFor(noticesKey, width))
+	}
 	var foot ui.Block
 	switch {
 	case m.panes.Zoomed:
@@ -124,6 +137,9 @@ func (m *Model) View(size ui.Size) ui.Block {
 		foot = runTable(s, ui.Size{Width: width, Height: max(size.Height/4, 3)})
 	case s.Explored.Status.Test != nil:
 		foot = testTable(s.Explored.Status.Test, width)
+	}
+	if test := s.Explored.Status.Test; test != nil && foot != nil {
+		foot = append(foot, testNotes(test, width)...)
 	}
 	foot = append(foot, ui.Muted.Text(render.Disclaimer+"."))
 

@@ -78,6 +78,9 @@ func Hang(label, text Line, width int) Block {
 // Flow sets items two spaces apart, on as many lines as they need.
 func Flow(items []Line, width int) (block Block) {
 	for _, item := range items {
+		if item == "" {
+			continue
+		}
 		if n := len(block); n > 0 && block[n-1].Width()+2+item.Width() <= width {
 			block[n-1] += "  " + item
 		} else {

@@ -45,7 +45,11 @@ const widestDialog = 96
 
 // Show opens a text that scrolls. The body is drawn anew each time, so it can follow work in hand.
 func (f *Front) Show(title string, body func(width int) Block) {
-	f.Dialog = &sheet{front: f, detail: func(width int) Detail { return Detail{Title: Bold.Text(title), Body: body(width)} }}
+	f.open(func(width int) Detail { return Detail{Title: Bold.Text(title), Body: body(width)} })
+}
+
+func (f *Front) open(detail func(width int) Detail) {
+	f.Dialog = &sheet{detail: detail, keys: []Action{closeSheet.Sets(f.Close)}}
 }
 
 // DetailKey opens details in full.
@@ -54,11 +58,11 @@ var DetailKey = NewKey("details", "Show all the details of what is selected, suc
 
 // DetailAction returns the key that opens details in full.
 func (f *Front) DetailAction(detail func(width int) Detail) Action {
-	return DetailKey.Sets(func() { f.Dialog = &sheet{front: f, detail: detail} })
+	return DetailKey.Sets(func() { f.open(detail) })
 }
 
 type sheet struct {
-	front  *Front
+	keys   []Action
 	detail func(width int) Detail
 	port   viewport.Model
 }
@@ -66,7 +70,7 @@ type sheet struct {
 var closeSheet = NewKey("close", "", "esc", "q", "enter", "?", "e", "ctrl+c")
 
 func (s *sheet) Actions() []Action {
-	actions := []Action{closeSheet.Sets(s.front.Close)}
+	actions := slices.Clone(s.keys)
 	if !s.port.AtTop() || !s.port.AtBottom() {
 		actions = append(actions, UpDown.Hinted("scroll").Moves(func(step int) { s.port.SetYOffset(s.port.YOffset + step) }))
 	}
@@ -86,29 +90,18 @@ func (s *sheet) View(screen Block, size Size) Block {
 
 // Ask opens a question. Each answer is a key, explained by its Doc, and closes it.
 func (f *Front) Ask(title, text string, answers ...Action) {
-	q := &question{title: title, text: text}
+	q := &sheet{}
 	for _, answer := range answers {
-		q.answers = append(q.answers, answer.Does(func() tea.Cmd { f.Close(); return answer.do(0) }))
+		q.keys = append(q.keys, answer.Does(func() tea.Cmd { f.Close(); return answer.do(0) }))
+	}
+	q.detail = func(width int) Detail {
+		body := append(Plain.Paragraphs(text, width), "")
+		for _, answer := range q.keys {
+			for _, line := range answer.view(width) {
+				body = append(body, line.OnClick(func() tea.Cmd { return answer.do(0) }))
+			}
+		}
+		return Detail{Title: Bold.Text(title), Body: body}
 	}
 	f.Dialog = q
-}
-
-type question struct {
-	title, text string
-	answers     []Action
-}
-
-func (q *question) Actions() []Action { return slices.Clone(q.answers) }
-
-func (q *question) View(screen Block, size Size) Block {
-	area := Size{Width: min(size.Width, 68)}
-	width := area.Inside().Width
-	body := append(Plain.Paragraphs(q.text, width), "")
-	for _, answer := range q.answers {
-		for _, line := range Hang((Accent | Bold).Text("  "+answer.Help().Key).Fit(9), Text(answer.Doc), width) {
-			body = append(body, line.OnClick(func() tea.Cmd { return answer.do(0) }))
-		}
-	}
-	area.Height = min(len(body)+2, size.Height)
-	return overlay(screen, Box(Bold.Text(q.title), Content{Body: body}, area, true))
 }

@@ -120,7 +120,11 @@ func Hints(actions []Action, width int) Line {
 func (m KeyMap) View(width int) Block {
 	block := Block{Bold.Text(m.Title)}
 	for _, k := range m.Keys {
-		block = append(block, Hang(Accent.Text("  "+k.Help().Key).Fit(13), Text(k.Doc), width)...)
+		block = append(block, k.view(width)...)
 	}
 	return block
+}
+
+func (k Key) view(width int) Block {
+	return Hang(Accent.Text("  "+k.Help().Key).Fit(13), Text(k.Doc), width)
 }

@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
@@ -84,7 +85,7 @@ func (b *budget) move() {
 	switch b.steps = 0; {
 	case len(points) == 0:
 		b.Tell("The model recommends no interacting pair to validation patients, so a budget changes nothing.")
-	case at == from && at == 0:
+	case from == 0 && at == 0:
 		b.Tell("This is the tightest budget.")
 	case at == from:
 		b.Tell("There is no budget to loosen. Press [ to set one.")
@@ -123,6 +124,7 @@ func (b *budget) view(size ui.Size) ui.Detail {
 		ui.Textf(": Jaccard %.3f, DDI %.3f  ", all[at].Jaccard, all[at].DDIRate) +
 		ui.Bad.Text("□") +
 		ui.Textf(" prescribed: DDI %.3f", b.curve.TrueDDIRate)
-	detail.Body = append(chart.View(size.Shorter(2)), legend)
+	key := ui.Flow([]ui.Line{legend, ui.Text(render.Coverage(all[at].DDICoverage))}, size.Width)
+	detail.Body = append(chart.View(size.Shorter(1+len(key))), key...)
 	return detail
 }

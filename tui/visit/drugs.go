@@ -87,7 +87,8 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 			list.Add(drug.ID == selected.ID, func() ui.Line { return d.row(table, drug, lane, drug.ID == selected.ID, focused) })
 		}
 	}
-	return ui.Content{Body: list.View(size), Note: ui.Facts(ui.Text(render.Outcomes(e)), ui.Muted.Text("│ "+render.Decision(e))), Status: ui.Text(render.Jaccard(e))}
+	note := ui.Facts(ui.Text(render.Outcomes(e)), ui.Muted.Text("│ "+render.Decision(e)))
+	return ui.Content{Body: list.View(size), Note: note, Status: ui.Text(render.Jaccard(e))}
 }
 
 func drugTable(e *explain.Explanation, lanes, width int) ui.Table {

@@ -190,7 +190,7 @@ func (r *relations) detail(width int) ui.Detail {
 	similarity := ui.Text("Similarity " + chain(cell.Similarity, " → "))
 	if e.Before != nil {
 		if was, read := e.Before.Relations.Cells[pair]; read {
-			similarity = similarity + ui.Effect.Textf(" (was %s)", render.Hundredths(was.Similarity[len(was.Similarity)-1]))
+			similarity += ui.Effect.Textf(" (was %s)", render.Hundredths(was.Similarity[len(was.Similarity)-1]))
 		}
 	}
 	did := ui.Block{

@@ -70,7 +70,7 @@ func (w weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
 	weight := e.RoleWeights[kind][role]
 	label := ui.Text("  "+role.String()).Fit(14) + weightBar(weight, min(width/5, 25))
 	if e.Before != nil {
-		label = label + shift(weight-e.Before.RoleWeights[kind][role]).FitRight(6)
+		label += shift(weight - e.Before.RoleWeights[kind][role]).FitRight(6)
 	}
 	return label + " "
 }
