@@ -73,11 +73,3 @@ func (p *progress) clear() {
 		fmt.Fprint(p.out, "\r", ansi.EraseLineRight)
 	}
 }
-
-// timeLeft words an estimate, which is 0 when there is none.
-func timeLeft(left time.Duration) string {
-	if left < time.Second {
-		return ""
-	}
-	return left.Round(time.Second).String() + " left"
-}

@@ -174,7 +174,8 @@ func detail(l folder.Listing, width int) ui.Detail {
 				ui.Textf("seed %d", l.Manifest.Settings.Seed), started(l), badge),
 		)
 	}
-	return ui.Detail{Title: ui.Bold.Text(session.Name(l)), Body: slices.Concat(body, ui.Muted.Text(l.Dir).Wrap(width), session.NoticeList(l, width))}
+	notices := session.NoticeList(slices.Concat(l.Status.Notices, l.Manifest.Cohort.Notices), width)
+	return ui.Detail{Title: ui.Bold.Text(session.Name(l)), Body: slices.Concat(body, ui.Muted.Text(l.Dir).Wrap(width), notices)}
 }
 
 // Lesson explains the screen.

@@ -115,14 +115,9 @@ func Failure(l folder.Listing, width int) ui.Block {
 	return nil
 }
 
-// Notices are those of a run's trainer, and then those of its cohort.
-func Notices(l folder.Listing) []string {
-	return slices.Concat(l.Status.Notices, l.Manifest.Cohort.Notices)
-}
-
-// NoticeList sets them out.
-func NoticeList(l folder.Listing, width int) (block ui.Block) {
-	for _, notice := range Notices(l) {
+// NoticeList sets notices out in full.
+func NoticeList(notices []string, width int) (block ui.Block) {
+	for _, notice := range notices {
 		block = append(block, ui.Hang(ui.Bold.Text("Note: "), ui.Text(notice), width)...)
 	}
 	return block

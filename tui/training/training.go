@@ -2,6 +2,7 @@
 package training
 
 import (
+	"context"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -56,6 +57,10 @@ type Model struct {
 	// cursor is an epoch's number, or 0 for the latest values.
 	cursor    int
 	smoothing int
+	// ofCohort holds the notices of the cohort that was explored at a turn of the session.
+	ofCohort []string
+	turn     int
+	job      ui.Job
 }
 
 // New returns the screen.
@@ -67,8 +72,26 @@ func New(s *session.Session) *Model {
 	return m
 }
 
-// Update has nothing to start: the session polls the logs.
-func (m *Model) Update() tea.Cmd { return nil }
+// Update reads the cohort's notices, once for each run. The session polls the logs.
+func (m *Model) Update() tea.Cmd {
+	s, r := m.session, m.session.Run
+	if m.turn == s.Turn {
+		return nil
+	}
+	m.job.Cancel()
+	if m.ofCohort = nil; r == nil {
+		return s.UpdateRun()
+	}
+	m.turn = s.Turn
+	return ui.Start(&m.job, func(context.Context) ([]string, error) { return r.Notices(), nil }, func(notices []string, _ error) tea.Cmd {
+		m.ofCohort = notices
+		return nil
+	})
+}
+
+func (m *Model) notices() []string {
+	return slices.Concat(m.session.Explored.Status.Notices, m.ofCohort)
+}
 
 // Actions lists the keys that work now.
 func (m *Model) Actions() []ui.Action {
@@ -82,8 +105,8 @@ func (m *Model) Actions() []ui.Action {
 		actions = append(actions, runKey.Moves(s.Switch))
 	}
 	actions = slices.Concat(actions, m.panes.Actions(), s.Controls(s.Explored.Listing))
-	if l := s.Explored.Listing; len(session.Notices(l)) > 0 {
-		actions = append(actions, noticesKey.Sets(func() { s.Show("Notices", func(width int) ui.Block { return session.NoticeList(l, width) }) }))
+	if notices := m.notices(); len(notices) > 0 {
+		actions = append(actions, noticesKey.Sets(func() { s.Show("Notices", func(width int) ui.Block { return session.NoticeList(notices, width) }) }))
 	}
 	if m.lastEpoch() > 0 {
 		actions = append(actions, cursorKey.Moves(m.moveCursor))
@@ -123,7 +146,7 @@ func (m *Model) View(size ui.Size) ui.Block {
 	head := append(ui.Block{stage(s.Explored.Status, width)}, session.Failure(s.Explored.Listing, width)...)
 	head = head[:min(len(head), size.Height/3)]
 	// The notices get a line each if the screen is tall, and else one for all.
-	notices := explain.Each(session.Notices(s.Explored.Listing), ui.Text)
+	notices := explain.Each(m.notices(), ui.Text)
 	if len(notices) > size.Height/10 {
 		notices = []ui.Line{ui.Bold.Textf("(%d) ", len(notices)) + ui.Between(" ", notices...)}
 	}
