@@ -58,6 +58,9 @@ func awkwardCohort(t *testing.T, withDDI bool) *data.Cohort {
 			add(patient, visit, data.Medication, 10+random.IntN(2))
 		}
 	}
+	for patient, split := range data.SplitsInOrder(patients) {
+		require.NoError(t, b.Assign("患者"+strconv.Itoa(patient), split))
+	}
 	for i := range 8 {
 		if withDDI {
 			b.Interact(fmt.Sprint("m", i), fmt.Sprint("m", (i*3+1)%11), awkwardNames[i])

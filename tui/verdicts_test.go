@@ -65,15 +65,18 @@ func agree(t *testing.T, r *query.Run, visits []query.Row) string {
 	return said.String()
 }
 
-// withOddVisits gives the featured patient a visit with no prescription, and one with a drug that no one else has.
+const oddPatient = "201"
+
+// withOddVisits gives a test patient a visit with no prescription, and one with a drug that no one else has.
 func withOddVisits(t *testing.T) *data.Cohort {
 	cohort, dir := runtest.Cohort(t, 300), filepath.Join(t.TempDir(), "cohort")
+	cohort.About = data.About{} // or else the new rows would set its split aside
 	require.NoError(t, records.Save(t.Context(), dir, cohort))
 	path := filepath.Join(dir, "events.csv")
 	events, err := os.ReadFile(path)
 	require.NoError(t, err)
 	for _, row := range []string{"bare,90,diagnosis,578.9", "odd,91,diagnosis,578.9", "odd,91,medication,V99Z"} {
-		events = fmt.Appendf(events, "%s,%s\n", cohort.About.Featured.Patient, row)
+		events = fmt.Appendf(events, "%s,%s\n", oddPatient, row)
 	}
 	require.NoError(t, os.WriteFile(path, events, 0o600))
 	cohort, err = records.Load(dir)
@@ -84,7 +87,7 @@ func withOddVisits(t *testing.T) *data.Cohort {
 func TestTheExplorerAndTheReportAgree(t *testing.T) {
 	t.Run("teaching", func(t *testing.T) {
 		r := runtest.Trained(t, withOddVisits(t), runtest.Settings("causalmed"))
-		said := agree(t, r, query.Rows(r)[:12])
+		said := agree(t, r, slices.Concat(query.Rows(r)[:6], r.Index().Filter(query.Rows(r), oddPatient)))
 		assert.Contains(t, said, "no prescription recorded")
 		assert.Contains(t, said, "unseen in training")
 	})
