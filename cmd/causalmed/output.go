@@ -118,13 +118,3 @@ func stream(file *os.File, write func(io.Writer) error) error {
 
 // inert makes a line safe to show, and keeps its indent.
 func inert(line string) string { return safetext.Terminal(strings.ReplaceAll(line, "\t", "  ")) }
-
-func outFlag(command *cobra.Command) *string { return &outputFlag(command).path }
-
-func writeOut(path string, write func(io.Writer) error, inputs ...string) error {
-	out := &output{path: path}
-	for _, input := range inputs {
-		out.inputs = append(out.inputs, &input)
-	}
-	return out.write(out.ending(), write)
-}

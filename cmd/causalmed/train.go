@@ -83,7 +83,7 @@ func prepareRun(cohortDir, dir string, config settings.Config) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", cohortDir, err)
 	}
-	if dir == "" {
+	if plan.ReadFrom(cohortDir); dir == "" {
 		dir = plan.DefaultDir()
 	}
 	notices, err := plan.Create(dir)

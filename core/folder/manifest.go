@@ -35,7 +35,9 @@ type Manifest struct {
 // CohortInfo describes a run's cohort without loading it.
 type CohortInfo struct {
 	data.About
-	// Fingerprint is the SHA-256 of the stored cohort.
+	// Path is where the records were read from, and is empty for the built-in cohort and in format 1.
+	Path string `json:"path,omitempty"`
+	// Fingerprint is a digest of what the split cohort means. In format 1 it was that of the stored bytes.
 	Fingerprint string `json:"fingerprint"`
 	Patients    int    `json:"patients"`
 	Visits      int    `json:"visits"`

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"causalmed/core/folder"
@@ -57,6 +58,13 @@ func (p *Plan) Create(dir string) (notices []string, err error) {
 		notices = append(notices, fmt.Sprintf("%s keeps the tables and the defaults that it was made with (%s): train into a new folder for today's", dir, kept))
 	}
 	return notices, existing.RestoreCohort(dir, stored)
+}
+
+// ReadFrom notes where the records came from, unless the path is empty.
+func (p *Plan) ReadFrom(path string) {
+	if path != "" {
+		p.manifest.Cohort.Path, _ = filepath.Abs(path)
+	}
 }
 
 // DefaultDir is where the run goes if it is given no folder.

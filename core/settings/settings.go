@@ -68,8 +68,5 @@ func (c Config) Check() error {
 	return errors.Join(c.Settings.Check(), valid.Between("threads", c.Threads, 0, 1024))
 }
 
-// DDITarget is the DDI rate that the loss steers for (the paper's gamma).
-func (s Settings) DDITarget() float64 { return s.Loss.DDITarget }
-
 // Threads turns a setting of 0 into the number of cores.
 func Threads(setting int) int { return cmp.Or(setting, runtime.GOMAXPROCS(0)) }
