@@ -5,11 +5,14 @@ package pickle
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/nlpodyssey/gopickle/pickle"
 	"github.com/nlpodyssey/gopickle/types"
+	"golang.org/x/text/encoding/charmap"
 )
 
 // The limits on a pickle. The paper's MIMIC-IV cohort has 0.7 million lists, four deep.
@@ -49,11 +52,13 @@ func decode(raw []byte) (root any, err error) {
 	}()
 	unpickler := pickle.NewUnpickler(bytes.NewReader(raw))
 	unpickler.FindClass = func(_, name string) (any, error) { return &object{name: name}, nil }
-	if root, err = unpickler.Load(); err != nil {
+	if root, err = unpickler.Load(); err != nil && !errors.Is(err, errProtocol) {
 		return nil, damaged(err.Error())
 	}
-	return root, nil
+	return root, err
 }
+
+var errProtocol = errors.New("NumPy values in pickle protocol 0 cannot be read: write the file again with protocol=4")
 
 func damaged(cause string) error {
 	return fmt.Errorf("this is not a pickle, or it is cut off or damaged (%.100s): copy or make it again", cause)
@@ -72,6 +77,14 @@ func (o *object) Call(args ...any) (any, error) {
 		if value, ok := scalar(args[0], args[1]); ok {
 			return value, nil
 		}
+	}
+	if o.name == "encode" && len(args) == 2 && args[1] == "latin1" { // Protocols before 3 store bytes as text.
+		text, _ := args[0].(string)
+		raw, err := charmap.ISO8859_1.NewEncoder().Bytes([]byte(text))
+		if err != nil || strings.Contains(text, `\u0000`) { // The decoder leaves protocol 0's escapes in.
+			return nil, errProtocol
+		}
+		return raw, nil
 	}
 	return &object{name: o.name, args: args}, nil
 }

@@ -15,7 +15,7 @@ import (
 var sampleVocab = Vocabularies{{"5789", "4019"}, {"4513"}, {"B01A", "A01A", "A02B"}}
 
 func TestEachWayOfPicklingReadsAlike(t *testing.T) {
-	for _, folder := range []string{"dill", "pickle3", "pickle5"} {
+	for _, folder := range []string{"dill", "pickle1", "pickle2", "pickle3", "pickle5"} {
 		t.Run(folder, func(t *testing.T) {
 			vocab, err := ReadVocabularies(filepath.Join("testdata", folder, VocabularyFile))
 			require.NoError(t, err)
@@ -52,6 +52,7 @@ func TestBadPicklesAreRefused(t *testing.T) {
 		"decoder panics":   {"\x8a\x00.", "damaged"},
 		"deep marks":       {strings.Repeat("](", 200) + strings.Repeat("e", 200) + ".", "nests more than 100"},
 		"deep appends":     {strings.Repeat("]", 200) + strings.Repeat("a", 199) + ".", "nests more than 100"},
+		"protocol 0 bytes": {"c_codecs\nencode\n(V\\u0000\nVlatin1\ntR.", "protocol 0"},
 		"many lists":       {strings.Repeat("]", MaxContainers+1) + ".", "more than 5000000 lists"},
 		"holds itself":     {"]q\x00(h\x00h\x00h\x00e.", "expected a list of patients"},
 		"a function call":  {"cbuiltins\nprint\n(Vhello\ntR.", "expected a list of patients"},

@@ -14,6 +14,8 @@ class Voc:
 
 for folder, module, protocol, index, element in [
     ("dill", dill, 4, int, "f8"),
+    ("pickle1", pickle, 1, np.int64, "f8"),
+    ("pickle2", pickle, 2, np.int64, "f8"),
     ("pickle3", pickle, 3, np.int64, "f4"),
     ("pickle5", pickle, 5, np.int32, "?"),
 ]:
