@@ -31,7 +31,7 @@ checksum. HTTPS_PROXY is honoured. No other command uses the network.`,
 			return wrongCall{err}
 		}
 		if command.Flags().Changed("mirror") {
-			if address, err := url.Parse(*mirror); err != nil || address.Host == "" {
+			if address, err := url.Parse(*mirror); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 				return wrongCallf("--mirror needs an address such as https://files.example.org/causalmed")
 			}
 			set = set.FromMirror(*mirror)

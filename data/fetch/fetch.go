@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha1"
@@ -16,17 +17,28 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/adrg/xdg"
+
+	"causalmed/data/disk"
 )
 
 // Folder is where a set goes unless the user names another place.
 func Folder(name string) string { return filepath.Join(xdg.DataHome, "causalmed", name) }
 
-// maxBytes is far above the largest file, and stops a server that never ends.
-const maxBytes = 1 << 30
+const (
+	// maxBytes is well above the largest file, and stops a server that never ends.
+	maxBytes    = 1 << 29
+	chunkBytes  = 1 << 12
+	retries     = 4
+	longestWait = time.Minute
+)
+
+// busy are the answers that are worth another try.
+var busy = []int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
 // Downloader fetches sets. Its zero value is ready for use, and honours HTTPS_PROXY and NO_PROXY.
 type Downloader struct {
@@ -34,6 +46,8 @@ type Downloader struct {
 	Progress func(file string, read, size int64)
 	// Patience is how long a server may be silent: 30 seconds if 0.
 	Patience time.Duration
+	// Pause is the wait before the first retry: a second if 0.
+	Pause time.Duration
 }
 
 // Download puts a set's files in a folder. Each appears only when it is whole and
@@ -42,7 +56,8 @@ func (d Downloader) Download(ctx context.Context, set Set, dir string) error {
 	var missing []File
 	for _, file := range set.Files {
 		path := file.in(dir)
-		switch err := file.verify(path); {
+		content, err := os.ReadFile(path)
+		switch err = cmp.Or(err, file.verify(content)); {
 		case errors.Is(err, fs.ErrNotExist):
 			missing = append(missing, file)
 		case err != nil:
@@ -88,25 +103,43 @@ func redacted(address string) string {
 
 func (f File) in(dir string) string { return filepath.Join(dir, filepath.FromSlash(f.Path)) }
 
+// download tries again, after ever longer pauses, while the server says that it is busy.
 func (d Downloader) download(ctx context.Context, file File, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+	if err := os.MkdirAll(filepath.Dir(path), disk.FolderMode); err != nil {
+		return disk.Explain(err)
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".partial-")
-	if err != nil {
-		return err
+	for attempt := 0; ; attempt++ {
+		var content bytes.Buffer
+		err := d.get(ctx, file, &content)
+		if err == nil {
+			if err := file.verify(content.Bytes()); err != nil {
+				return err
+			}
+			return disk.Replace(path, disk.Bytes(content.Bytes()))
+		}
+		answer, _ := errors.AsType[refusal](err)
+		if !slices.Contains(busy, answer.status) || attempt == retries || answer.wait > longestWait {
+			return err
+		}
+		select {
+		case <-time.After(max(answer.wait, cmp.Or(d.Pause, time.Second)<<attempt)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	defer os.Remove(draft.Name())
-	if err := cmp.Or(d.get(ctx, file, draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := file.verify(draft.Name()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
 
-func (d Downloader) get(ctx context.Context, file File, out io.Writer) error {
+// refusal is an answer other than 200, with the wait that it asks for.
+type refusal struct {
+	status int
+	wait   time.Duration
+}
+
+func (r refusal) Error() string {
+	return fmt.Sprintf("the server answered %d %s", r.status, http.StatusText(r.status))
+}
+
+func (d Downloader) get(ctx context.Context, file File, out *bytes.Buffer) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	patience := cmp.Or(d.Patience, 30*time.Second)
@@ -124,41 +157,29 @@ func (d Downloader) get(ctx context.Context, file File, out io.Writer) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		wait, _ := time.ParseDuration(response.Header.Get("Retry-After") + "s")
+		return refusal{response.StatusCode, wait}
 	}
-	size, read := response.ContentLength, int64(0)
-	_, err = io.Copy(writerFunc(func(chunk []byte) (int, error) {
-		silence.Reset(patience)
-		if read += int64(len(chunk)); d.Progress != nil {
-			d.Progress(file.Path, read, size)
+	for body := io.LimitReader(response.Body, maxBytes); ; silence.Reset(patience) {
+		_, err := io.CopyN(out, body, chunkBytes)
+		if d.Progress != nil {
+			d.Progress(file.Path, int64(out.Len()), response.ContentLength)
 		}
-		return out.Write(chunk)
-	}), io.LimitReader(response.Body, maxBytes))
-	return cmp.Or(context.Cause(ctx), err)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+	}
 }
 
-type writerFunc func([]byte) (int, error)
-
-func (w writerFunc) Write(chunk []byte) (int, error) { return w(chunk) }
-
-func (f File) verify(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+func (f File) verify(content []byte) error {
 	digest := sha256.New()
 	if len(f.Checksum) == 2*sha1.Size {
-		info, err := file.Stat()
-		if err != nil {
-			return err
-		}
 		digest = sha1.New()
-		fmt.Fprintf(digest, "blob %d\x00", info.Size())
+		fmt.Fprintf(digest, "blob %d\x00", len(content))
 	}
-	if _, err := io.Copy(digest, file); err != nil {
-		return err
-	}
+	digest.Write(content)
 	if sum := hex.EncodeToString(digest.Sum(nil)); sum != f.Checksum {
 		return fmt.Errorf("its checksum is %s, and should be %s", sum, f.Checksum)
 	}

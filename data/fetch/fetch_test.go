@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -80,6 +81,39 @@ func TestAFailedDownloadLeavesNoFileAndSaysWhatToDo(t *testing.T) {
 			assert.ErrorContains(t, err, want)
 			assert.ErrorContains(t, err, fmt.Sprintf("put them in %s:\n  %s\n    from %s/sample/hosp/b.txt\n", dir, filepath.FromSlash("hosp/b.txt"), server.URL))
 			assert.Equal(t, []string{"a.txt"}, filesIn(t, dir))
+		})
+	}
+}
+
+func TestOnlyABusyServerIsAskedAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		status, failures int
+		retryAfter       string
+		requests         int32
+		want             string
+	}{
+		"busy for a while":  {status: 503, failures: 2, requests: 4},
+		"too many requests": {status: 429, failures: 1, retryAfter: "0", requests: 3},
+		"busy for good":     {status: 503, failures: 99, requests: 5, want: "503 Service Unavailable"},
+		"back in an hour":   {status: 503, failures: 1, retryAfter: "3600", requests: 1, want: "503 Service Unavailable"},
+		"forbidden":         {status: 403, failures: 1, requests: 1, want: "403 Forbidden"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var requests atomic.Int32
+			set, _ := serve(t, sample, func(w http.ResponseWriter, r *http.Request) {
+				if int(requests.Add(1)) <= c.failures {
+					w.Header().Set("Retry-After", c.retryAfter)
+					w.WriteHeader(c.status)
+				}
+				greet(w, r)
+			})
+			err := fetch.Downloader{Pause: time.Millisecond}.Download(t.Context(), set, t.TempDir())
+			if c.want == "" {
+				assert.NoError(t, err)
+			} else {
+				assert.ErrorContains(t, err, c.want)
+			}
+			assert.Equal(t, c.requests, requests.Load())
 		})
 	}
 }
