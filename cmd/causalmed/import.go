@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"causalmed/data/disk"
 	"causalmed/data/fetch"
 	"causalmed/data/importer"
 	"causalmed/data/records"
@@ -40,7 +41,7 @@ func newImportCommand() *cobra.Command {
 		defer bar.clear()
 		request := importer.Request{
 			Source: args[0], Dir: args[1], Preset: *preset,
-			Drugs: cmp.Or(*drugs, fetch.Folder(fetch.Drugs)), Progress: fileProgress(bar, "reading"),
+			Drugs: cmp.Or(*drugs, fetch.Folder(fetch.Drugs)), DrugsGiven: *drugs != "", Progress: fileProgress(bar, "reading"),
 		}
 		if err := request.Check(); err != nil {
 			return wrongCall{err}
@@ -48,7 +49,7 @@ func newImportCommand() *cobra.Command {
 		if _, err := os.Stat(*drugs); err != nil && *drugs != "" {
 			return fmt.Errorf("--drugs %s: %w: name a folder of drug tables", *drugs, errors.Unwrap(err))
 		}
-		if err := records.CheckVacant(*out); err != nil {
+		if err := disk.CheckVacant(*out); err != nil {
 			return err
 		}
 		cohort, err := importer.Import(command.Context(), request)
@@ -56,7 +57,7 @@ func newImportCommand() *cobra.Command {
 			return err
 		}
 		bar.println("writing the cohort")
-		if err := records.WriteContext(command.Context(), *out, cohort); err != nil {
+		if err := records.Save(command.Context(), *out, cohort); err != nil {
 			return err
 		}
 		_, err = fmt.Printf("\n%s\nExplore it with: causalmed --data %s\n", importer.Report(cohort), safetext.Terminal(safetext.ShellWord(*out)))

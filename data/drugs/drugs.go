@@ -1,10 +1,13 @@
-// Package drugs reads the tables that map prescriptions to drug classes and
-// say which classes interact. The program ships none of them.
+// Package drugs reads the tables that map prescriptions to drug classes and say which
+// classes interact, and chooses among a drug's classes. The program ships no such table.
 package drugs
 
 import (
+	"slices"
 	"strings"
-	"unicode"
+
+	"causalmed/data/ident"
+	"causalmed/data/records"
 )
 
 // Tables is what a folder of drug tables holds. Any part may be empty.
@@ -12,51 +15,25 @@ type Tables struct {
 	// Dir is where the tables were looked for, and Files those that were found.
 	Dir   string
 	Files []string
+	// Own holds the user's source,code tables, and the next four give ATC codes.
+	Own, RxNorm, MIMICNames, EICUNames, HICL Lookup
+	// NDCs gives RXCUIs, and ClassNames official names.
+	NDCs, ClassNames Lookup
 	// PaperClasses are the classes of the field's voc_final.pkl.
 	PaperClasses []string
 	// Interactions are the pairs of the DDI table, and Covered every drug that it knows.
 	Interactions []Interaction
 	Covered      []string
-
-	own, ndcToRXCUI, rxcui, hicl, eicuNames, mimicNames, classNames lookup
 }
 
 // Interaction is a pair of classes that interact.
 type Interaction struct{ A, B, Description string }
 
-// Own looks up a code or a name in the user's source,code tables. Like the
-// other look-ups, it returns "" when there is no match.
-func (t *Tables) Own(source string) string { return t.own.get(source) }
-
-// ByNDC returns the ATC class of a National Drug Code, by way of its RXCUI.
-func (t *Tables) ByNDC(ndc string) string { return t.ByRxNorm(t.ndcToRXCUI.get(ndc)) }
-
-// ByRxNorm returns the class of an RXCUI's first ATC row, as the field does.
-func (t *Tables) ByRxNorm(rxcui string) string { return t.rxcui.get(rxcui) }
-
-// ByMIMICName returns the class of a drug as MIMIC names it.
-func (t *Tables) ByMIMICName(name string) string { return t.mimicNames.get(name) }
-
-// ByEICUName returns the class of a drug as eICU names it.
-func (t *Tables) ByEICUName(name string) string { return t.eicuNames.get(name) }
-
-// ByHICL returns the class of an eICU ingredient number.
-func (t *Tables) ByHICL(number string) string { return t.hicl.get(number) }
-
-// ClassName returns the official name of a class.
-func (t *Tables) ClassName(class string) string { return t.classNames.get(class) }
+// ByNDC returns the ATC codes of a National Drug Code, by way of its RXCUI.
+func (t *Tables) ByNDC(ndc string) []string { return t.RxNorm.Get(t.NDCs.First(ndc)) }
 
 // MapsNDC reports whether both tables that ByNDC needs are there.
-func (t *Tables) MapsNDC() bool { return len(t.ndcToRXCUI) > 0 && len(t.rxcui) > 0 }
-
-// MapsMIMIC reports whether any table could map a MIMIC prescription.
-func (t *Tables) MapsMIMIC() bool { return t.MapsNDC() || len(t.own)+len(t.mimicNames) > 0 }
-
-// MapsEICU reports whether any table could map an eICU order.
-func (t *Tables) MapsEICU() bool { return len(t.own)+len(t.eicuNames)+len(t.hicl) > 0 }
-
-// MapsRxNorm reports whether any table could map an RxNorm code.
-func (t *Tables) MapsRxNorm() bool { return len(t.own)+len(t.rxcui) > 0 }
+func (t *Tables) MapsNDC() bool { return len(t.NDCs) > 0 && len(t.RxNorm) > 0 }
 
 // Class cuts an ATC code to its third level, such as A02B. A shorter code has no class.
 func Class(atc string) string {
@@ -67,26 +44,46 @@ func Class(atc string) string {
 	return strings.ToUpper(atc[:length])
 }
 
-// lookup maps keys, however they are spelled, to the value of their first row.
-type lookup map[string]string
+// Lookup maps keys, however they are spelled, to their distinct values in the order of the table.
+type Lookup map[string][]string
 
-func (l lookup) get(source string) string { return l[Key(source)] }
-
-func (l *lookup) add(source, value string) {
-	if *l == nil {
-		*l = lookup{}
+// Get returns the values of the first source that has any.
+func (l Lookup) Get(sources ...string) []string {
+	for _, source := range sources {
+		if values := l[Key(source)]; values != nil {
+			return values
+		}
 	}
-	if key := Key(source); key != "" && (*l)[key] == "" {
-		(*l)[strings.Clone(key)] = strings.Clone(value)
+	return nil
+}
+
+// First returns a source's first value, or "".
+func (l Lookup) First(source string) string {
+	if values := l.Get(source); values != nil {
+		return values[0]
+	}
+	return ""
+}
+
+func (l *Lookup) add(source, value string) {
+	if *l == nil {
+		*l = Lookup{}
+	}
+	if key := Key(source); key != "" && value != "" && !slices.Contains((*l)[key], value) {
+		key = strings.Clone(key)
+		(*l)[key] = append((*l)[key], strings.Clone(value))
 	}
 }
 
-// Key is the form in which drug names and numbers are compared. Names lose their
-// case and extra spaces. Numbers lose leading zeros and a trailing ".0", which
-// spreadsheets and pandas drop and add, so 0, MIMIC's "no NDC", has a blank key.
+// Key is the form in which drug names and numbers are compared. Names lose their case and
+// extra spaces. Numbers lose their hyphens and leading zeros, so 0, MIMIC's "no NDC", has a blank key.
 func Key(source string) string {
-	if digits := strings.TrimSuffix(source, ".0"); !strings.ContainsFunc(digits, func(r rune) bool { return !unicode.IsDigit(r) }) {
-		return strings.TrimLeft(digits, "0")
+	if !ident.IsDigits(source) {
+		if ndc, ok := records.NDC(source); ok {
+			source = ndc
+		} else if source = ident.Plain(source); !ident.IsDigits(source) {
+			return strings.Join(strings.Fields(strings.ToLower(source)), " ")
+		}
 	}
-	return strings.Join(strings.Fields(strings.ToLower(source)), " ")
+	return strings.TrimLeft(source, "0")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 	"causalmed/data/pickle"
 	"causalmed/data/records"
 	"causalmed/data/table"
@@ -54,15 +55,15 @@ func (t *Tables) read(path string) error {
 		case name == "ndc2rxcui", name == "ndc2rxnorm_mapping":
 			err = t.readNDCs(path)
 		case strings.HasPrefix(name, "rxcui2atc4"), name == "ndc2atc_level4":
-			err = t.rxcui.readClasses(path, "rxcui")
+			err = t.RxNorm.readClasses(path, "rxcui")
 		case name == "mimic_drug_to_atc":
-			err = t.mimicNames.readClasses(path, "drug")
+			err = t.MIMICNames.readClasses(path, "drug")
 		case name == "drugname-atc3":
-			err = t.eicuNames.readClasses(path, "drugname")
+			err = t.EICUNames.readClasses(path, "drugname")
 		case name == "hicl-atc3":
-			err = t.hicl.readClasses(path, "hicl")
+			err = t.HICL.readClasses(path, "hicl")
 		case name == "atc-names":
-			err = t.classNames.read(path, table.Required("code", "name"), strings.TrimSpace)
+			err = t.ClassNames.read(path, table.Required("code", "name"), strings.TrimSpace)
 		case name == "ddi":
 			err = t.readInteractions(path)
 		default:
@@ -74,23 +75,24 @@ func (t *Tables) read(path string) error {
 }
 
 func (t *Tables) readOwn(path string) error {
-	return table.Scan(path, table.Required("source", "code"), func(row []string) error {
-		if known := t.own.get(row[0]); known != "" && row[1] != "" && known != row[1] {
-			return fmt.Errorf("%q has two codes, %q and %q: keep one", row[0], known, row[1])
+	return t.Own.read(path, table.Required("source", "code"), strings.TrimSpace)
+}
+
+func (l *Lookup) readClasses(path, key string) error {
+	return l.read(path, []table.Column{table.OneOf(key), table.OneOf("atc4", "atc5", "atc3", "atc_code")}, func(atc string) string {
+		if Class(atc) == "" {
+			return ""
 		}
-		t.own.add(row[0], row[1])
-		return nil
+		return strings.ToUpper(atc)
 	})
 }
 
-func (l *lookup) readClasses(path, key string) error {
-	return l.read(path, []table.Column{table.OneOf(key), table.OneOf("atc4", "atc5", "atc3", "atc_code")}, Class)
-}
-
-func (l *lookup) read(path string, columns []table.Column, value func(string) string) error {
+func (l *Lookup) read(path string, columns []table.Column, value func(string) string) error {
 	return table.Scan(path, columns, func(row []string) error {
-		l.add(row[0], value(row[1]))
-		return nil
+		if !records.IsMissing(row[1]) {
+			l.add(row[0], value(row[1]))
+		}
+		return ident.CheckIntact("drug", row[0])
 	})
 }
 
@@ -108,7 +110,7 @@ func (t *Tables) readNDCs(path string) error {
 		return fmt.Errorf("%s is cut off, or is not a Python dict such as {'00338500341': u'1665046'}: copy or download it again", path)
 	}
 	for _, entry := range entries {
-		t.ndcToRXCUI.add(entry[1], entry[2])
+		t.NDCs.add(entry[1], entry[2])
 	}
 	return nil
 }

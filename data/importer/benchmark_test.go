@@ -37,7 +37,7 @@ func BenchmarkImportFullMIMICIV(b *testing.B) {
 		cohort, err := importer.Import(b.Context(), request)
 		require.NoError(b, err)
 		require.Equal(b, prescriptions, cohort.About.Funnel.Prescriptions)
-		require.NoError(b, records.Write(b.TempDir(), cohort))
+		require.NoError(b, records.Save(b.Context(), b.TempDir(), cohort))
 	}
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)

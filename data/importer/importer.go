@@ -56,6 +56,8 @@ type Request struct {
 	Source, Dir string
 	// Drugs is a folder of drug tables, or one source,code table.
 	Drugs string
+	// DrugsGiven says that the user named Drugs, so it must be of some use.
+	DrugsGiven bool
 	// Preset is empty or PaperPreset.
 	Preset string
 	// Progress may be nil.
@@ -98,6 +100,11 @@ func Import(ctx context.Context, r Request) (*data.Cohort, error) {
 	tables, err := drugs.Load(r.Drugs)
 	if err != nil {
 		return nil, err
+	}
+	if r.DrugsGiven && len(tables.Files) == 0 {
+		return nil, fmt.Errorf("%s holds no drug table: check the names of its files, or give one the header source,code", r.Drugs)
+	} else if r.DrugsGiven && s.name == "pickles" && len(tables.ClassNames)+len(tables.Interactions) == 0 {
+		return nil, fmt.Errorf("%s has no names of classes and no DDI table, and pickles use nothing else: leave out --drugs", r.Drugs)
 	}
 	in := intake.New(ctx, dir, tables, r.Progress)
 	in.About = data.About{Source: s.name, Preset: strings.ToLower(r.Preset)}

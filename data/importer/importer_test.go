@@ -24,8 +24,8 @@ var drugTables = fixture.Files{
 	"mimic_drug_to_atc.csv": "drug,atc_code\nAspirin,N02BA01\nInsulin,A10AB01\nSyringe,A10AB01\n",
 	"drugname-atc3.csv":     "drugname,atc3\n5 ML VIAL : HEPARIN 5000 UNIT,B01A\n",
 	"hicl-atc3.csv":         "hicl,atc3\n4,C01A\n",
-	"atc-names.csv":         "code,name\nA01A,STOMATOLOGICAL PREPARATIONS\n",
-	"ddi.csv":               "drug_a,drug_b\nA01A,B01A\nC01A,Z99Z\n",
+	"atc-names.csv":         "code,name\nB01A,ANTITHROMBOTIC AGENTS\n",
+	"ddi.csv":               "drug_a,drug_b\nA10A,B01A\nC01A,Z99Z\n",
 }
 
 var mimicIV = fixture.Files{
@@ -91,11 +91,11 @@ func visits(cohort *data.Cohort) (lines []string) {
 
 func TestMIMIC(t *testing.T) {
 	cohort := run(t, importer.Request{Source: "mimic4", Dir: mimicIV.Write(t), Drugs: drugTables.Write(t)})
-	assert.Equal(t, []string{"1/20 [[ICD9:E891] [ICD9:4513] [A01A A10A]]", "1/10 [[ICD10:E891] [ICD10:0DJ08ZZ] [A01A B01A]]"}, visits(cohort))
+	assert.Equal(t, []string{"1/20 [[ICD9:E891] [ICD9:4513] [A10A B01A]]", "1/10 [[ICD10:E891] [ICD10:0DJ08ZZ] [B01A]]"}, visits(cohort))
 	assert.Equal(t, "ICD9", cohort.Patients[0].Visits[0].Stratum)
 	assert.Equal(t, []string{"Hypoinsulinemia", "Fire"}, cohort.Vocab[data.Diagnosis].Names)
-	assert.Equal(t, []string{"aspirin (stomatological preparations)", "insulin", "heparin"}, cohort.Vocab[data.Medication].Names)
-	assert.Equal(t, []bool{true, false, true}, cohort.DDI.Covered)
+	assert.Equal(t, []string{"insulin", "aspirin, heparin (antithrombotic agents)"}, cohort.Vocab[data.Medication].Names)
+	assert.Equal(t, []bool{true, true}, cohort.DDI.Covered)
 	assert.Equal(t, `                   Diagnosis  Procedure        Drug
 Patients   Visits       rows       rows        rows  Left after
        2        3          5          2           6  Read the source
@@ -111,14 +111,13 @@ Mapped 83.3% of 6 prescriptions:
 Most common unmapped drugs (a source,code table among the drug tables can map them):
           1  16.7%  Syringe
 
-Cohort: patients 1, visits 2, diagnoses 2, procedures 2, drug classes 3
-DDI table: pairs 1, classes covered 2 of 3
+Cohort: patients 1, visits 2, diagnoses 2, procedures 2, drug classes 2
+DDI table: pairs 1, classes covered 2 of 2
 Drug tables found: RXCUI2atc4.csv, atc-names.csv, ddi.csv, drugname-atc3.csv, hicl-atc3.csv, mimic_drug_to_atc.csv, ndc2RXCUI.txt
 
 Notes:
 - there is no d_icd_procedures table, so procedure codes have no names
-- diagnosis rows whose visit id is blank or not in the table of visits are left out (1 of them)
-- the NDC table files many drugs outside their usual use, such as aspirin under stomatological preparations: see names.csv, and correct them with a source,code table
+- diagnosis rows that match no visit of the table of visits are left out (1 of them)
 `, importer.Report(cohort))
 }
 
@@ -144,7 +143,8 @@ func TestPaperPresetKeepsItsFaults(t *testing.T) {
 	cohort := run(t, importer.Request{Source: "mimic4", Preset: "paper", Dir: source.Write(t), Drugs: with(drugTables, "voc_final.pkl", string(vocab)).Write(t)})
 	// Visit 20's insulin takes the NDC of the heparin above it, and its aspirin is dropped.
 	assert.Equal(t, []string{"1/10 [[C0] [0DJ08ZZ] [A01A B01A]]", "1/20 [[C0] [4513] [B01A]]"}, visits(cohort))
-	assert.Equal(t, "heparin", cohort.Vocab[data.Medication].Names[1])
+	assert.Equal(t, "heparin (antithrombotic agents)", cohort.Vocab[data.Medication].Names[1])
+	assert.Contains(t, importer.Report(cohort), "depends on row order (1 filled)")
 	assert.Equal(t, "paper", cohort.About.Preset)
 }
 
@@ -154,14 +154,14 @@ func TestEICU(t *testing.T) {
 		"a/3 [[ICD9:E9802 ICD9:V08] [] [C01A]]", "a/2 [[ICD10:E871] [] [C01A]]", "a/1 [[ICD9:4019] [renal|dialysis|hemodialysis] [B01A]]",
 	}, visits(cohort))
 	assert.Equal(t, "hyponatremia, mild", cohort.Vocab[data.Diagnosis].Names[0])
-	assert.Equal(t, "heparin", cohort.Vocab[data.Medication].Names[0])
+	assert.Equal(t, "heparin (antithrombotic agents)", cohort.Vocab[data.Medication].Names[0])
 	assert.Equal(t, [3]int{4, 3, 4}, cohort.About.Funnel.Steps[0].Rows)
 	assert.Contains(t, importer.Report(cohort), "no pair of the DDI table matches")
 }
 
 func TestOMOP(t *testing.T) {
 	cohort := run(t, importer.Request{Source: "omop", Dir: omopCDM.Write(t), Drugs: drugTables.Write(t)})
-	assert.Equal(t, []string{"1/2 [[OMOP:101] [] [B01A]]", "1/1 [[SNOMED:28743005] [] [A01A]]"}, visits(cohort))
+	assert.Equal(t, []string{"1/2 [[OMOP:101] [] [B01A]]", "1/1 [[SNOMED:28743005] [] [B01A]]"}, visits(cohort))
 	assert.Equal(t, `"Wet" cough`, cohort.Vocab[data.Diagnosis].Names[1])
 	assert.Equal(t, []data.Tally{{Name: "tonic", Rows: 1}}, cohort.About.Funnel.Unmapped)
 	assert.False(t, cohort.About.Synthetic)
@@ -199,20 +199,26 @@ func TestImportErrors(t *testing.T) {
 		source, preset string
 		files, drugs   fixture.Files
 	}{
-		`unknown source "mimic"`:                        {"mimic", "", mimicIV, drugTables},
-		`unknown preset "x"`:                            {"mimic4", "x", mimicIV, drugTables},
-		"is for mimic3 and mimic4":                      {"eicu", "paper", eICU, drugTables},
-		"import it as mimic4":                           {"mimic3", "", mimicIV, drugTables},
-		"has no VISIT_OCCURRENCE table":                 {"omop", "", nil, drugTables},
-		"causalmed fetch drugs":                         {"mimic4", "", mimicIV, nil},
-		"and voc_final.pkl":                             {"mimic4", "paper", mimicIV, drugTables},
-		"not those of the table of visits":              {"mimic4", "", with(mimicIV, "hosp/admissions.csv", admissions+"1,7,\n"), drugTables},
-		"eICU has no NDC":                               {"eicu", "", eICU, nil},
-		"has no CONCEPT_ANCESTOR":                       {"omop", "", omopCDM, nil},
-		"has no prescriptions.csv":                      {"mimic4", "", with(mimicIV, "hosp/prescriptions.csv", ""), drugTables},
-		"diagnoses_icd.csv: the file is":                {"mimic4", "", with(mimicIV, "hosp/diagnoses_icd.csv", "\n"), drugTables},
-		`line 2: the icd_version is "11"`:               {"mimic4", "", with(mimicIV, "hosp/procedures_icd.csv", "subject_id,hadm_id,icd_code,icd_version\n1,10,X,11\n"), drugTables},
-		`line 3: visit "10" belongs to`:                 {"mimic4", "", with(mimicIV, "hosp/admissions.csv", admissions+"1,10,\n2,10,\n"), drugTables},
+		`unknown source "mimic"`:              {"mimic", "", mimicIV, drugTables},
+		`unknown preset "x"`:                  {"mimic4", "x", mimicIV, drugTables},
+		"is for mimic3 and mimic4":            {"eicu", "paper", eICU, drugTables},
+		"import it as mimic4":                 {"mimic3", "", mimicIV, drugTables},
+		"has no VISIT_OCCURRENCE table":       {"omop", "", nil, drugTables},
+		"causalmed fetch drugs":               {"mimic4", "", mimicIV, nil},
+		"and voc_final.pkl":                   {"mimic4", "paper", mimicIV, drugTables},
+		"not those of the table of visits":    {"mimic4", "", with(mimicIV, "hosp/admissions.csv", admissions+"1,7,\n"), drugTables},
+		"eICU has no NDC":                     {"eicu", "", eICU, nil},
+		"has no CONCEPT_ANCESTOR":             {"omop", "", omopCDM, nil},
+		"has no prescriptions.csv":            {"mimic4", "", with(mimicIV, "hosp/prescriptions.csv", ""), drugTables},
+		"diagnoses_icd.csv: the file is":      {"mimic4", "", with(mimicIV, "hosp/diagnoses_icd.csv", "\n"), drugTables},
+		`line 2: the icd_version is "11"`:     {"mimic4", "", with(mimicIV, "hosp/procedures_icd.csv", "subject_id,hadm_id,icd_code,icd_version\n1,10,X,11\n"), drugTables},
+		`line 3: visit "10" belongs to`:       {"mimic4", "", with(mimicIV, "hosp/admissions.csv", admissions+"1,10,\n2,10,\n"), drugTables},
+		`visits "10" and "010" may be`:        {"mimic4", "", with(mimicIV, "hosp/admissions.csv", admissions+"1,10,\n2,010,\n"), drugTables},
+		`turned the visit into "2.12346E+11"`: {"mimic4", "", with(mimicIV, "hosp/prescriptions.csv", "hadm_id,drug,ndc\n2.12346E+11,Heparin,22\n"), drugTables},
+		`"8.45" has lost its leading zeros`:   {"eicu", "", with(eICU, "diagnosis.csv", "patientunitstayid,icd9code,diagnosisstring\n1,8.45,a\n"), drugTables},
+		`"66" has lost its leading zeros`:     {"mimic4", "", with(mimicIV, "hosp/procedures_icd.csv", "subject_id,hadm_id,icd_code,icd_version\n1,10,66,9\n"), drugTables},
+		`"845" may be "00845"`: {"mimic4", "", with(with(mimicIV, "hosp/diagnoses_icd.csv", "subject_id,hadm_id,icd_code,icd_version\n1,10,845,9\n"),
+			"hosp/d_icd_diagnoses.csv", "icd_code,icd_version,long_title\n00845,9,C. difficile\n"), drugTables},
 		`line 2: the time "soon" is not`:                {"mimic4", "", with(mimicIV, "hosp/admissions.csv", admissions+"1,10,soon\n"), drugTables},
 		`no medication row is left after the step "Map`: {"mimic4", "", mimicIV, fixture.Files{"own.csv": "source,code\nx,y\n"}},
 	} {

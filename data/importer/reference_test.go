@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -55,28 +56,48 @@ func TestDemosByDefault(t *testing.T) {
 		{"mimic3", "mimic-iii-demo", 94, 122, 0.9},
 		{"eicu", "eicu-demo", 1143, 1435, 0.85},
 		{"omop", "omop-synthea27nj", 21, 114, 0.49},
+		{"omop", "omop-mimic-iv-demo", 100, 251, 0.5},
 	} {
 		cohort := runReference(t, c.source, "data/"+c.dir, "")
 		assert.Equal(t, [2]int{c.patients, c.visits}, [2]int{len(cohort.Patients), cohort.Visits()}, c.dir)
 		assert.Greater(t, cohort.About.Funnel.MappedShare(), c.mapped, c.dir)
-		assert.Equal(t, c.source == "omop", cohort.About.Synthetic)
+		assert.Equal(t, c.dir == "omop-synthea27nj", cohort.About.Synthetic)
 	}
 }
 
 func TestEICUHasTheReferenceCohortsInputs(t *testing.T) {
-	want, _, err := records.Read(reference.Path(t, "data/cohorts/eicu-demo"))
+	want, err := records.Load(reference.Path(t, "data/cohorts/eicu-demo"))
 	require.NoError(t, err)
 	got := runReference(t, "eicu", "data/eicu-demo", "")
-	// Drugs differ a little: the reference does not try the HICL number of an order whose name is unknown.
-	inputs := func(cohort *data.Cohort) map[string][]string {
-		records := map[string][]string{}
+	// The reference orders stays by their ids alone, has no tracheostomy among its procedures, and classes fewer drugs.
+	inputs := func(cohort *data.Cohort) (lines []string) {
 		for _, line := range visits(cohort) {
-			patient, _, _ := strings.Cut(line, "/")
-			records[patient] = append(records[patient], line[:strings.LastIndex(line, "[")])
+			lines = append(lines, strings.NewReplacer("[ICD9:311 ", "[", " ICD9:311]", "]", " ICD9:311 ", " ", "[ICD9:311]", "[]").Replace(line[:strings.LastIndex(line, "[")]))
 		}
-		return records
+		return slices.Sorted(slices.Values(lines))
 	}
 	assert.Equal(t, inputs(want), inputs(got))
+}
+
+func TestNoEICUPatientOutlivesDeathOrGetsYounger(t *testing.T) {
+	type stay struct {
+		hospital string
+		age      int
+		died     bool
+	}
+	stays := map[string]stay{}
+	columns := table.Required("patientunitstayid", "patienthealthsystemstayid", "age", "hospitaldischargestatus")
+	require.NoError(t, table.Scan(reference.Path(t, "data/eicu-demo/patient.csv.gz"), columns, func(row []string) error {
+		age, _ := strconv.Atoi(strings.Replace(row[2], "> 89", "90", 1))
+		stays[row[0]] = stay{row[1], age, row[3] == "Expired"}
+		return nil
+	}))
+	for _, patient := range runReference(t, "eicu", "data/eicu-demo", "").Patients {
+		for i, visit := range patient.Visits[1:] {
+			before, after := stays[patient.Visits[i].ID], stays[visit.ID]
+			assert.False(t, before.died && before.hospital != after.hospital || after.age < before.age, patient.ID)
+		}
+	}
 }
 
 func TestPicklesMatchWhatPythonReads(t *testing.T) {

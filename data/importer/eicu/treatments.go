@@ -35,6 +35,9 @@ func anyOf(patterns ...string) *regexp.Regexp {
 // procedure cuts a path such as "renal|dialysis|hemodialysis|emergent" to its
 // first three levels, since deeper ones name products, or drops it.
 func procedure(treatment intake.Label) intake.Label {
+	if strings.HasPrefix(treatment.Code, "ICD9:") { // It came with the diagnoses.
+		return treatment
+	}
 	levels := strings.Split(treatment.Code, "|")
 	levels = levels[:min(3, len(levels))]
 	what := levels[len(levels)-1]

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"causalmed/data"
+	"causalmed/data/drugs"
 	"causalmed/data/records"
 )
 
@@ -33,6 +33,15 @@ func (in *Intake) Scatter() {
 	slices.SortFunc(in.visits, func(x, y *Visit) int { return cmp.Compare(x.place, y.place) })
 }
 
+// Split gives the patients the field's split of this order, which then stays whoever is dropped.
+// Without it, a cohort is split by the order of the patients who are left.
+func (in *Intake) Split(patients []string) {
+	in.splits = map[string]data.Split{}
+	for i, split := range data.SplitsInOrder(len(patients)) {
+		in.splits[patients[i]] = split
+	}
+}
+
 // Build makes a cohort of what is left, with patients in the order of the visits. It uses the intake up.
 func (in *Intake) Build() (*data.Cohort, error) {
 	if len(in.visits) == 0 {
@@ -45,6 +54,11 @@ func (in *Intake) Build() (*data.Cohort, error) {
 	for i, v := range in.visits {
 		if err := in.ctx.Err(); err != nil {
 			return nil, err
+		}
+		if split, given := in.splits[v.Patient]; given {
+			if err := b.Assign(v.Patient, split); err != nil {
+				return nil, err
+			}
 		}
 		for _, kind := range data.Kinds {
 			for label := range in.Labels(v, kind) {
@@ -63,7 +77,7 @@ func (in *Intake) Build() (*data.Cohort, error) {
 	}
 	funnel := in.funnel
 	funnel.DrugTables = in.Drugs.Files
-	funnel.Notes = append(funnel.Notes, b.Notices()...)
+	funnel.Notes = append(funnel.Notes, cohort.About.Notices...)
 	cohort.About.Funnel = &funnel
 	return cohort, nil
 }
@@ -72,14 +86,15 @@ func (in *Intake) Build() (*data.Cohort, error) {
 func (in *Intake) addInteractions(b *records.Builder, classes []string) {
 	inCohort := map[string]bool{}
 	for _, class := range classes {
-		inCohort[strings.ToUpper(class)] = true
+		inCohort[drugs.Key(class)] = true
 	}
+	has := func(drug string) bool { return inCohort[drugs.Key(drug)] || inCohort[drugs.Key(drugs.Class(drug))] }
 	for _, class := range in.Drugs.Covered {
 		b.Cover(class)
 	}
 	pairs := 0
 	for _, pair := range in.Drugs.Interactions {
-		if inCohort[strings.ToUpper(pair.A)] && inCohort[strings.ToUpper(pair.B)] {
+		if has(pair.A) && has(pair.B) {
 			b.Interact(pair.A, pair.B, pair.Description)
 			pairs++
 		}
@@ -97,8 +112,8 @@ func (in *Intake) nothingLeft() error {
 	for _, step := range in.funnel.Steps {
 		for _, kind := range []data.Kind{data.Diagnosis, data.Medication} {
 			if step.Visits > 0 && step.Rows[kind] == 0 {
-				if in.strays[kind] > in.offered[kind]/2 {
-					return fmt.Errorf("%s: the visit ids of the %s rows are not those of the table of visits: export both again, with ids as text", in.dir, kind)
+				if in.strays[kind]+in.foreign[kind] > in.offered[kind]/2 {
+					return fmt.Errorf("%s: the ids of the %s rows are not those of the table of visits: export both again, with ids as text", in.dir, kind)
 				}
 				return fmt.Errorf("%s: no %s row is left after the step %q: check that the tables, and the drug tables, go together", in.dir, kind, step.Name)
 			}

@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"time"
 
 	"causalmed/data"
 	"causalmed/data/drugs"
+	"causalmed/data/ident"
 	"causalmed/data/records"
 )
 
@@ -30,17 +32,21 @@ type Intake struct {
 	progress Progress
 	funnel   data.Funnel
 
-	visits  []*Visit
-	visitAt map[string]*Visit
-	last    *Visit
-	labels  [data.NumKinds][]entry
-	labelAt [data.NumKinds]map[entry]int32
-	// offered counts every row given to Record, and strays those whose visit was not admitted.
-	offered, strays [data.NumKinds]int
+	visits []*Visit
+	// visitAt is by ident.Key. Rows mostly come visit by visit, so the last answer is kept.
+	visitAt  map[string]*Visit
+	lastID   string
+	last     *Visit
+	calendar records.Calendar
+	splits   map[string]data.Split
+	labels   [data.NumKinds][]entry
+	labelAt  [data.NumKinds]map[entry]int32
+	// offered counts every row, strays those whose visit was not admitted, and foreign those of another patient's visit.
+	offered, strays, foreign [data.NumKinds]int
 }
 
-// Label is what a row says: a code, and perhaps a name for it.
-type Label struct{ Code, Name string }
+// Label is what a row says: a code, perhaps a name for it, and for a drug perhaps its route.
+type Label struct{ Code, Name, Route string }
 
 // Visit is one stay.
 type Visit struct {
@@ -68,59 +74,78 @@ func New(ctx context.Context, dir string, tables *drugs.Tables, progress Progres
 	}
 }
 
-// ID undoes what pandas does to a column of ids with a blank in it: 33.0 is 33.
-func ID(text string) string { return strings.TrimSuffix(text, ".0") }
-
 // Admit adds a visit, unless it is there already. Its id must be unique across patients.
-func (in *Intake) Admit(patient, visit, time string) error {
-	patient, visit = ID(patient), ID(visit)
-	if known := in.find(visit); known != nil {
-		if known.Patient != patient {
-			return fmt.Errorf("visit %q belongs to both patient %q and patient %q: export the table again", visit, known.Patient, patient)
-		}
-		return nil
-	}
+func (in *Intake) Admit(patient, visit, time string) (*Visit, error) {
 	if patient == "" || visit == "" {
-		return errors.New("the patient or the visit is blank: fill it in, or remove the row")
+		return nil, errors.New("the patient or the visit is blank: fill it in, or remove the row")
 	}
-	if err := cmp.Or(records.CheckIntact("patient", patient), records.CheckIntact("visit", visit), records.CheckTime(time)); err != nil {
-		return err
+	if err := cmp.Or(ident.CheckIntact("patient", patient), ident.CheckIntact("visit", visit), in.calendar.Learn(time)); err != nil {
+		return nil, err
 	}
-	admitted := &Visit{Patient: strings.Clone(patient), ID: strings.Clone(visit), Time: strings.Clone(time)}
-	in.visits, in.visitAt[admitted.ID] = append(in.visits, admitted), admitted
+	patient, visit = ident.Plain(patient), ident.Plain(visit)
+	v := in.find(visit)
+	switch {
+	case v == nil:
+		v = &Visit{Patient: strings.Clone(patient), ID: strings.Clone(visit), Time: strings.Clone(time)}
+		in.visits, in.visitAt[ident.Key(v.ID)], in.last = append(in.visits, v), v, v
+	case v.ID != visit && (v.Time != time || !v.belongsTo(patient)):
+		return nil, fmt.Errorf("visits %q and %q may be one or two: spell each id in one way", v.ID, visit)
+	case !v.belongsTo(patient):
+		return nil, fmt.Errorf("visit %q belongs to both patient %q and patient %q: export the table again", visit, v.Patient, patient)
+	case v.Time == "" || time != "" && time < v.Time:
+		v.Time = strings.Clone(time)
+	}
+	return v, nil
+}
+
+func (v *Visit) belongsTo(patient string) bool {
+	return patient == v.Patient || ident.Key(patient) == ident.Key(v.Patient)
+}
+
+// Record counts a row, and gives its labels to its visit if that was admitted and is
+// the patient's own. The patient is blank where the source's rows name none.
+func (in *Intake) Record(patient, visit string, kind data.Kind, labels ...Label) error {
+	in.offered[kind]++
+	v := in.find(visit)
+	switch {
+	case len(labels) == 0:
+	case v == nil:
+		in.strays[kind]++
+		return ident.CheckIntact("visit", visit)
+	case patient != "" && !v.belongsTo(patient):
+		in.foreign[kind]++
+		return ident.CheckIntact("patient", patient)
+	default:
+		v.entries[kind] = in.intern(v.entries[kind], kind, labels, 1)
+	}
 	return nil
 }
 
-// Record counts a row, and gives its labels to its visit if that was admitted.
-func (in *Intake) Record(visit string, kind data.Kind, labels ...Label) {
-	in.offered[kind]++
-	v := in.find(ID(visit))
-	if v == nil {
-		in.strays[kind] += min(len(labels), 1)
-		return
-	}
-	rows := 1
-	for _, label := range labels {
-		v.entries[kind], rows = append(v.entries[kind], in.intern(kind, entry{label, rows})), 0
-	}
-}
-
-// find remembers its last answer, since rows mostly come visit by visit.
 func (in *Intake) find(visit string) *Visit {
-	if in.last == nil || in.last.ID != visit {
-		in.last = in.visitAt[visit]
+	if visit != in.lastID {
+		if in.lastID, in.last = visit, in.visitAt[visit]; in.last == nil {
+			in.last = in.visitAt[ident.Key(visit)]
+		}
 	}
 	return in.last
 }
 
-func (in *Intake) intern(kind data.Kind, e entry) int32 {
-	index, seen := in.labelAt[kind][e]
-	if !seen {
-		index, e.Label = int32(len(in.labels[kind])), Label{strings.Clone(e.Code), strings.Clone(e.Name)}
-		in.labels[kind], in.labelAt[kind][e] = append(in.labels[kind], e), index
+// intern appends the positions of a row's labels. The first stands for the row.
+func (in *Intake) intern(positions []int32, kind data.Kind, labels []Label, rows int) []int32 {
+	for _, label := range labels {
+		e := entry{label, rows}
+		index, seen := in.labelAt[kind][e]
+		if !seen {
+			index, e.Label = int32(len(in.labels[kind])), Label{strings.Clone(e.Code), strings.Clone(e.Name), strings.Clone(e.Route)}
+			in.labels[kind], in.labelAt[kind][e] = append(in.labels[kind], e), index
+		}
+		positions, rows = append(positions, index), 0
 	}
-	return index
+	return positions
 }
+
+// Date reads a date in the way that the visits' times are written. It reports false if that leaves it open.
+func (in *Intake) Date(text string) (time.Time, bool) { return in.calendar.Read(text) }
 
 // Visits returns the visits that are left.
 func (in *Intake) Visits() []*Visit { return in.visits }

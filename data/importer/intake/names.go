@@ -22,7 +22,7 @@ func (in *Intake) name(b *records.Builder, kind data.Kind) (codes []string) {
 	for _, code := range codes {
 		name := names.Winner(code)
 		if kind == data.Medication {
-			name = className(names[code], cmp.Or(in.Drugs.ClassName(code), in.ClassNames[code]))
+			name = className(names[code], cmp.Or(in.Drugs.ClassNames.First(code), in.ClassNames[code]))
 		}
 		if name != "" {
 			b.Name(kind, code, name)
@@ -31,8 +31,7 @@ func (in *Intake) name(b *records.Builder, kind data.Kind) (codes []string) {
 	return codes
 }
 
-// className leads with a class's usual drugs, since the field's table files
-// many under a surprising class: "aspirin (stomatological preparations)".
+// className leads with a class's usual drugs, which say more than its official name: "heparin, aspirin (antithrombotic agents)".
 func className(drugs map[string]int, official string) string {
 	const most = 3
 	var usual []string
@@ -72,5 +71,5 @@ func plainDrugName(product string) string {
 			return strings.Join(words, " ")
 		}
 	}
-	return cmp.Or(strings.Join(words, " "), product)
+	return strings.Join(words, " ")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"causalmed/data/records"
 	"causalmed/data/safetext"
@@ -20,7 +21,9 @@ func (in *Intake) Scan(name string, columns []table.Column, each func(row []stri
 		return err
 	}
 	file := filepath.Base(path)
-	in.funnel.Files = append(in.funnel.Files, file)
+	if !slices.Contains(in.funnel.Files, file) {
+		in.funnel.Files = append(in.funnel.Files, file)
+	}
 	scanner := table.Scanner{BareTabs: true, Watch: func(read, size int64) error {
 		if in.progress != nil {
 			in.progress(file, read, size)

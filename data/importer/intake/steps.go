@@ -13,9 +13,12 @@ func (in *Intake) StepRead(recorded string) {
 	in.Step("Read the source")
 	in.funnel.Steps[0].Rows = in.offered
 	in.Step(recorded)
-	for kind, strays := range in.strays {
-		if strays > 0 {
-			in.Note("%s rows whose visit id is blank or not in the table of visits are left out (%d of them)", data.Kind(kind), strays)
+	for _, kind := range data.Kinds {
+		if in.strays[kind] > 0 {
+			in.Note("%s rows that match no visit of the table of visits are left out (%d of them)", kind, in.strays[kind])
+		}
+		if in.foreign[kind] > 0 {
+			in.Note("%s rows whose visit is another patient's are left out (%d of them)", kind, in.foreign[kind])
 		}
 	}
 }
@@ -54,16 +57,35 @@ func (in *Intake) KeepTreated() {
 	in.Step("Keep visits with a diagnosis and a drug")
 }
 
+// Expand replaces each label of a kind with any number of others.
+func (in *Intake) Expand(kind data.Kind, expand func(Label) []Label) {
+	old := in.labels[kind]
+	in.labels[kind], in.labelAt[kind] = nil, map[entry]int32{}
+	moved := make([][]int32, len(old))
+	for i, e := range old {
+		moved[i] = in.intern(nil, kind, expand(e.Label), e.rows)
+	}
+	var entries []int32
+	for _, v := range in.visits {
+		entries = entries[:0]
+		for _, index := range v.entries[kind] {
+			entries = append(entries, moved[index]...)
+		}
+		v.entries[kind] = append(v.entries[kind][:0], entries...)
+	}
+}
+
 // Recode replaces each label of a kind, and drops those that get a blank code.
 func (in *Intake) Recode(kind data.Kind, recode func(Label) Label) {
-	labels := in.labels[kind]
-	in.labelAt[kind] = nil // Recording is over.
-	for i := range labels {
-		labels[i].Label = recode(labels[i].Label)
+	in.Expand(kind, func(label Label) []Label { return recode(label).IfCoded() })
+}
+
+// IfCoded returns the label alone, or nothing if its code is blank.
+func (l Label) IfCoded() []Label {
+	if l.Code == "" {
+		return nil
 	}
-	for _, v := range in.visits {
-		v.entries[kind] = slices.DeleteFunc(v.entries[kind], func(index int32) bool { return labels[index].Code == "" })
-	}
+	return []Label{l}
 }
 
 // KeepCodes drops the other codes of a kind.
@@ -75,47 +97,6 @@ func (in *Intake) KeepCodes(kind data.Kind, codes []string) {
 		}
 		return Label{}
 	})
-}
-
-// Way is one way to find a prescription's class.
-type Way struct {
-	Name  string
-	Class func(Label) string
-}
-
-// OwnTable is the way through the user's source,code table, which comes before any other.
-func (in *Intake) OwnTable() Way {
-	return Way{"by your own table", func(l Label) string { return cmp.Or(in.Drugs.Own(l.Code), in.Drugs.Own(l.Name)) }}
-}
-
-// MapDrugs gives each prescription the class of the first way that finds one, and drops the others.
-func (in *Intake) MapDrugs(ways ...Way) {
-	rows := in.Rows(data.Medication)
-	mapped, unmapped := make([]int, len(ways)), map[string]int{}
-	in.Recode(data.Medication, func(label Label) Label {
-		count := rows[label]
-		delete(rows, label) // Labels that were recoded may repeat.
-		in.funnel.Prescriptions += count
-		for i, way := range ways {
-			if class := way.Class(label); class != "" {
-				mapped[i] += count
-				return Label{class, plainDrugName(label.Name)}
-			}
-		}
-		if count > 0 {
-			unmapped[cmp.Or(label.Name, label.Code, "(no name or code)")] += count
-		}
-		return Label{}
-	})
-	for i, way := range ways {
-		if mapped[i] > 0 {
-			in.funnel.Mapped = append(in.funnel.Mapped, data.Tally{Name: way.Name, Rows: mapped[i]})
-		}
-	}
-	const listed = 10
-	for _, name := range MostCommon(unmapped, listed) {
-		in.funnel.Unmapped = append(in.funnel.Unmapped, data.Tally{Name: name, Rows: unmapped[name]})
-	}
 }
 
 // MostCommon returns at most n keys, by falling count and then alphabetically.

@@ -8,8 +8,8 @@ import (
 
 	"causalmed/data"
 	"causalmed/data/drugs"
+	"causalmed/data/ident"
 	"causalmed/data/importer/intake"
-	"causalmed/data/records"
 	"causalmed/data/table"
 )
 
@@ -21,6 +21,9 @@ func (r Release) ImportAsPaper(in *intake.Intake) error {
 	if !in.Drugs.MapsNDC() || len(in.Drugs.PaperClasses) == 0 {
 		return in.MissingDrugTables("ndc2RXCUI.txt, RXCUI2atc4.csv and voc_final.pkl", intake.FetchRemedy)
 	}
+	if len(in.Drugs.Own) > 0 {
+		in.Note("your source,code table is not used, since the authors had none")
+	}
 	if err := r.readCodes(in, true); err != nil {
 		return err
 	}
@@ -30,7 +33,7 @@ func (r Release) ImportAsPaper(in *intake.Intake) error {
 	}
 	in.StepRead("Drop NDC 0, and fill blanks from the row above")
 	in.Note("fault: prescriptions whose NDC is 0 are dropped, though their names say what they are")
-	in.Note("fault: a blank NDC is filled from the row above, which is usually another drug (%d filled)", filled)
+	in.Note("fault: a blank NDC is filled from the row above, which is usually another drug, so the cohort depends on row order (%d filled)", filled)
 
 	// Codes are ranked over the whole tables, before any visit is dropped.
 	diagnoses, procedures := mostFrequent(in, data.Diagnosis, topDiagnoses), mostFrequent(in, data.Procedure, r.topProcedures)
@@ -44,7 +47,12 @@ func (r Release) ImportAsPaper(in *intake.Intake) error {
 	in.Step("Keep patients prescribed for in two admissions")
 	in.Note("fault: admissions are counted before the later steps, so some patients end with one")
 
-	in.MapDrugs(intake.Way{Name: "by NDC", Class: func(l intake.Label) string { return in.Drugs.ByNDC(l.Code) }})
+	in.MapDrugs(intake.Way{Name: "by NDC", Trust: drugs.Exact, Offer: func(l intake.Label) []string {
+		if offered := in.Drugs.ByNDC(l.Code); offered != nil {
+			return []string{drugs.Class(offered[0])}
+		}
+		return nil
+	}})
 	in.Step("Map NDC to RXCUI to its first ATC class")
 	in.Note("fault: only a drug's first ATC class counts, so aspirin is a stomatological preparation")
 	in.KeepCodes(data.Medication, in.Drugs.PaperClasses)
@@ -63,7 +71,7 @@ func (r Release) ImportAsPaper(in *intake.Intake) error {
 	})
 	in.Step("Keep visits with all three kinds")
 	in.Rank(func(x, y *intake.Visit) int {
-		return cmp.Or(records.CompareIDs(x.Patient, y.Patient), records.CompareIDs(x.ID, y.ID))
+		return cmp.Or(ident.Compare(x.Patient, y.Patient), ident.Compare(x.ID, y.ID))
 	})
 	in.Note("fault: visits are in order of hadm_id, which is not the order of time")
 	return nil
@@ -76,8 +84,7 @@ func (r Release) readPadded(in *intake.Intake) (filled int, err error) {
 	above := make([]string, len(columns))
 	err = in.Scan("prescriptions", columns, func(row []string) error {
 		if row[1] != "" && drugs.Key(row[1]) == "" {
-			in.Record(row[3], data.Medication)
-			return nil
+			return in.Record("", row[3], data.Medication)
 		}
 		drug := row[0]
 		if row[1] == "" && above[1] != "" {
@@ -88,14 +95,12 @@ func (r Release) readPadded(in *intake.Intake) (filled int, err error) {
 			above[i] = cmp.Or(cell, above[i])
 		}
 		if slices.Contains(above[1:], "") {
-			in.Record(row[3], data.Medication)
-			return nil
+			return in.Record("", row[3], data.Medication)
 		}
-		if err := in.Admit(above[2], above[3], ""); err != nil {
+		if _, err := in.Admit(above[2], above[3], ""); err != nil {
 			return err
 		}
-		in.Record(above[3], data.Medication, intake.Label{Code: above[1], Name: drug})
-		return nil
+		return in.Record(above[2], above[3], data.Medication, intake.Label{Code: above[1], Name: drug})
 	})
 	return filled, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 	"causalmed/data/importer/intake"
 	"causalmed/data/table"
 )
@@ -14,7 +15,7 @@ import (
 // Import keeps every visit that has a condition and a mapped drug.
 func Import(in *intake.Intake) error {
 	hasAncestors := in.Has("concept_ancestor")
-	if !hasAncestors && !in.Drugs.MapsRxNorm() {
+	if !hasAncestors && len(in.Drugs.Own)+len(in.Drugs.RxNorm) == 0 {
 		return in.MissingDrugTables("RXCUI2atc4.csv or a source,code table, since the source has no CONCEPT_ANCESTOR", intake.FetchRemedy)
 	}
 	if err := readRecords(in); err != nil {
@@ -42,41 +43,52 @@ func Import(in *intake.Intake) error {
 // noConcept is the id that OMOP gives to what it could not map.
 const noConcept = "0"
 
+// eventTables name each kind's table, and the start of its columns for the concept and for the date.
+var eventTables = [data.NumKinds]struct{ name, concept, date string }{
+	{"condition_occurrence", "condition", "condition_start"},
+	{"procedure_occurrence", "procedure", "procedure"},
+	{"drug_exposure", "drug", "drug_exposure_start"},
+}
+
 func readRecords(in *intake.Intake) error {
-	columns := append(table.Required("person_id", "visit_occurrence_id", "visit_start_date"), table.Optional("visit_start_datetime"))
-	err := in.Scan("visit_occurrence", columns, func(row []string) error {
-		return in.Admit(row[0], row[1], cmp.Or(row[3], row[2]))
-	})
+	visits, err := readVisits(in)
 	if err != nil {
 		return err
 	}
-	record := func(kind data.Kind) func(row []string) error {
-		return func(row []string) error {
-			if id := intake.ID(row[1]); id != "" && id != noConcept {
-				in.Record(row[0], kind, intake.Label{Code: id})
-			} else {
-				in.Record(row[0], kind)
+	for _, kind := range data.Kinds {
+		t := eventTables[kind]
+		columns := table.Required(t.concept + "_concept_id")
+		for _, name := range []string{"person_id", "visit_occurrence_id", t.date + "_date", t.date + "_datetime", t.concept + "_source_value", "route_concept_id", "route_source_value"} {
+			columns = append(columns, table.Optional(name))
+		}
+		joined := 0
+		record := func(row []string) error {
+			label, person, visit := intake.Label{Code: cmp.Or(ident.Key(row[0]), noConcept), Name: row[5]}, row[1], row[2]
+			if kind == data.Medication { // With no concept it counts as unmapped, unless its source value maps.
+				label.Route = row[6] + "\t" + row[7]
+			} else if label.Code == noConcept {
+				return in.Record(person, visit, kind)
 			}
-			return nil
+			if visit == "" || visit == noConcept && !visits.hasZero {
+				if visit = visits.on(person, row[3], row[4]); visit != "" {
+					joined++
+				}
+			}
+			return cmp.Or(ident.CheckIntact("concept", row[0]), in.Record(person, visit, kind, label))
 		}
-	}
-	if err := in.Scan("condition_occurrence", table.Required("visit_occurrence_id", "condition_concept_id"), record(data.Diagnosis)); err != nil {
-		return err
-	}
-	columns = table.Required("visit_occurrence_id", "procedure_concept_id")
-	if err := in.ScanIfThere("procedure_occurrence", "visits have no procedures", columns, record(data.Procedure)); err != nil {
-		return err
-	}
-	// A drug with no concept stays for now: it counts as unmapped, and the user's table may know its source value.
-	columns = append(table.Required("visit_occurrence_id", "drug_concept_id"), table.Optional("drug_source_value"))
-	return in.Scan("drug_exposure", columns, func(row []string) error {
-		if id := intake.ID(row[1]); id != "" && id != noConcept {
-			in.Record(row[0], data.Medication, intake.Label{Code: id})
+		if kind == data.Procedure {
+			err = in.ScanIfThere(t.name, "visits have no procedures", columns, record)
 		} else {
-			in.Record(row[0], data.Medication, intake.Label{Name: row[2]})
+			err = in.Scan(t.name, columns, record)
 		}
-		return nil
-	})
+		if err != nil {
+			return err
+		}
+		if joined > 0 {
+			in.Note("%s rows with no visit id join their person's visit of that date (%d of them)", kind, joined)
+		}
+	}
+	return nil
 }
 
 var generators = regexp.MustCompile(`(?i)synthea|synpuf`)

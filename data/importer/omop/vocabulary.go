@@ -2,11 +2,12 @@ package omop
 
 import (
 	"cmp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"causalmed/data"
 	"causalmed/data/drugs"
+	"causalmed/data/ident"
 	"causalmed/data/importer/intake"
 	"causalmed/data/table"
 )
@@ -14,33 +15,29 @@ import (
 // vocabulary is the small part of OMOP's millions of concepts that the records use. Its keys are concept ids.
 type vocabulary struct {
 	concepts map[string]concept
-	// atc holds the class of each ATC concept, and ancestors the nearest one above each drug.
+	// atc holds the code of each ATC concept, and ancestors those above each drug.
 	atc       map[string]string
-	ancestors map[string]ancestor
+	ancestors map[string][]string
 }
 
 type concept struct{ vocabulary, code, name string }
 
-type ancestor struct {
-	class    string
-	distance int
-}
-
 func readConcepts(in *intake.Intake) (*vocabulary, error) {
-	v := &vocabulary{map[string]concept{}, map[string]string{}, map[string]ancestor{}}
+	v := &vocabulary{map[string]concept{}, map[string]string{}, map[string][]string{}}
 	for _, kind := range data.Kinds {
 		for label := range in.Rows(kind) {
-			v.concepts[label.Code] = concept{}
+			route, _, _ := strings.Cut(label.Route, "\t")
+			v.concepts[label.Code], v.concepts[ident.Key(route)] = concept{}, concept{}
 		}
 	}
 	columns := table.Required("concept_id", "vocabulary_id", "concept_code", "concept_name")
 	return v, in.Scan("concept", columns, func(row []string) error {
-		id, found := intake.ID(row[0]), concept{row[1], row[2], row[3]}
-		if _, used := v.concepts[id]; used && id != "" {
+		id, found := ident.Key(row[0]), concept{row[1], row[2], row[3]}
+		if _, used := v.concepts[id]; used && id != "" && id != noConcept {
 			v.concepts[id] = found
 		}
 		if class := drugs.Class(found.code); class != "" && strings.EqualFold(found.vocabulary, "ATC") {
-			if v.atc[id] = class; len(found.code) == len(class) {
+			if v.atc[id] = strings.ToUpper(found.code); len(found.code) == len(class) {
 				in.ClassNames[class] = found.name
 			}
 		}
@@ -48,48 +45,73 @@ func readConcepts(in *intake.Intake) (*vocabulary, error) {
 	})
 }
 
-// readAncestors finds each drug's nearest ATC class, and of equally near ones the first in the alphabet.
 func (v *vocabulary) readAncestors(in *intake.Intake) error {
-	columns := append(table.Required("ancestor_concept_id", "descendant_concept_id"), table.Optional("min_levels_of_separation"))
-	return in.Scan("concept_ancestor", columns, func(row []string) error {
-		class, drug := v.atc[intake.ID(row[0])], intake.ID(row[1])
-		if _, used := v.concepts[drug]; class == "" || !used {
-			return nil
-		}
-		distance, _ := strconv.Atoi(intake.ID(row[2])) // Without distances, all are equally near.
-		if best, seen := v.ancestors[drug]; !seen || cmp.Or(cmp.Compare(distance, best.distance), cmp.Compare(class, best.class)) < 0 {
-			v.ancestors[drug] = ancestor{class, distance}
+	return in.Scan("concept_ancestor", table.Required("ancestor_concept_id", "descendant_concept_id"), func(row []string) error {
+		if atc := v.atc[ident.Key(row[0])]; atc != "" {
+			drug := ident.Key(row[1])
+			if _, used := v.concepts[drug]; used {
+				v.ancestors[drug] = append(v.ancestors[drug], atc)
+			}
 		}
 		return nil
 	})
 }
 
-// label spells a concept as its own vocabulary does, such as SNOMED:65363002.
-func (v *vocabulary) label(id intake.Label) intake.Label {
-	found := v.concepts[id.Code]
+// offer returns a drug's most specific ATC codes. OHDSI links the lower levels of a combination to all its
+// ingredients, and the third only to the main one, so the trusted codes are those whose class is an ancestor too.
+func (v *vocabulary) offer(drug string, trustedOnly bool) (codes []string) {
+	if atc := v.atc[drug]; atc != "" {
+		return []string{atc}
+	}
+	above := slices.Compact(slices.Sorted(slices.Values(v.ancestors[drug])))
+	for i, atc := range above {
+		specific := i+1 == len(above) || !strings.HasPrefix(above[i+1], atc)
+		if specific && (!trustedOnly || slices.Contains(above, drugs.Class(atc))) {
+			codes = append(codes, atc)
+		}
+	}
+	return codes
+}
+
+// label spells a concept as its own vocabulary does, such as SNOMED:65363002. Only the source value names one that is missing.
+func (v *vocabulary) label(l intake.Label) intake.Label {
+	found := v.concepts[l.Code]
 	if found.vocabulary == "" || found.code == "" {
-		return intake.Label{Code: "OMOP:" + id.Code, Name: found.name}
+		return intake.Label{Code: "OMOP:" + l.Code, Name: cmp.Or(found.name, l.Name)}
 	}
 	return intake.Label{Code: found.vocabulary + ":" + found.code, Name: found.name}
 }
 
 func (v *vocabulary) mapDrugs(in *intake.Intake) {
+	// From here on a label's code is its concept id, a tab and its source value.
 	in.Recode(data.Medication, func(l intake.Label) intake.Label {
-		return intake.Label{Code: cmp.Or(l.Code, noConcept), Name: cmp.Or(l.Name, v.concepts[l.Code].name)}
+		routeID, route, _ := strings.Cut(l.Route, "\t")
+		return intake.Label{Code: l.Code + "\t" + l.Name, Name: cmp.Or(v.concepts[l.Code].name, l.Name, "concept "+l.Code), Route: v.concepts[ident.Key(routeID)].name + " " + route}
 	})
-	own := in.OwnTable()
+	way := func(name string, trust drugs.Trust, offer func(id, source string) []string) intake.Way {
+		return intake.Way{Name: name, Trust: trust, Offer: func(l intake.Label) []string {
+			id, source, _ := strings.Cut(l.Code, "\t")
+			return offer(id, source)
+		}}
+	}
+	const byAncestors = "through CONCEPT_ANCESTOR"
 	in.MapDrugs(
 		// Concept ids and RxNorm codes are both numbers, so the user's table holds the codes.
-		intake.Way{Name: own.Name, Class: func(l intake.Label) string {
-			return own.Class(intake.Label{Code: v.concepts[l.Code].code, Name: l.Name})
-		}},
-		intake.Way{Name: "through CONCEPT_ANCESTOR", Class: func(l intake.Label) string {
-			return cmp.Or(v.atc[l.Code], v.ancestors[l.Code].class)
-		}},
-		intake.Way{Name: "by RxNorm code", Class: func(l intake.Label) string {
-			if found := v.concepts[l.Code]; strings.EqualFold(found.vocabulary, "RxNorm") {
-				return in.Drugs.ByRxNorm(found.code)
+		way(in.OwnTable().Name, drugs.Exact, func(id, source string) []string {
+			return in.Drugs.Own.Get(v.concepts[id].code, v.concepts[id].name, source)
+		}),
+		way(byAncestors, drugs.Listed, func(id, _ string) []string { return v.offer(id, true) }),
+		way(byAncestors, drugs.Listed, func(id, _ string) []string { return v.offer(id, false) }),
+		way("by RxNorm code", drugs.Listed, func(id, _ string) []string {
+			if found := v.concepts[id]; strings.EqualFold(found.vocabulary, "RxNorm") {
+				return in.Drugs.RxNorm.Get(found.code)
 			}
-			return ""
-		}})
+			return nil
+		}),
+		way("by the NDC in drug_source_value", drugs.Listed, func(id, source string) []string {
+			if source == v.concepts[id].code {
+				return nil
+			}
+			return in.Drugs.ByNDC(source)
+		}))
 }

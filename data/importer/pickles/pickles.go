@@ -24,7 +24,9 @@ func Import(in *intake.Intake) error {
 	if err != nil {
 		return err
 	}
+	patients := make([]string, len(records))
 	for p, visits := range records {
+		patients[p] = strconv.Itoa(p)
 		for v, visit := range visits {
 			if err := record(in, p, v, visit, vocab); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
@@ -36,20 +38,20 @@ func Import(in *intake.Intake) error {
 		return v.Has(data.Diagnosis) || v.Has(data.Procedure) || v.Has(data.Medication)
 	})
 	in.Step("Drop visits with no code at all")
-	if lost := len(records) - len(in.VisitsPerPatient()); lost > 0 {
-		in.Note("patients with no code at all are left out (%d of them), so the split differs from that of the pickles", lost)
-	}
+	in.Split(patients)
 	return readMatrix(in, vocab[data.Medication])
 }
 
 func record(in *intake.Intake, p, v int, visit pickle.Visit, vocab pickle.Vocabularies) error {
 	id := fmt.Sprintf("%d-%d", p, v)
-	if err := in.Admit(strconv.Itoa(p), id, strconv.Itoa(v)); err != nil {
+	if _, err := in.Admit(strconv.Itoa(p), id, strconv.Itoa(v)); err != nil {
 		return err
 	}
 	for _, kind := range data.Kinds {
 		for _, index := range visit[kind] {
-			in.Record(id, kind, intake.Label{Code: vocab[kind][index]})
+			if err := in.Record("", id, kind, intake.Label{Code: vocab[kind][index]}); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -1,0 +1,75 @@
+package drugs
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Trust says how to read the codes that a table offers for a drug.
+type Trust uint8
+
+const (
+	// Listed codes are every ATC group of every ingredient.
+	Listed Trust = iota
+	// Exact codes are all the drug's classes, as they stand.
+	Exact
+	// Loose codes were matched by name, and some belong to other drugs.
+	Loose
+)
+
+// Order is a prescription, as far as its class depends on it.
+type Order struct {
+	route       route
+	ingredients int
+}
+
+// joint matches what stands between two ingredients, as in "oxycodone-acetaminophen" or "amlodipine 5 MG / atorvastatin".
+var joint = regexp.MustCompile(`(?i)(\pL{4}|%)\.?( ?[-/+&] ?| and | with | w/ ?)\pL{4}| [/|] \pL{4}`)
+
+// NewOrder reads a product's name and its route, either of which may be blank.
+func NewOrder(name, route string) Order {
+	return Order{routeOf(route, name), 1 + len(joint.FindAllStringIndex(name, -1))}
+}
+
+// suits reports whether a class is one that drugs given in this way have.
+func (f Fit) suits() bool { return f <= localUse }
+
+// Choose returns the classes of the offered codes that best fit the order's
+// route. Several may, and so a combination keeps its ingredients.
+func (o Order) Choose(offered []string, trust Trust) (classes []string, best Fit) {
+	if trust == Exact {
+		return offered, UsualUse
+	}
+	best = otherSite
+	for _, code := range offered {
+		best = min(best, o.route.fit(code))
+	}
+	// With no code that suits the route, only the first is likely to be this drug's, and one for another site is of no use.
+	if trust == Loose && !best.suits() && len(offered) > 0 {
+		if offered, best = offered[:1], o.route.fit(offered[0]); best == otherSite && o.route != unstated {
+			return nil, best
+		}
+	}
+	most := len(offered)
+	if trust == Loose || !best.suits() {
+		most = o.ingredients
+	}
+	take := func(wanted func(code string) bool) {
+		for _, code := range offered {
+			if class := Class(code); len(classes) < most && !slices.Contains(classes, class) && wanted(code) {
+				classes = append(classes, class)
+			}
+		}
+	}
+	take(func(code string) bool { return o.route.fit(code) == best })
+	// A combination's own group stands in for an ingredient that has none. Codeine has no other among the opioids.
+	if o.ingredients > 1 && best.suits() {
+		take(func(code string) bool {
+			return len(classes) < o.ingredients && combination.MatchString(code) || strings.HasPrefix(code, "N02AJ")
+		})
+	}
+	return classes, best
+}
+
+var combination = regexp.MustCompile("^(" + strings.ReplaceAll(combined, " ", "|") + ")")

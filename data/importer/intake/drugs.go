@@ -1,0 +1,130 @@
+package intake
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"causalmed/data"
+	"causalmed/data/drugs"
+)
+
+// Way is one way to find the codes that the tables offer for a prescription.
+type Way struct {
+	Name  string
+	Trust drugs.Trust
+	Offer func(Label) []string
+}
+
+// OwnTable is the way through the user's source,code table, which comes before any other.
+func (in *Intake) OwnTable() Way {
+	return Way{"by your own table", drugs.Exact, func(l Label) []string { return in.Drugs.Own.Get(l.Code, l.Name) }}
+}
+
+// container matches the rows that give what a drug came in. The table of names takes every syringe for insulin.
+var container = regexp.MustCompile(`(?i)^(bag|vial|syringe|soln)\b`)
+
+func drugName(l Label) string {
+	if container.MatchString(l.Name) {
+		return ""
+	}
+	return drugs.Key(l.Name)
+}
+
+// TableOfNames is the way through the table of MIMIC's drug names.
+func (in *Intake) TableOfNames() Way {
+	return Way{"by the table of names", drugs.Loose, func(l Label) []string { return in.Drugs.MIMICNames.Get(drugName(l)) }}
+}
+
+// Namesakes offers a row what another way offers most rows of its name. Where under one in twenty of them
+// map, they may be slips, such as saline under heparin's NDC, so the table of names has the say if it can.
+func (in *Intake) Namesakes(from Way) Way {
+	margin := map[string]int{}
+	for label, rows := range in.Rows(data.Medication) {
+		if margin[drugName(label)] -= rows; from.Offer(label) != nil {
+			margin[drugName(label)] += 20 * rows
+		}
+	}
+	offers := in.poll(from, func(l Label, _ string) string { return drugName(l) })
+	return Way{"like mapped rows of the same name", from.Trust, func(l Label) []string {
+		if name := drugName(l); margin[name] >= 0 || from.Trust == drugs.Exact || in.Drugs.MIMICNames.Get(name) == nil {
+			return offers(name)
+		}
+		return nil
+	}}
+}
+
+// Relatives completes the table of names, which may know only one use of a substance. It gives a heparin
+// flush the group of heparin eye drops; rows with that group and the same first word have the others.
+func (in *Intake) Relatives(from Way) Way {
+	key := func(l Label, atc string) string {
+		word, _, _ := strings.Cut(plainDrugName(l.Name), " ")
+		return word + " " + atc[:min(len(atc), len("A01AA"))]
+	}
+	names, offers := in.TableOfNames(), in.poll(from, key)
+	return Way{names.Name, drugs.Loose, func(l Label) []string {
+		if named := names.Offer(l); named != nil {
+			return offers(key(l, named[0]))
+		}
+		return nil
+	}}
+}
+
+// poll files a way's offers under a key for each of their codes, and gives the commonest offer of a key.
+func (in *Intake) poll(from Way, key func(l Label, code string) string) func(key string) []string {
+	votes := Votes{}
+	for label, rows := range in.Rows(data.Medication) {
+		offered := from.Offer(label)
+		keys := map[string]bool{}
+		for _, code := range offered {
+			keys[key(label, code)] = true
+		}
+		for key := range keys {
+			votes.Add(key, strings.Join(offered, "\x00"), rows)
+		}
+	}
+	return func(key string) []string {
+		return strings.FieldsFunc(votes.Winner(key), func(r rune) bool { return r == 0 })
+	}
+}
+
+// MapDrugs gives each prescription the classes of its use, and drops those that find none.
+func (in *Intake) MapDrugs(ways ...Way) {
+	rows := in.Rows(data.Medication)
+	mapped, unmapped := map[string]int{}, map[string]int{}
+	in.Expand(data.Medication, func(label Label) (labels []Label) {
+		in.funnel.Prescriptions += rows[label]
+		way, classes := classify(label, ways)
+		if mapped[way] += rows[label]; classes == nil && rows[label] > 0 {
+			unmapped[cmp.Or(label.Name, label.Code, "(no name or code)")] += rows[label]
+		}
+		for _, class := range classes {
+			labels = append(labels, Label{Code: class, Name: plainDrugName(label.Name)})
+		}
+		return labels
+	})
+	for _, way := range ways {
+		if mapped[way.Name] > 0 {
+			in.funnel.Mapped = append(in.funnel.Mapped, data.Tally{Name: way.Name, Rows: mapped[way.Name]})
+			delete(mapped, way.Name) // Ways may share a name.
+		}
+	}
+	const listed = 10
+	for _, name := range MostCommon(unmapped, listed) {
+		in.funnel.Unmapped = append(in.funnel.Unmapped, data.Tally{Name: name, Rows: unmapped[name]})
+	}
+}
+
+// classify takes the way whose classes best fit the route, and of equals the first.
+func classify(label Label, ways []Way) (by string, classes []string) {
+	order := drugs.NewOrder(label.Name, label.Route)
+	var best drugs.Fit
+	for _, way := range ways {
+		if found, fit := order.Choose(way.Offer(label), way.Trust); len(found) > 0 && (classes == nil || fit < best) {
+			if by, classes, best = way.Name, found, fit; fit == drugs.UsualUse {
+				break
+			}
+		}
+	}
+	return by, classes
+}
