@@ -1,6 +1,9 @@
 package data
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Cohort is a set of patient records with the tables that describe their codes.
 // It is never changed once built, so it is safe to share between goroutines.
@@ -17,8 +20,21 @@ type Cohort struct {
 	// Truth is the graph that generated a synthetic cohort. It is for checking
 	// discoveries; nothing learns from it.
 	Truth []TrueEdge
-	About About
+	// Columns names, sorted, what visits.csv says of visits. Those that hold age and sex are "age" and "sex".
+	Columns []string
+	// Groups has no medications, since those are what a model predicts.
+	Groups [NumKinds]Hierarchy
+	// Members are the recorded codes that count as groups, once Group has been applied.
+	Members []Member
+	// Knowledge is sorted, and passes CheckRules.
+	Knowledge []Rule
+	// Molecules and Substructures are nil when the cohort has no such table.
+	Molecules, Substructures Structures
+	About                    About
 }
+
+// Structures holds, by the text of a drug's code, its molecules or their fragments as sorted SMILES.
+type Structures map[string][]string
 
 // About records how a cohort was made.
 type About struct {
@@ -57,11 +73,36 @@ type Visit struct {
 	// Stratum labels the coding era or site, and is empty when there is none.
 	Stratum string
 	// Codes holds, per kind, ascending and distinct vocabulary positions.
+	// A rare code is there as its group.
 	Codes [NumKinds][]int32
+	// Members holds the positions in Cohort.Members of the recorded codes that count as groups.
+	Members []int32
+	// Age is in years, if HasAge.
+	Age    float32
+	HasAge bool
+	Sex    Sex
+	// Details is nil, or runs parallel to Cohort.Columns.
+	Details []string
+	// Indications are sorted. They are an answer key: nothing learns from them.
+	Indications []Indication
 }
 
-// Has reports whether the visit carries the code.
+// Indication is the stated reason for one of a visit's drugs. The visit may lack the code.
+type Indication struct {
+	Drug int32
+	Code Code
+}
+
+// Compare orders indications by drug, then by code.
+func (i Indication) Compare(other Indication) int {
+	return cmp.Or(cmp.Compare(i.Drug, other.Drug), i.Code.Compare(other.Code))
+}
+
+// Has reports whether the visit carries the code. No visit carries age or sex.
 func (v *Visit) Has(code Code) bool {
+	if code.Kind == Context {
+		return false
+	}
 	_, found := slices.BinarySearch(v.Codes[code.Kind], code.Index)
 	return found
 }
@@ -82,15 +123,42 @@ func (c *Cohort) Visits() int {
 	return total
 }
 
+// Vocabulary returns that of any kind, Context included.
+func (c *Cohort) Vocabulary(kind Kind) *Vocabulary {
+	if kind == Context {
+		return &contextVocabulary
+	}
+	return &c.Vocab[kind]
+}
+
+// IsKnown reports whether training patients have the code. Age and sex count as known.
+func (c *Cohort) IsKnown(code Code) bool { return int(code.Index) < c.Vocabulary(code.Kind).Known }
+
 // Text returns a code as the files spell it.
-func (c *Cohort) Text(code Code) string { return c.Vocab[code.Kind].Codes[code.Index] }
+func (c *Cohort) Text(code Code) string { return c.Vocabulary(code.Kind).Codes[code.Index] }
 
 // Name returns a code's name, which may be empty.
-func (c *Cohort) Name(code Code) string { return c.Vocab[code.Kind].Names[code.Index] }
+func (c *Cohort) Name(code Code) string { return c.Vocabulary(code.Kind).Names[code.Index] }
 
 // Known returns the visit's codes of one kind that training patients have.
 func (c *Cohort) Known(visit *Visit, kind Kind) []int32 {
 	codes := visit.Codes[kind]
 	end, _ := slices.BinarySearch(codes, int32(c.Vocab[kind].Known))
 	return codes[:end:end]
+}
+
+// HasIndications reports whether any drug has a stated reason.
+func (c *Cohort) HasIndications() bool {
+	return c.anyVisit(func(v *Visit) bool { return len(v.Indications) > 0 })
+}
+
+func (c *Cohort) anyVisit(holds func(*Visit) bool) bool {
+	for _, patient := range c.Patients {
+		for i := range patient.Visits {
+			if holds(&patient.Visits[i]) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -64,8 +64,41 @@ func (c *Cohort) Fingerprint() string {
 	d := c.digestEvents()
 	for _, patient := range c.Patients {
 		d.add("split", patient.ID, patient.Split.String())
+		for i := range patient.Visits {
+			c.digestVisit(d, patient.ID, &patient.Visits[i])
+		}
+	}
+	c.digestCodeTables(d)
+	return d.String()
+}
+
+func (c *Cohort) digestVisit(d *digest, patient string, visit *Visit) {
+	for column, value := range visit.Details {
+		if value != "" {
+			d.add("detail", patient, visit.ID, c.Columns[column], value)
+		}
+	}
+	for _, at := range visit.Members {
+		d.add("recorded", patient, visit.ID, c.Members[at].Group.Kind.String(), c.Members[at].Code, c.Members[at].Name)
+	}
+	for _, reason := range visit.Indications {
+		d.add("indication", patient, visit.ID, c.Vocab[Medication].Codes[reason.Drug], reason.Code.Kind.String(), c.Text(reason.Code))
+	}
+}
+
+func (c *Cohort) digestCodeTables(d *digest) {
+	for _, rule := range c.Knowledge {
+		d.add(rule.Word(), rule.Source.Kind.String(), c.Text(rule.Source), rule.Target.Kind.String(), c.Text(rule.Target))
+	}
+	for table, structures := range map[string]Structures{"molecule": c.Molecules, "substructure": c.Substructures} {
+		for drug, texts := range structures {
+			d.add(append([]string{table, drug}, texts...)...)
+		}
 	}
 	for _, kind := range Kinds {
+		for code, group := range c.Groups[kind] {
+			d.add("group", kind.String(), code, group.Code, group.Name)
+		}
 		for index, name := range c.Vocab[kind].Names {
 			if name != "" {
 				d.add("name", kind.String(), c.Vocab[kind].Codes[index], name)
@@ -85,5 +118,4 @@ func (c *Cohort) Fingerprint() string {
 	for _, edge := range c.Truth {
 		d.add("truth", edge.Source.Kind.String(), c.Text(edge.Source), edge.Target.Kind.String(), c.Text(edge.Target), strconv.FormatFloat(edge.Strength, 'g', -1, 64))
 	}
-	return d.String()
 }

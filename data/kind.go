@@ -21,15 +21,18 @@ const (
 // Kinds lists every kind in order.
 var Kinds = [NumKinds]Kind{Diagnosis, Procedure, Medication}
 
-var kindNames = [NumKinds]string{"diagnosis", "procedure", "medication"}
+var kindNames = [...]string{"diagnosis", "procedure", "medication", Context: "context"}
 
 func (k Kind) String() string { return kindNames[k] }
 
 // MarshalText writes the kind as it stands in events.csv.
 func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
-// UnmarshalText is ParseKind for decoders.
+// UnmarshalText is ParseKind, and also reads Context.
 func (k *Kind) UnmarshalText(text []byte) (err error) {
+	if *k = Context; strings.EqualFold(string(text), Context.String()) {
+		return nil
+	}
 	*k, err = ParseKind(string(text))
 	return err
 }

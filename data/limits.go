@@ -12,6 +12,13 @@ const (
 	MaxMedications = 5_000
 	// MaxLabelBytes bounds an id, a code, a time or a stratum.
 	MaxLabelBytes = 1_000
+	// MaxColumns bounds the columns of visits.csv, besides its ids.
+	MaxColumns = 100
+	// MaxGroupRows bounds the codes of one kind that have a group, and MaxGroupDepth the groups above one.
+	MaxGroupRows  = 1_000_000
+	MaxGroupDepth = 32
+	// MaxRules bounds the rows of knowledge.csv.
+	MaxRules = 100_000
 )
 
 // MaxCodes bounds the distinct codes of each kind.

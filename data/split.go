@@ -78,10 +78,9 @@ func (c *Cohort) Split(rule SplitRule) (*Cohort, error) {
 		return nil, err
 	}
 	dealt := *c
-	dealt.Patients, dealt.HasSplit = c.deal(rule), true
+	dealt.Patients, dealt.HasSplit, dealt.SplitsByOrder = c.deal(rule), true, false
 	if c.HasSplit && rule.ShuffleSeed != 0 {
-		dealt.About.Notices = append(slices.Clip(c.About.Notices),
-			"split.shuffle_seed deals the patients afresh, so only the sizes of the cohort's own split are kept")
+		dealt.About.Notice("split.shuffle_seed deals the patients afresh, so only the sizes of the cohort's own split are kept")
 	}
 	var known [NumKinds][]string
 	for _, kind := range Kinds {
@@ -90,7 +89,7 @@ func (c *Cohort) Split(rule SplitRule) (*Cohort, error) {
 	if len(known[Medication]) == 0 {
 		return nil, errors.New("no training patient has a medication row, so there is nothing to learn")
 	}
-	return dealt.Renumber(known), nil
+	return dealt.renumber(known), nil
 }
 
 // minPatients is the fewest that leave someone in each split.

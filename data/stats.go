@@ -26,12 +26,11 @@ type Stats struct {
 
 // Stats counts over every patient, whatever the split.
 func (c *Cohort) Stats() Stats {
-	stats := Stats{
-		Patients:    len(c.Patients),
-		Visits:      c.Visits(),
-		Diagnoses:   len(c.Vocab[Diagnosis].Codes),
-		Procedures:  len(c.Vocab[Procedure].Codes),
-		Medications: len(c.Vocab[Medication].Codes),
+	stats := Stats{Patients: len(c.Patients), Visits: c.Visits()}
+	var distinct [NumKinds]int // The vocabulary also has the groups that rules name.
+	var seen [NumKinds][]bool
+	for _, kind := range Kinds {
+		seen[kind] = make([]bool, len(c.Vocab[kind].Codes))
 	}
 	var events [NumKinds]int
 	var pairs, covered, interacting int
@@ -40,6 +39,11 @@ func (c *Cohort) Stats() Stats {
 		for _, visit := range patient.Visits {
 			for kind, codes := range visit.Codes {
 				events[kind] += len(codes)
+				for _, index := range codes {
+					if !seen[kind][index] {
+						seen[kind][index], distinct[kind] = true, distinct[kind]+1
+					}
+				}
 			}
 			if drugs := visit.Codes[Medication]; len(drugs) == 0 {
 				stats.VisitsWithoutDrugs++
@@ -50,6 +54,7 @@ func (c *Cohort) Stats() Stats {
 			}
 		}
 	}
+	stats.Diagnoses, stats.Procedures, stats.Medications = distinct[Diagnosis], distinct[Procedure], distinct[Medication]
 	stats.AvgVisits = ratio(stats.Visits, stats.Patients)
 	stats.AvgDiagnoses = ratio(events[Diagnosis], stats.Visits)
 	stats.AvgProcedures = ratio(events[Procedure], stats.Visits)

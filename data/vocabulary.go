@@ -30,36 +30,57 @@ func (v *Vocabulary) NameOf(code string) string {
 	return ""
 }
 
-// Renumber copies the cohort onto vocabularies that start with the known codes.
-func (c *Cohort) Renumber(known [NumKinds][]string) *Cohort {
-	out := &Cohort{About: c.About, HasSplit: c.HasSplit, SplitsByOrder: c.SplitsByOrder, Patients: slices.Clone(c.Patients)}
-	var moved [NumKinds][]int32
+// renumber copies the cohort onto vocabularies that start with the known codes. Codes with one text become one.
+func (c *Cohort) renumber(known [NumKinds][]string) *Cohort {
+	out := *c
+	moved := renumbering{Context: {AgeCode.Index, SexCode.Index}}
 	for _, kind := range Kinds {
 		out.Vocab[kind], moved[kind] = c.Vocab[kind].StartingWith(known[kind])
 	}
-	for i := range out.Patients {
-		patient := &out.Patients[i]
-		patient.Visits = slices.Clone(patient.Visits)
-		for j := range patient.Visits {
-			for kind, old := range patient.Visits[j].Codes {
-				codes := slices.Clone(old)
-				for k, index := range old {
-					codes[k] = moved[kind][index]
-				}
-				slices.Sort(codes)
-				patient.Visits[j].Codes[kind] = slices.Compact(codes)
-			}
-		}
-	}
+	out.Patients = mapped(c.Patients, func(patient Patient) Patient {
+		patient.Visits = mapped(patient.Visits, moved.visit)
+		return patient
+	})
 	if c.DDI != nil {
 		out.DDI = c.DDI.Translate(&c.Vocab[Medication], &out.Vocab[Medication])
 	}
+	out.Knowledge = mapped(c.Knowledge, func(r Rule) Rule { return Rule{moved.code(r.Source), moved.code(r.Target), r.Require} })
+	out.Members = mapped(c.Members, func(m Member) Member { return Member{m.Code, m.Name, moved.code(m.Group)} })
+	out.Truth = nil
+	seen := map[[2]Code]bool{}
 	for _, edge := range c.Truth {
-		edge.Source.Index = moved[edge.Source.Kind][edge.Source.Index]
-		edge.Target.Index = moved[edge.Target.Kind][edge.Target.Index]
-		out.Truth = append(out.Truth, edge)
+		edge.Source, edge.Target = moved.code(edge.Source), moved.code(edge.Target)
+		if ends := [2]Code{edge.Source, edge.Target}; edge.Source != edge.Target && !seen[ends] {
+			seen[ends], out.Truth = true, append(out.Truth, edge)
+		}
 	}
-	return out
+	return &out
+}
+
+// renumbering says where each position of each kind went.
+type renumbering [Context + 1][]int32
+
+func (r *renumbering) code(old Code) Code { return Code{old.Kind, r[old.Kind][old.Index]} }
+
+func (r *renumbering) visit(visit Visit) Visit {
+	for kind, old := range visit.Codes {
+		codes := mapped(old, func(index int32) int32 { return r[kind][index] })
+		slices.Sort(codes)
+		visit.Codes[kind] = slices.Compact(codes)
+	}
+	reasons := mapped(visit.Indications, func(i Indication) Indication { return Indication{r[Medication][i.Drug], r.code(i.Code)} })
+	slices.SortFunc(reasons, Indication.Compare)
+	visit.Indications = slices.Compact(reasons)
+	return visit
+}
+
+// mapped returns a changed copy, which is nil if the values are.
+func mapped[T any](values []T, change func(T) T) []T {
+	values = slices.Clone(values)
+	for i, value := range values {
+		values[i] = change(value)
+	}
+	return values
 }
 
 // StartingWith returns a vocabulary of the sorted known codes followed by v's
@@ -77,7 +98,7 @@ func (v *Vocabulary) StartingWith(known []string) (Vocabulary, []int32) {
 	moved := make([]int32, len(v.Codes))
 	for index, code := range v.Codes {
 		moved[index], _ = out.Find(code)
-		out.Names[moved[index]] = v.Names[index]
+		out.Names[moved[index]] = max(out.Names[moved[index]], v.Names[index])
 	}
 	return out, moved
 }

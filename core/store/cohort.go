@@ -32,12 +32,14 @@ func EncodeCohort(cohort *data.Cohort) ([]byte, error) {
 	putCodes(w, "truth.source", cohort.Truth, func(e data.TrueEdge) data.Code { return e.Source })
 	putCodes(w, "truth.target", cohort.Truth, func(e data.TrueEdge) data.Code { return e.Target })
 	putColumn(w, "truth.strength", cohort.Truth, func(e data.TrueEdge) float64 { return e.Strength })
+	putVisitTables(w, cohort, visits)
+	putCodeTables(w, cohort)
 	return w.bytes()
 }
 
 // DecodeCohort undoes EncodeCohort.
 func DecodeCohort(content []byte) (*data.Cohort, error) {
-	r, cohort := newReader(content), &data.Cohort{}
+	r, cohort := newReader(content), &data.Cohort{HasSplit: true}
 	visits := rowsOf(getTexts(r, "visit.id"), func(id string) data.Visit { return data.Visit{ID: id} })
 	fill(r, "visit.time", visits, getTexts(r, "visit.time"), func(v *data.Visit, time string) { v.Time = time })
 	fill(r, "visit.stratum", visits, getTexts(r, "visit.stratum"), func(v *data.Visit, stratum string) { v.Stratum = stratum })
@@ -47,6 +49,8 @@ func DecodeCohort(content []byte) (*data.Cohort, error) {
 		lists := getLists(r, "visit."+name, getIndices(r, "visit."+name, len(cohort.Vocab[kind].Codes)))
 		fill(r, "visit."+name, visits, lists, func(v *data.Visit, codes []int32) { v.Codes[kind] = codes })
 	}
+	getCodeTables(r, cohort)
+	getVisitTables(r, cohort, visits)
 
 	cohort.Patients = rowsOf(getTexts(r, "patient.id"), func(id string) data.Patient { return data.Patient{ID: id} })
 	getColumn(r, "patient.split", cohort.Patients, func(p *data.Patient, split uint8) { p.Split = data.Split(split) })

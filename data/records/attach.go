@@ -13,7 +13,8 @@ import (
 
 // attachTables matches the other tables' ids and codes to those of the events.
 func (b *Builder) attachTables(cohort *data.Cohort) error {
-	err := cmp.Or(b.attachSplit(cohort), b.attachInteractions(cohort), b.attachTruth(cohort))
+	err := cmp.Or(b.attachSplit(cohort), b.attachInteractions(cohort), b.attachTruth(cohort),
+		b.attachDetails(cohort), b.attachGroups(cohort), b.attachIndications(cohort), b.attachStructures(cohort))
 	cohort.About = b.About
 	return err
 }
@@ -22,7 +23,9 @@ func (b *Builder) attachTables(cohort *data.Cohort) error {
 func findTerms(cohort *data.Cohort, table string, terms []Term) (map[Term]data.Code, error) {
 	var codes [data.NumKinds][]string
 	for _, term := range terms {
-		codes[term.Kind] = append(codes[term.Kind], term.Code)
+		if term.Kind != data.Context {
+			codes[term.Kind] = append(codes[term.Kind], term.Code)
+		}
 	}
 	found := map[Term]data.Code{}
 	for _, kind := range data.Kinds {
@@ -55,7 +58,7 @@ func (b *Builder) attachNames(cohort *data.Cohort) error {
 		}
 	}
 	if len(terms) > 0 && len(found) == 0 {
-		b.notice("no code in the table of names matches a code of the events: spell them alike")
+		b.About.Notice("no code in the table of names matches a code of the events: spell them alike")
 	}
 	return err
 }
@@ -97,15 +100,15 @@ func (b *Builder) attachInteractions(cohort *data.Cohort) error {
 		}
 	}
 	if len(otherLevel) > 0 {
-		b.notice("drugs in the DDI table at another ATC level than the cohort's count for their class, or for its members: %s", someOf(otherLevel))
+		b.About.Notice("drugs in the DDI table at another ATC level than the cohort's count for their class, or for its members: %s", data.SomeOf(otherLevel))
 	}
 	if len(strangers) > 0 {
-		b.notice("drugs in the DDI table that match no medication of the cohort, and whose pairs are ignored: %s", someOf(strangers))
+		b.About.Notice("drugs in the DDI table that match no medication of the cohort, and whose pairs are ignored: %s", data.SomeOf(strangers))
 	}
 	if table := data.NewDDITable(pairs, covered); len(table.Pairs) > 0 {
 		cohort.DDI = table
 	} else {
-		b.notice(`no pair of the DDI table matches two medications of the cohort, so DDI figures read "no table": use the same drug codes in both`)
+		b.About.Notice(`no pair of the DDI table matches two medications of the cohort, so DDI figures read "no table": use the same drug codes in both`)
 	}
 	return nil
 }
@@ -130,9 +133,16 @@ func newATCLevels(codes []string) atcLevels {
 }
 
 // find returns the members of a class, or else the nearest class above a code.
-func (l atcLevels) find(code string) (found []int32) {
+func (l atcLevels) find(code string) []int32 {
+	if plain := bareCode(strings.ToUpper(code)); atcCode.MatchString(plain) && l.below[plain] != nil {
+		return l.below[plain]
+	}
+	return l.above(code)
+}
+
+func (l atcLevels) above(code string) (found []int32) {
 	if code = bareCode(strings.ToUpper(code)); atcCode.MatchString(code) {
-		for found = l.below[code]; found == nil && code != ""; code = code[:len(code)-1] {
+		for ; found == nil && code != ""; code = code[:len(code)-1] {
 			found = l.at[code]
 		}
 	}
@@ -159,22 +169,7 @@ func (b *Builder) attachTruth(cohort *data.Cohort) error {
 	if len(cohort.Truth) > 0 {
 		b.About.Synthetic = true
 	} else if len(b.truth) > 0 {
-		b.notice("no edge of the true graph joins two codes of the events, so it is set aside")
+		b.About.Notice("no edge of the true graph joins two codes of the events, so it is set aside")
 	}
 	return err
-}
-
-// someOf lists, quoted, the first few values in sorted order, and counts the rest.
-func someOf(values []string) string {
-	const shown = 5
-	slices.Sort(values)
-	quoted := make([]string, min(shown, len(values)))
-	for i := range quoted {
-		quoted[i] = fmt.Sprintf("%q", values[i])
-	}
-	list := strings.Join(quoted, ", ")
-	if len(values) > shown {
-		list += fmt.Sprintf(" and %d more", len(values)-shown)
-	}
-	return list
 }

@@ -43,14 +43,20 @@ type Builder struct {
 	clock  clock
 	codes  [data.NumKinds][]string
 	codeAt [data.NumKinds]map[string]int32
-	// spelled indexes the codes, once the events are assembled.
-	spelled [data.NumKinds]*spellings
+	// cohort is set once the events are assembled.
+	cohort *data.Cohort
 
-	names        [data.NumKinds]map[string]string
-	interactions map[[2]string]string
-	covered      map[string]bool
-	truth        map[[2]Term]float64
-	splits       map[string]data.Split
+	names                    [data.NumKinds]map[string]string
+	interactions             map[[2]string]string
+	covered                  map[string]bool
+	truth                    map[[2]Term]float64
+	splits                   map[string]data.Split
+	groups                   [data.NumKinds]map[string]string
+	columns                  []string
+	details                  map[data.VisitID][]string
+	reasons                  map[data.VisitID][]reason
+	molecules, substructures data.Structures
+	texts                    map[string]string
 }
 
 type patientDraft struct {
@@ -78,15 +84,21 @@ type visitKey struct {
 // NewBuilder returns an empty builder.
 func NewBuilder() *Builder {
 	return &Builder{
-		last:         &visitDraft{},
-		patientAt:    map[string]int32{},
-		visitAt:      map[visitKey]*visitDraft{},
-		codeAt:       [data.NumKinds]map[string]int32{{}, {}, {}},
-		names:        [data.NumKinds]map[string]string{{}, {}, {}},
-		interactions: map[[2]string]string{},
-		covered:      map[string]bool{},
-		splits:       map[string]data.Split{},
-		truth:        map[[2]Term]float64{},
+		last:          &visitDraft{},
+		patientAt:     map[string]int32{},
+		visitAt:       map[visitKey]*visitDraft{},
+		codeAt:        [data.NumKinds]map[string]int32{{}, {}, {}},
+		names:         [data.NumKinds]map[string]string{{}, {}, {}},
+		interactions:  map[[2]string]string{},
+		covered:       map[string]bool{},
+		splits:        map[string]data.Split{},
+		groups:        [data.NumKinds]map[string]string{{}, {}, {}},
+		details:       map[data.VisitID][]string{},
+		reasons:       map[data.VisitID][]reason{},
+		molecules:     data.Structures{},
+		substructures: data.Structures{},
+		texts:         map[string]string{},
+		truth:         map[[2]Term]float64{},
 	}
 }
 
@@ -284,15 +296,12 @@ func (b *Builder) assemble() (*data.Cohort, error) {
 		}
 		cohort.Vocab[kind] = sortCodes(patients, kind, b.codes[kind])
 	}
+	b.cohort = cohort
 	return cohort, b.attachNames(cohort)
 }
 
 // Notices returns what Build found that the user should know.
 func (b *Builder) Notices() []string { return b.About.Notices }
-
-func (b *Builder) notice(format string, args ...any) {
-	b.About.Notices = append(b.About.Notices, fmt.Sprintf(format, args...))
-}
 
 // sortCodes renumbers the visits' codes of one kind in sorted order. Texts may repeat.
 func sortCodes(patients []data.Patient, kind data.Kind, texts []string) data.Vocabulary {

@@ -125,7 +125,7 @@ func (b *Builder) orderVisits() ([]data.Patient, error) {
 		}
 	}
 	if tied > 0 {
-		b.notice("visits with the same time as another of their patient's are put in order of visit id (%d of them)", tied)
+		b.About.Notice("visits with the same time as another of their patient's are put in order of visit id (%d of them)", tied)
 	}
 	return patients, nil
 }

@@ -157,6 +157,17 @@ func matchCodes(kind data.Kind, codes, known []string, apart func(code, known st
 	return matches, nil
 }
 
+// sureMatches leaves out the codes whose match is in doubt.
+func sureMatches(kind data.Kind, codes, known []string) map[string]string {
+	to, matches := newSpellings(kind, known), map[string]string{}
+	for _, code := range codes {
+		if meanings, sure := to.meanings(code, to); sure {
+			matches[code] = meanings[0]
+		}
+	}
+	return matches
+}
+
 func doubt(kind data.Kind, code string, meanings []string) error {
 	if len(meanings) > 1 {
 		return fmt.Errorf("the %s %q may be %q or %q: spell each code in one way", kind, code, meanings[0], meanings[1])

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"causalmed/data"
 	"causalmed/data/table"
@@ -33,9 +32,17 @@ var sideTables = []sideTable{
 	{"split", (*Builder).readSplit, written.splitRows, true},
 	{"ddi", (*Builder).readInteractions, written.interactionRows, false},
 	{"truth", (*Builder).readTruth, written.truthRows, true},
+	{"visits", (*Builder).readVisits, written.visitRows, true},
+	{"groups", (*Builder).readGroups, written.groupRows, false},
+	{"indications", (*Builder).readIndications, written.indicationRows, true},
+	{"molecules", readStructures((*Builder).Molecule), written.moleculeRows, false},
+	{"substructures", readStructures((*Builder).Substructure), written.substructureRows, false},
 }
 
-var tableNames = strings.Fields("events names ddi truth split visits groups knowledge indications molecules substructures")
+// knowledgeTable is read last, since its rules may be about what any other holds.
+var knowledgeTable = sideTable{"knowledge", (*Builder).readKnowledge, written.knowledgeRows, false}
+
+var allTables = append([]sideTable{{name: eventsTable, rows: written.eventRows}, namesTable, knowledgeTable}, sideTables...)
 
 // ErrNoCohort is wrapped by Load's error for a folder without an events table.
 var ErrNoCohort = errors.New("not a cohort")
@@ -79,7 +86,7 @@ func load(dir, events string, m manifest, stale *manifest) (*data.Cohort, error)
 	if m.isStale(cohort) {
 		return load(dir, events, manifest{Covered: m.Covered}, &m)
 	} else if stale != nil {
-		b.notice("these are not the synthetic records that %s was written for, so it and the tables generated for them, such as their true graph and split, are set aside", manifestFile)
+		b.About.Notice("these are not the synthetic records that %s was written for, so it and the tables generated for them, such as their true graph and split, are set aside", manifestFile)
 	}
 	for _, drug := range m.Covered {
 		b.Cover(drug)
@@ -93,7 +100,10 @@ func load(dir, events string, m manifest, stale *manifest) (*data.Cohort, error)
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	cohort.SplitsByOrder = b.verbatim && !cohort.HasSplit
-	return cohort, nil
+	if err := read(knowledgeTable); err != nil {
+		return nil, err
+	}
+	return b.cohort, nil
 }
 
 func locate(path string) (dir, events string, err error) {
@@ -121,11 +131,18 @@ func Owns(path string) bool {
 	return isEvents(path) || (isTable || filepath.Base(path) == manifestFile) && (liesBesideEvents(path) || liesBesideEvents(filepath.Dir(path)))
 }
 
-func isEvents(path string) bool { return table.HasColumns(path, eventColumns) }
+func isEvents(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // A pipe would never answer.
+		return false
+	}
+	_, err := table.Header(path, eventColumns)
+	return err == nil
+}
 
 func liesBesideEvents(path string) bool {
 	dir := filepath.Dir(path)
-	if name, _ := table.Name(path); !slices.Contains(tableNames, name) && filepath.Base(path) != manifestFile {
+	if name, _ := table.Name(path); filepath.Base(path) != manifestFile &&
+		!slices.ContainsFunc(allTables, func(t sideTable) bool { return t.name == name }) {
 		return false
 	}
 	entries, _ := os.ReadDir(dir) // What cannot be listed cannot be read as a cohort.

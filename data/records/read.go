@@ -50,9 +50,13 @@ func (b *Builder) readEvents(path string) error {
 }
 
 func (b *Builder) readSplit(path string) error {
-	return scan(path, []table.Column{table.OneOf("patient", "subject_id"), table.OneOf("split")}, func(row []string) error {
+	err := scan(path, []table.Column{table.OneOf("patient", "subject_id"), table.OneOf("split")}, func(row []string) error {
 		return cmp.Or(ident.CheckIntact("patient", row[0]), b.assignCell(row[0], row[1]))
 	})
+	if len(b.splits) == 0 {
+		b.About.Notice("%s gives no patient a split, so split.by decides", filepath.Base(path))
+	}
+	return err
 }
 
 func (b *Builder) assignCell(patient, cell string) error {
@@ -82,7 +86,7 @@ func (b *Builder) readInteractions(path string) error {
 		return err
 	}
 	if len(b.interactions) == 0 {
-		b.notice(`%s lists no pairs, so DDI figures read "no table"`, filepath.Base(path))
+		b.About.Notice(`%s lists no pairs, so DDI figures read "no table"`, filepath.Base(path))
 	}
 	return nil
 }
@@ -99,12 +103,15 @@ func ScanInteractions(path string, each func(drugA, drugB, description string)) 
 }
 
 func (b *Builder) readTruth(path string) error {
+	finder := newCodeFinder(b.cohort)
 	columns := append(table.Required("source", "target", "strength"), table.Optional("source_kind"), table.Optional("target_kind"))
 	return scan(path, columns, func(row []string) error {
-		source, sourceErr := b.term(row[3], row[0])
-		target, targetErr := b.term(row[4], row[1])
-		if err := cmp.Or(sourceErr, targetErr); err != nil {
-			return err
+		source, sourceErr := finder.term(row[3], row[0])
+		target, targetErr := finder.term(row[4], row[1])
+		for _, err := range []error{sourceErr, targetErr} {
+			if err != nil && !errors.Is(err, errUnknownCode) { // A code may never have been drawn.
+				return err
+			}
 		}
 		strength, isNumber := parseNumber(row[2])
 		if !isNumber {
@@ -113,23 +120,4 @@ func (b *Builder) readTruth(path string) error {
 		b.Cause(source, target, strength)
 		return nil
 	})
-}
-
-// term reads a code of truth.csv. Without a kind, it takes the kind that the events give it.
-func (b *Builder) term(kindText, code string) (Term, error) {
-	if kindText != "" {
-		kind, err := data.ParseKind(kindText)
-		return Term{kind, code}, err
-	}
-	term, matches := Term{Code: code}, 0
-	for _, kind := range data.Kinds {
-		if _, sure := b.spelled[kind].meanings(code, b.spelled[kind]); sure {
-			term.Kind = kind
-			matches++
-		}
-	}
-	if matches > 1 {
-		return Term{}, fmt.Errorf("%q is a code of more than one kind: add the columns source_kind and target_kind", code)
-	}
-	return term, nil
 }

@@ -13,7 +13,6 @@ import (
 // Some coding systems, such as Read v2, tell apart what others do not, so twins with different names stay apart.
 func (b *Builder) mergeTwins(kind data.Kind) error {
 	all, codes := newSpellings(kind, b.codes[kind]), b.codes[kind]
-	b.spelled[kind] = all
 	var merged []string
 	for i, code := range codes {
 		twins := all.byPlain[plainCode(kind, code)]
@@ -31,7 +30,7 @@ func (b *Builder) mergeTwins(kind data.Kind) error {
 		}
 	}
 	if len(merged) > 0 {
-		b.notice("these spellings count as one %s each, unless names.csv names them differently: %s", kind, someOf(merged))
+		b.About.Notice("these spellings count as one %s each, unless names.csv names them differently: %s", kind, data.SomeOf(merged))
 	}
 	return nil
 }
@@ -94,7 +93,7 @@ func (b *Builder) checkIDs() error {
 		}
 	}
 	if len(twins) > 0 {
-		b.notice("letter case tells ids apart, so these count as different patients: %s", someOf(twins))
+		b.About.Notice("letter case tells ids apart, so these count as different patients: %s", data.SomeOf(twins))
 	}
 	return nil
 }

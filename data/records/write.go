@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,7 +46,7 @@ func (c written) writeFiles(ctx context.Context, dir string) error {
 			m.Covered = append(m.Covered, code)
 		}
 	}
-	for _, t := range append([]sideTable{{name: eventsTable, rows: written.eventRows}, namesTable}, sideTables...) {
+	for _, t := range allTables {
 		path := filepath.Join(dir, t.name+".csv")
 		if err := c.writeTable(ctx, path, t); err != nil {
 			return err
@@ -58,29 +59,34 @@ func (c written) writeFiles(ctx context.Context, dir string) error {
 	return cmp.Or(err, disk.Create(filepath.Join(dir, manifestFile), disk.Bytes(append(text, '\n'))))
 }
 
-// writeTable writes the rows that are emitted. After a failure, emit does nothing and returns false.
 func (c written) writeTable(ctx context.Context, path string, t sideTable) error {
 	lines := 0
 	err := disk.Create(path, func(w io.Writer) (err error) {
-		out := csv.NewWriter(w)
-		var row []string
-		t.rows(c, func(cells ...string) bool {
-			row, lines = row[:0], lines+1
-			for _, cell := range cells {
-				row = append(row, safetext.Cell(cell))
-			}
-			if err == nil {
-				err = cmp.Or(ctx.Err(), out.Write(row))
-			}
-			return err == nil
-		})
-		out.Flush()
-		return cmp.Or(err, out.Error())
+		lines, err = writeRows(ctx, w, func(emit func(...string) bool) { t.rows(c, emit) })
+		return err
 	})
 	if err == nil && lines == 1 && t.name != namesTable.name {
 		return os.Remove(path)
 	}
 	return err
+}
+
+// writeRows writes the rows that are emitted. After a failure, emit does nothing and returns false.
+func writeRows(ctx context.Context, w io.Writer, rows func(emit func(...string) bool)) (lines int, err error) {
+	out := csv.NewWriter(w)
+	var row []string
+	rows(func(cells ...string) bool {
+		row, lines = row[:0], lines+1
+		for _, cell := range cells {
+			row = append(row, safetext.Cell(cell))
+		}
+		if err == nil {
+			err = cmp.Or(ctx.Err(), out.Write(row))
+		}
+		return err == nil
+	})
+	out.Flush()
+	return lines, cmp.Or(err, out.Error())
 }
 
 func (c written) eventRows(emit func(...string) bool) {
@@ -108,9 +114,16 @@ func (c written) eventRows(emit func(...string) bool) {
 func (c written) nameRows(emit func(...string) bool) {
 	emit("kind", "code", "name")
 	for _, kind := range data.Kinds {
-		for index, name := range c.Vocab[kind].Names {
-			if name != "" {
-				emit(kind.String(), c.Vocab[kind].Codes[index], name)
+		names := map[string]string{}
+		for _, group := range c.Groups[kind] {
+			names[group.Code] = group.Name
+		}
+		for index, code := range c.Vocab[kind].Codes {
+			names[code] = cmp.Or(c.Vocab[kind].Names[index], names[code])
+		}
+		for _, code := range slices.Sorted(maps.Keys(names)) {
+			if names[code] != "" {
+				emit(kind.String(), code, names[code])
 			}
 		}
 	}

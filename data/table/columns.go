@@ -12,6 +12,8 @@ import (
 type Column struct {
 	names    []string
 	optional bool
+	// position counts from 1, and is 0 for a column that is found by name.
+	position int
 }
 
 // Required returns one column, which a table must have, for each name.
@@ -28,6 +30,11 @@ func OneOf(names ...string) Column { return Column{names: names} }
 
 // Optional is a column that reads as blank when the table lacks it.
 func Optional(name string) Column { return Column{names: []string{name}, optional: true} }
+
+// At is the optional column at a position of Header's, whatever its name.
+func At(position int) Column {
+	return Column{names: []string{"value"}, optional: true, position: position + 1}
+}
 
 // ErrNoHeader matches the error for a file in which no row names every required column.
 var ErrNoHeader = errors.New("no header")
@@ -52,13 +59,17 @@ type header struct {
 func matchHeader(cells []string, columns []Column) header {
 	keys := make([]string, len(cells))
 	for i, cell := range cells {
-		keys[i] = nameKey(cell)
+		keys[i] = Key(cell)
 	}
 	h := header{cells: cells}
 	for _, column := range columns {
+		if column.position > 0 {
+			h.at = append(h.at, column.position-1)
+			continue
+		}
 		at := -1
 		for _, name := range column.names {
-			if at = slices.Index(keys, nameKey(name)); at >= 0 {
+			if at = slices.Index(keys, Key(name)); at >= 0 {
 				break
 			}
 		}
@@ -76,7 +87,8 @@ func matchHeader(cells []string, columns []Column) header {
 	return h
 }
 
-func nameKey(name string) string {
+// Key is what decides whether two names are one column's.
+func Key(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)

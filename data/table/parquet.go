@@ -33,6 +33,7 @@ func (p *pass) readParquet(source io.ReaderAt, size int64) error {
 	if err := header.check(); err != nil {
 		return err
 	}
+	p.header = names
 	cursors := make([]*cursor, len(p.columns))
 	for i, at := range header.at {
 		if at >= 0 {

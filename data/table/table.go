@@ -57,25 +57,35 @@ func (s Scanner) Scan(path string, columns []Column, each func(row []string) err
 			return s.Watch(before+read, size)
 		}}
 		if err := pass.read(file); err != nil {
-			if placed, ok := errors.AsType[*placeError](err); ok {
-				return fmt.Errorf("%s, %w", file.path, placed)
-			}
-			return fmt.Errorf("%s: %w", file.path, err)
+			return inFile(file.path, err)
 		}
 		before += file.size
 	}
 	return nil
 }
 
-// HasColumns reports whether a regular file is a table with the required columns. It reads only the header.
-func HasColumns(path string, columns []Column) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
+// Header returns the names of all the columns of a table that has the required ones.
+func Header(path string, columns []Column) ([]string, error) {
+	files, err := parts(path)
+	if err != nil {
+		return nil, err
 	}
 	found := errors.New("found")
-	header := pass{columns: columns, watch: func(int64) error { return found }} // It is first told before the first row.
-	return errors.Is(header.read(part{path, info.Size()}), found)
+	p := pass{columns: columns, watch: func(int64) error { return found }} // It is first told before the first row.
+	if err := p.read(files[0]); !errors.Is(err, found) {
+		return nil, inFile(files[0].path, err)
+	}
+	for i, name := range p.header {
+		p.header[i] = strings.TrimFunc(name, isPadding)
+	}
+	return p.header, nil
+}
+
+func inFile(path string, err error) error {
+	if placed, ok := errors.AsType[*placeError](err); ok {
+		return fmt.Errorf("%s, %w", path, placed)
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 // pass is the reading of one file.
@@ -84,6 +94,8 @@ type pass struct {
 	each     func(row []string) error
 	watch    func(read int64) error
 	bareTabs bool
+	// header is set once it is found.
+	header []string
 }
 
 // watchEvery is the number of rows between two reports of progress.

@@ -49,6 +49,7 @@ func (p *pass) readText(raw io.Reader, counted *countingReader) error {
 	if err != nil {
 		return err
 	}
+	p.header = slices.Clone(layout.cells)
 	lines.keepsCR = lines.endedWithLF
 	mend := func(line []byte) []byte { return trimAfterQuotes(line, layout.separator) }
 	if p.bareTabs && layout.separator == '\t' && !strings.Contains(lines.Text(), `"`) {
