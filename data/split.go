@@ -84,7 +84,7 @@ func (c *Cohort) Split(rule SplitRule) (*Cohort, error) {
 	}
 	var known [NumKinds][]string
 	for _, kind := range Kinds {
-		known[kind] = dealt.trainingCodes(kind)
+		known[kind] = dealt.codesOf(kind, func(p *Patient) bool { return p.Split == Train })
 	}
 	if len(known[Medication]) == 0 {
 		return nil, errors.New("no training patient has a medication row, so there is nothing to learn")
@@ -172,13 +172,16 @@ func sortBy(patients []Patient, key func(id string) string) {
 	}
 }
 
-// trainingCodes lists, sorted, the codes of one kind that training patients have.
-func (c *Cohort) trainingCodes(kind Kind) (codes []string) {
+// codesOf lists, sorted, the codes of one kind that the chosen patients have.
+func (c *Cohort) codesOf(kind Kind, chosen func(*Patient) bool) (codes []string) {
 	seen := make([]bool, len(c.Vocab[kind].Codes))
-	for _, patient := range c.Patients {
-		for _, visit := range patient.Visits {
+	for i := range c.Patients {
+		if !chosen(&c.Patients[i]) {
+			continue
+		}
+		for _, visit := range c.Patients[i].Visits {
 			for _, index := range visit.Codes[kind] {
-				if patient.Split == Train && !seen[index] {
+				if !seen[index] {
 					seen[index], codes = true, append(codes, c.Vocab[kind].Codes[index])
 				}
 			}

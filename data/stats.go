@@ -22,16 +22,18 @@ type Stats struct {
 	DDICoverage *float64 `json:"ddi_coverage"`
 	// VisitsWithoutDrugs are history only: nothing is learned from them or scored on them.
 	VisitsWithoutDrugs int `json:"visits_without_drugs"`
+	VisitsWithAge      int `json:"visits_with_age"`
+	VisitsWithSex      int `json:"visits_with_sex"`
+	// CodesWithGroup counts the distinct diagnoses and procedures that have one.
+	CodesWithGroup    int `json:"codes_with_group"`
+	Rules             int `json:"rules"`
+	Indications       int `json:"indications"`
+	DrugsWithMolecule int `json:"drugs_with_molecule"`
 }
 
 // Stats counts over every patient, whatever the split.
 func (c *Cohort) Stats() Stats {
-	stats := Stats{Patients: len(c.Patients), Visits: c.Visits()}
-	var distinct [NumKinds]int // The vocabulary also has the groups that rules name.
-	var seen [NumKinds][]bool
-	for _, kind := range Kinds {
-		seen[kind] = make([]bool, len(c.Vocab[kind].Codes))
-	}
+	stats := Stats{Patients: len(c.Patients), Visits: c.Visits(), Rules: len(c.Knowledge), DrugsWithMolecule: len(c.Molecules)}
 	var events [NumKinds]int
 	var pairs, covered, interacting int
 	for _, patient := range c.Patients {
@@ -39,12 +41,10 @@ func (c *Cohort) Stats() Stats {
 		for _, visit := range patient.Visits {
 			for kind, codes := range visit.Codes {
 				events[kind] += len(codes)
-				for _, index := range codes {
-					if !seen[kind][index] {
-						seen[kind][index], distinct[kind] = true, distinct[kind]+1
-					}
-				}
 			}
+			stats.VisitsWithAge += count(visit.Knows(AgeCode))
+			stats.VisitsWithSex += count(visit.Knows(SexCode))
+			stats.Indications += len(visit.Indications)
 			if drugs := visit.Codes[Medication]; len(drugs) == 0 {
 				stats.VisitsWithoutDrugs++
 			} else if c.DDI != nil {
@@ -54,7 +54,13 @@ func (c *Cohort) Stats() Stats {
 			}
 		}
 	}
-	stats.Diagnoses, stats.Procedures, stats.Medications = distinct[Diagnosis], distinct[Procedure], distinct[Medication]
+	for kind, distinct := range [...]*int{&stats.Diagnoses, &stats.Procedures, &stats.Medications} {
+		// The vocabulary also has the groups that rules name.
+		for _, code := range c.codesOf(Kind(kind), func(*Patient) bool { return true }) {
+			*distinct++
+			stats.CodesWithGroup += count(c.Groups[kind][code].Code != "")
+		}
+	}
 	stats.AvgVisits = ratio(stats.Visits, stats.Patients)
 	stats.AvgDiagnoses = ratio(events[Diagnosis], stats.Visits)
 	stats.AvgProcedures = ratio(events[Procedure], stats.Visits)
@@ -70,3 +76,10 @@ func (c *Cohort) Stats() Stats {
 }
 
 func ratio(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}

@@ -84,15 +84,29 @@ func writeStats(w io.Writer, cohort *data.Cohort) error {
 	fmt.Fprintf(table, "Diagnoses\t%d\t%.2f per visit\n", s.Diagnoses, s.AvgDiagnoses)
 	fmt.Fprintf(table, "Procedures\t%d\t%.2f per visit\n", s.Procedures, s.AvgProcedures)
 	fmt.Fprintf(table, "Medications\t%d\t%.2f per visit\n", s.Medications, s.AvgMedications)
-	if s.VisitsWithoutDrugs > 0 {
-		fmt.Fprintf(table, "Visits without drugs\t%d\thistory only: not learned from, and not scored\n", s.VisitsWithoutDrugs)
-	}
 	if s.DDIPairs == nil {
 		fmt.Fprint(table, "DDI pairs\tno table\n")
 	} else {
 		fmt.Fprintf(table, "DDI pairs\t%d\t%.4f of the pairs prescribed together\n", *s.DDIPairs, *s.TrueDDIRate)
 		if *s.DDICoverage < 1 {
 			fmt.Fprintf(table, "DDI coverage\t\t%.4f of those pairs have both drugs in the table\n", *s.DDICoverage)
+		}
+	}
+	for _, row := range []struct {
+		name   string
+		count  int
+		remark string
+	}{
+		{"Visits without drugs", s.VisitsWithoutDrugs, "\thistory only: not learned from, and not scored"},
+		{"Visits with an age", s.VisitsWithAge, ""},
+		{"Visits with a sex", s.VisitsWithSex, ""},
+		{"Codes with a group", s.CodesWithGroup, ""},
+		{"Rules", s.Rules, ""},
+		{"Indications", s.Indications, ""},
+		{"Drugs with a molecule", s.DrugsWithMolecule, ""},
+	} {
+		if row.count > 0 {
+			fmt.Fprintf(table, "%s\t%d%s\n", row.name, row.count, row.remark)
 		}
 	}
 	return table.Flush()

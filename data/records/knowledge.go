@@ -174,14 +174,24 @@ func (c written) knowledgeRows(emit func(...string) bool) {
 	}
 }
 
+// KnowledgePath is where a cohort, given as Load takes it, has its knowledge table or would have it.
+func KnowledgePath(cohortPath string) string {
+	if info, err := os.Stat(cohortPath); err == nil && !info.IsDir() {
+		cohortPath = filepath.Dir(cohortPath)
+	}
+	path, _ := table.Find(cohortPath, knowledgeTable.name)
+	return cmp.Or(path, filepath.Join(cohortPath, knowledgeTable.name+".csv"))
+}
+
 // SaveKnowledge adds rules to a knowledge table, which need not exist. Its rows and columns stay,
 // but for the rows that a new rule overrules. If the rules together cannot be followed, nothing changes.
 func SaveKnowledge(path string, cohort *data.Cohort, rules []data.Rule) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if !strings.EqualFold(filepath.Ext(path), ".csv") {
-		return fmt.Errorf("rules are saved as CSV, and %s is named otherwise: save it as knowledge.csv", path)
+	separator, isText := map[string]rune{".csv": ',', ".txt": ',', ".tsv": '\t'}[strings.ToLower(filepath.Ext(path))]
+	if !isText {
+		return fmt.Errorf("rules can be added only to plain text, which %s is not: save it as knowledge.csv", path)
 	}
 	rules = data.Amend(nil, rules...)
 	rows, kept, err := standingRows(path, cohort, rules)
@@ -194,7 +204,7 @@ func SaveKnowledge(path string, cohort *data.Cohort, rules []data.Rule) error {
 		}
 	}
 	return disk.Replace(path, func(w io.Writer) error {
-		_, err := writeRows(context.Background(), w, func(emit func(...string) bool) {
+		_, err := writeRows(context.Background(), w, separator, func(emit func(...string) bool) {
 			for _, row := range rows {
 				emit(row...)
 			}

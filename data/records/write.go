@@ -62,7 +62,7 @@ func (c written) writeFiles(ctx context.Context, dir string) error {
 func (c written) writeTable(ctx context.Context, path string, t sideTable) error {
 	lines := 0
 	err := disk.Create(path, func(w io.Writer) (err error) {
-		lines, err = writeRows(ctx, w, func(emit func(...string) bool) { t.rows(c, emit) })
+		lines, err = writeRows(ctx, w, ',', func(emit func(...string) bool) { t.rows(c, emit) })
 		return err
 	})
 	if err == nil && lines == 1 && t.name != namesTable.name {
@@ -72,8 +72,9 @@ func (c written) writeTable(ctx context.Context, path string, t sideTable) error
 }
 
 // writeRows writes the rows that are emitted. After a failure, emit does nothing and returns false.
-func writeRows(ctx context.Context, w io.Writer, rows func(emit func(...string) bool)) (lines int, err error) {
+func writeRows(ctx context.Context, w io.Writer, separator rune, rows func(emit func(...string) bool)) (lines int, err error) {
 	out := csv.NewWriter(w)
+	out.Comma = separator
 	var row []string
 	rows(func(cells ...string) bool {
 		row, lines = row[:0], lines+1
