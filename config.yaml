@@ -20,6 +20,11 @@ causalmed:
     # Any value but 0 deals the patients afresh, a given split too.
     shuffle_seed: 0
 
+  codes:
+    # A diagnosis or procedure with fewer training patients counts as its group
+    # in the cohort's groups.csv. 0 turns groups off.
+    min_patients: 10
+
   discovery:
     # visit searches each visit's codes, as the paper does.
     search: visit

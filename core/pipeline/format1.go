@@ -14,7 +14,14 @@ func madeInFormat1(run *folder.Manifest) bool {
 
 // format1View returns what format 1 read of a cohort's folder: it knew no split.csv.
 func format1View(records *data.Cohort) *data.Cohort {
-	return &data.Cohort{Patients: records.Patients, Vocab: records.Vocab, DDI: records.DDI, Truth: records.Truth, About: records.About}
+	patients := make([]data.Patient, len(records.Patients))
+	for i, patient := range records.Patients {
+		patients[i].ID = patient.ID
+		for _, v := range patient.Visits {
+			patients[i].Visits = append(patients[i].Visits, data.Visit{ID: v.ID, Time: v.Time, Stratum: v.Stratum, Codes: v.Codes})
+		}
+	}
+	return &data.Cohort{Patients: patients, Vocab: records.Vocab, DDI: records.DDI, Truth: records.Truth, About: records.About}
 }
 
 // sameInFormat1 reports whether a stored cohort came from the same files as a

@@ -36,7 +36,10 @@ func NewPlan(records *data.Cohort, config settings.Config) (*Plan, error) {
 }
 
 func prepare(records *data.Cohort, s settings.Settings) (split *data.Cohort, stored []byte, err error) {
-	if split, err = records.Split(s.Split); err != nil {
+	if split, err = records.Split(s.Split); err == nil {
+		split, err = split.Group(s.Codes)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	stored, err = store.EncodeCohort(split)

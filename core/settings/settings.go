@@ -34,6 +34,7 @@ type Explorer struct {
 type Settings struct {
 	Training
 	Split data.SplitRule `json:"split"`
+	Codes data.GroupRule `json:"codes"`
 	Causal
 }
 
@@ -45,7 +46,7 @@ type Training = train.Settings
 
 // Default returns the settings of a run for which the user sets nothing.
 func Default() Settings {
-	return Settings{Training: train.DefaultSettings(), Split: data.DefaultSplitRule(), Causal: causal.DefaultSettings()}
+	return Settings{Training: train.DefaultSettings(), Split: data.DefaultSplitRule(), Codes: data.DefaultGroupRule(), Causal: causal.DefaultSettings()}
 }
 
 // Original returns the defaults of format 1. A stored run is decoded over them, so a
@@ -53,14 +54,14 @@ func Default() Settings {
 // or adds a setting whose default changes a result, adds its former value here.
 func Original() Settings {
 	s := Default()
-	s.Split.By = data.ByOrder
+	s.Split.By, s.Codes.MinPatients = data.ByOrder, 0
 	s.Discovery.Search, s.Effects.VisitsWithoutDrugs = "visit", "count"
 	return s
 }
 
 // Check returns an error that names each setting out of range.
 func (s Settings) Check() error {
-	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(), s.Split.Check(), s.Causal.Check())
+	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(), s.Split.Check(), s.Codes.Check(), s.Causal.Check())
 }
 
 // Check returns an error that names each setting out of range.

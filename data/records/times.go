@@ -62,6 +62,9 @@ func CheckTime(text string) (err error) {
 	return err
 }
 
+// usualLayouts are, by their length, those of nearly every database. They are tried first, for speed.
+var usualLayouts = map[int][]string{len(time.DateOnly): {time.DateOnly}, len(time.DateTime): {time.DateTime, "2006-01-02T15:04:05"}}
+
 // dateLayouts are for a date's fields, with one space between them and a month's name cut to three letters.
 var dateLayouts = []string{"2006 1 2", "20060102", "2 Jan 2006", "2 Jan 06", "Jan 2 2006", "Jan 2 06", "2006 Jan 2", "2006 1", "Jan 2006"}
 
@@ -70,6 +73,9 @@ func parseTime(text string) (readings [numOrders]reading, isRank bool, err error
 	if value, ok := parseNumber(text); ok {
 		rank := reading{moment: moment{value, text}, standard: strconv.FormatFloat(value, 'f', -1, 64)}
 		return [...]reading{rank, rank, rank}, true, nil
+	}
+	if only := parseDate(text, text, spelled{}, usualLayouts[len(text)]...); only.text != "" {
+		return [...]reading{only, only, only}, false, nil
 	}
 	date, clock := cutClock(text)
 	if parts := numericDate.FindStringSubmatch(date); parts != nil {
