@@ -29,7 +29,7 @@ func Plain(id string) string {
 
 // expand writes out a whole number in scientific notation, and says whether its printer kept every digit.
 func expand(text string) (digits string, exact bool) {
-	if !strings.ContainsAny(text, "+.") { // 1E5 is a good id as it stands.
+	if !strings.ContainsAny(text, "eE") || !strings.ContainsAny(text, "+.") { // 1E5 is a good id as it stands.
 		return "", false
 	}
 	parts := scientific.FindStringSubmatch(text)

@@ -46,50 +46,57 @@ func plainCode(kind data.Kind, code string) string {
 
 // bareCode is a plain code without the dots, hyphens and spaces inside it. Words keep theirs.
 func bareCode(plain string) string {
-	if len(plain) < 3 || !strings.ContainsAny(plain, "0123456789") {
+	if len(plain) < 3 || !strings.ContainsAny(plain, ".- ") || !strings.ContainsAny(plain, "0123456789") {
 		return plain
 	}
 	return plain[:1] + punctuation.Replace(plain[1:len(plain)-1]) + plain[len(plain)-1:]
 }
 
+func isNumeric(code string) bool { return strings.Trim(code, "0123456789.") == "" }
+
 // shortCode is what a spreadsheet leaves of a plain code that looks like a number.
-func shortCode(plain string) string {
-	if strings.Trim(plain, "0123456789.") != "" {
-		return plain
+func shortCode(plain string) string { return strings.TrimLeft(strings.TrimSuffix(plain, ".0"), "0") }
+
+// habits are the spellings that a table is seen to keep, and a spreadsheet would not.
+type habits struct{ leadingZeros, decimalPoints bool }
+
+func habitsOf(kind data.Kind, codes []string) (h habits) {
+	for _, code := range codes {
+		h.leadingZeros = h.leadingZeros || len(code) > 1 && code[0] == '0' && isNumeric(code)
+		h.decimalPoints = h.decimalPoints || strings.Contains(code, ".") && strings.Contains(plainCode(kind, code), ".")
 	}
-	return strings.TrimLeft(strings.TrimSuffix(plain, ".0"), "0")
+	return h
 }
 
 // spellings indexes the codes of one kind in one table.
 type spellings struct {
-	kind                             data.Kind
-	has                              map[string]bool
-	byPlain, byBare, byShort         map[string][]string
-	hasLeadingZeros, hasDecimalPoint bool
+	habits
+	kind                     data.Kind
+	byPlain, byBare, byShort map[string][]string
 }
 
 func newSpellings(kind data.Kind, codes []string) *spellings {
-	s := &spellings{kind: kind, has: map[string]bool{}, byPlain: map[string][]string{}, byBare: map[string][]string{}, byShort: map[string][]string{}}
+	s := &spellings{habitsOf(kind, codes), kind, make(map[string][]string, len(codes)), map[string][]string{}, map[string][]string{}}
 	for _, code := range slices.Compact(slices.Sorted(slices.Values(codes))) {
 		plain := plainCode(kind, code)
-		s.has[code], s.byPlain[plain] = true, append(s.byPlain[plain], code)
-		s.byShort[shortCode(plain)] = append(s.byShort[shortCode(plain)], code)
+		s.byPlain[plain] = append(s.byPlain[plain], code)
+		if isNumeric(plain) {
+			s.byShort[shortCode(plain)] = append(s.byShort[shortCode(plain)], code)
+		}
 		if bare := bareCode(plain); bare != plain {
 			s.byBare[bare] = append(s.byBare[bare], code)
 		}
-		s.hasLeadingZeros = s.hasLeadingZeros || len(plain) > 1 && plain[0] == '0' && strings.Trim(plain, "0123456789.") == ""
-		s.hasDecimalPoint = s.hasDecimalPoint || strings.Contains(plain, ".")
 	}
 	return s
 }
 
 // meanings lists what a code of another table may be in this one, and says whether that is sure.
-func (s *spellings) meanings(code string, other *spellings) (codes []string, sure bool) {
-	if s.has[code] {
-		return []string{code}, true
-	}
+func (s *spellings) meanings(code string, other habits) (codes []string, sure bool) {
 	plain := plainCode(s.kind, code)
-	if codes = s.byPlain[plain]; len(codes) > 0 {
+	codes = s.byPlain[plain]
+	if at, isExact := slices.BinarySearch(codes, code); isExact {
+		return codes[at : at+1], true
+	} else if len(codes) > 0 {
 		return codes, len(codes) == 1
 	}
 	if codes, sure = s.byPunctuation(code); len(codes) > 0 {
@@ -99,9 +106,9 @@ func (s *spellings) meanings(code string, other *spellings) (codes []string, sur
 	for _, alike := range s.byShort[shortCode(plain)] {
 		shorter, longer := other, alike
 		if len(alike) < len(code) {
-			shorter, longer = s, code
+			shorter, longer = s.habits, code
 		}
-		if longer[0] == '0' && !shorter.hasLeadingZeros || longer[0] != '0' && !shorter.hasDecimalPoint {
+		if longer[0] == '0' && !shorter.leadingZeros || longer[0] != '0' && !shorter.decimalPoints {
 			return []string{alike}, false
 		}
 	}
@@ -128,17 +135,25 @@ func MatchCodes(kind data.Kind, codes, known []string) (map[string]string, error
 
 // matchCodes has no doubt about two codes that are known to be apart.
 func matchCodes(kind data.Kind, codes, known []string, apart func(code, known string) bool) (map[string]string, error) {
-	from, to := newSpellings(kind, codes), newSpellings(kind, known)
+	from, to := habitsOf(kind, codes), newSpellings(kind, known)
 	codes = slices.Compact(slices.Sorted(slices.Values(codes)))
 	matches, takenBy := map[string]string{}, map[string]string{}
+	isListed := func(code string) bool {
+		_, found := slices.BinarySearch(codes, code)
+		return found
+	}
+	var doubtful []string
 	for _, code := range codes {
 		meanings, sure := to.meanings(code, from)
 		if !sure {
+			if len(meanings) > 0 {
+				doubtful = append(doubtful, code)
+			}
 			continue
 		}
 		meaning := meanings[0]
 		if rival, taken := takenBy[meaning]; taken && code != meaning && rival != meaning && plainCode(kind, rival) != plainCode(kind, code) {
-			if from.has[meaning] {
+			if isListed(meaning) {
 				delete(matches, rival)
 				continue
 			}
@@ -148,9 +163,10 @@ func matchCodes(kind data.Kind, codes, known []string, apart func(code, known st
 			takenBy[meaning] = code
 		}
 	}
-	for _, code := range codes {
-		meanings, sure := to.meanings(code, from)
-		if !sure && (len(meanings) > 1 || len(meanings) == 1 && !from.has[meanings[0]] && takenBy[meanings[0]] == "") && !apart(code, meanings[0]) {
+	for _, code := range doubtful {
+		meanings, _ := to.meanings(code, from)
+		isAccountedFor := len(meanings) == 1 && (isListed(meanings[0]) || takenBy[meanings[0]] != "")
+		if !isAccountedFor && !apart(code, meanings[0]) {
 			return nil, doubt(kind, code, meanings)
 		}
 	}
@@ -161,7 +177,7 @@ func matchCodes(kind data.Kind, codes, known []string, apart func(code, known st
 func sureMatches(kind data.Kind, codes, known []string) map[string]string {
 	to, matches := newSpellings(kind, known), map[string]string{}
 	for _, code := range codes {
-		if meanings, sure := to.meanings(code, to); sure {
+		if meanings, sure := to.meanings(code, habits{}); sure {
 			matches[code] = meanings[0]
 		}
 	}

@@ -2,6 +2,7 @@ package records_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -173,12 +174,8 @@ func TestOwns(t *testing.T) {
 		"d/2024.csv.gz": fixture.Gzip(t, "A title\n"+events),
 	}
 	others := fixture.Files{"a/predictions.csv": export, "a/names.svg": "", "a/results/split.csv": "", "b/curves.csv": "", "e/split.csv": "patient,split\n"}
-	all := fixture.Files{}
-	for _, files := range []fixture.Files{owned, others} {
-		for name, text := range files {
-			all[name] = text
-		}
-	}
+	all := maps.Clone(owned)
+	maps.Copy(all, others)
 	root := all.Write(t)
 	for name := range all {
 		_, want := owned[name]

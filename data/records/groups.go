@@ -68,7 +68,7 @@ func (b *Builder) attachGroups(cohort *data.Cohort) error {
 // hierarchy spells the table's codes as the events do, and its groups as their own rows do.
 func (b *Builder) hierarchy(kind data.Kind, vocab *data.Vocabulary) (data.Hierarchy, error) {
 	rows := b.groups[kind]
-	codes, groups := slices.Sorted(maps.Keys(rows)), slices.Collect(maps.Values(rows))
+	codes, groups := slices.Sorted(maps.Keys(rows)), slices.Compact(slices.Sorted(maps.Values(rows)))
 	inEvents, err := matchCodes(kind, slices.Concat(codes, groups), vocab.Codes, func(code, known string) bool { return b.namedApart(kind, code, known) })
 	if err != nil {
 		return nil, err

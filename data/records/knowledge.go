@@ -74,7 +74,7 @@ func (f *codeFinder) term(kindText, code string) (Term, error) {
 			if index, found := f.cohort.Vocabulary(kind).Find(strings.ToLower(code)); found {
 				terms = append(terms, Term{kind, f.cohort.Text(data.Code{Kind: kind, Index: index})})
 			}
-		} else if meanings, sure := f.spelled[kind].meanings(code, &spellings{}); sure {
+		} else if meanings, sure := f.spelled[kind].meanings(code, habits{}); sure {
 			terms = append(terms, Term{kind, meanings[0]})
 		} else if len(meanings) > 0 && len(kinds) == 1 {
 			return Term{}, doubt(kind, code, meanings)

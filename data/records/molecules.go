@@ -23,7 +23,8 @@ func (b *Builder) addStructure(structures data.Structures, drug, text string) er
 	if drug == "" || text == "" {
 		return errors.New("the drug or its SMILES is blank: fill it in, or remove the row")
 	}
-	structures[b.kept(drug)] = append(structures[drug], b.kept(text))
+	drug = b.kept(drug)
+	structures[drug] = append(structures[drug], b.kept(text))
 	return nil
 }
 

@@ -15,11 +15,11 @@ import (
 
 // withCodes gives each code to a patient of its own.
 func withCodes(kind data.Kind, codes ...string) fixture.Files {
-	text := header
+	var rows []string
 	for i, code := range codes {
-		text += fmt.Sprintf("%d,1,1,%s,\"%s\"\n", i, kind, code)
+		rows = append(rows, fmt.Sprintf("%d,1,1,%s,\"%s\"\n", i, kind, code))
 	}
-	return fixture.Files{"events.csv": text}
+	return eventsOf(rows)
 }
 
 func TestSpellingsOfACode(t *testing.T) {

@@ -51,11 +51,11 @@ func diagnoses(c *data.Cohort) (visits []string) {
 		var words []string
 		for _, index := range patient.Visits[0].Codes[data.Diagnosis] {
 			code := data.Code{Kind: data.Diagnosis, Index: index}
-			word := c.Text(code)
+			word := []string{c.Text(code)}
 			for _, member := range c.Recorded(&patient.Visits[0], code) {
-				word += "<" + member.Code
+				word = append(word, member.Code)
 			}
-			words = append(words, word)
+			words = append(words, strings.Join(word, "<"))
 		}
 		visits = append(visits, strings.Join(words, " "))
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"causalmed/data"
@@ -38,7 +39,9 @@ func isUnknown(cell string) bool {
 
 // ParseAge reads an age in years. A range is its middle, "> 89" and "90+" are 90, and "<1" is 0.5.
 func ParseAge(text string) (years float32, known bool, err error) {
-	if isUnknown(text) {
+	if age, err := strconv.Atoi(text); err == nil && age >= 0 && age <= maxAge {
+		return float32(age), true, nil
+	} else if isUnknown(text) {
 		return 0, false, nil
 	}
 	if parts := ageForm.FindStringSubmatch(ageInterval.ReplaceAllString(strings.ToLower(text), "$1-")); parts != nil {
