@@ -78,6 +78,9 @@ func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (T
 	optimizer := d.settings.Optimizer
 	rate := optimizer.LearningRate * math.Pow(1-d.model.Recipe().Cooling, float64(epoch-1))
 	steps := (len(d.order) + optimizer.BatchSize - 1) / optimizer.BatchSize
+	if most := d.model.Recipe().MostSteps; most > 0 {
+		steps = min(steps, most)
+	}
 	var total Tally
 	for i := range steps {
 		if err := ctx.Err(); err != nil {

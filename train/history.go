@@ -21,6 +21,8 @@ type Visit struct {
 	// HistoryOnly marks a visit that has no label. It is scored, and later visits
 	// read it, but nothing learns from it or is measured on it.
 	HistoryOnly bool
+	// Off holds the parts of the model that a what-if has switched off here.
+	Off Parts
 }
 
 // PreviousDrugs returns the inputs that are drugs.

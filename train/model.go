@@ -3,8 +3,6 @@ package train
 import (
 	"context"
 
-	"causalmed/causal"
-	"causalmed/data"
 	"causalmed/train/autograd"
 )
 
@@ -23,6 +21,11 @@ type Prediction struct {
 	// Set holds, ascending, the drugs that a decoder chose. It is nil for a model
 	// whose set is the drugs that reach the threshold.
 	Set []int32
+	// Opposed lists the drugs that the model recommends only if they are Likely,
+	// since a code of the visit has a link against them.
+	Opposed []int32
+	// Shares is nil unless the model's scores divide exactly.
+	Shares Shares
 }
 
 // Model recommends drugs. To be trained, it must be a Fitter or a Learner.
@@ -54,50 +57,10 @@ type Learner interface {
 type Recipe struct {
 	// Cooling is the share by which the learning rate falls after each epoch.
 	Cooling float64
-	// TuneThreshold has each epoch choose its threshold on validation patients.
-	TuneThreshold bool
-}
-
-// Tracer is a model that can show its work. TraceOf asks it.
-type Tracer interface {
-	Trace(history History, visit int) Trace
-}
-
-// TraceOf describes one visit of a history, as far as the model can.
-func TraceOf(model Model, history History, visit int) Trace {
-	if tracer, ok := model.(Tracer); ok {
-		return tracer.Trace(history, visit)
-	}
-	return Trace{Prediction: model.Predict([]History{history[:visit+1]})[visit]}
-}
-
-// Trace is what one forward pass did with one visit.
-type Trace struct {
-	Prediction
-	// RoleWeights are the weights of eq. 6 at every visit of the history, or nil
-	// for a model without DSA.
-	RoleWeights [][data.NumKinds][causal.NumRoles]float32
-	// Relations is nil for a model without an RGCN.
-	Relations *Relations
-}
-
-// Relations are the two bipartite graphs that the RGCN read.
-type Relations struct {
-	// Bounds holds the least strength of each edge type from 1 up. There are
-	// fewer than the settings allow when the strengths have few distinct values.
-	Bounds []float64
-	// Cooccurrence says that the strengths are co-occurrence rates, not effects.
-	Cooccurrence bool
-	// Cells is indexed by kind (diagnosis or procedure), by the code's position
-	// in Visit.Inputs, and by the previous drug's position there.
-	Cells [2][][]Relation
-}
-
-// Relation is the edge between a code and a previous drug.
-type Relation struct {
-	Type int
-	// ToCode and ToDrug hold, for each layer, the norm of the edge's message.
-	ToCode, ToDrug []float32
-	// Similarity is the pair's cosine before the first layer and after each.
-	Similarity []float32
+	// MostSteps, unless 0, enlarges the batches of a cohort that would take more steps an epoch.
+	MostSteps int
+	// Patience, unless 0, ends training so many epochs after the best.
+	Patience int
+	// Tune, unless nil, chooses each epoch's policy on validation patients.
+	Tune func(fixed Policy, validation []History, predictions []Prediction) Policy
 }

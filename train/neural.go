@@ -52,24 +52,31 @@ func Predictions(t *autograd.Tape[float32], logits *autograd.Value[float32]) []P
 	return predictions
 }
 
-// Predict implements Model.
-func (n *Neural) Predict(histories []History) (predictions []Prediction) {
+// InferEach joins the predictions of each pass over the histories.
+func InferEach(histories []History, predict func(*autograd.Tape[float32], []History) []Prediction) (predictions []Prediction) {
 	EachPass(histories, func(pass []History, repeated int) {
-		Infer(func(t *autograd.Tape[float32]) {
-			predictions = append(predictions, Predictions(t, n.Net.Logits(t, pass))[repeated:]...)
-		})
+		Infer(func(t *autograd.Tape[float32]) { predictions = append(predictions, predict(t, pass)[repeated:]...) })
 	})
 	return predictions
 }
 
-// Tensors implements Model.
-func (n *Neural) Tensors() []Tensor {
-	var tensors []Tensor
-	for _, p := range n.Net.Params().List {
+// TensorsOf returns a network's weights.
+func TensorsOf(params *autograd.Params[float32]) (tensors []Tensor) {
+	for _, p := range params.List {
 		tensors = append(tensors, Tensor{p.Name, []int{p.Rows, p.Cols}, p.Data})
 	}
-	return append(tensors, n.Counted...)
+	return tensors
 }
+
+// Predict implements Model.
+func (n *Neural) Predict(histories []History) []Prediction {
+	return InferEach(histories, func(t *autograd.Tape[float32], pass []History) []Prediction {
+		return Predictions(t, n.Net.Logits(t, pass))
+	})
+}
+
+// Tensors implements Model.
+func (n *Neural) Tensors() []Tensor { return append(TensorsOf(n.Params()), n.Counted...) }
 
 // Params implements Learner.
 func (n *Neural) Params() *autograd.Params[float32] { return n.Net.Params() }

@@ -11,27 +11,44 @@ import (
 const usualDrugs = 32
 
 // Policy turns a prediction into a set of drugs. A drug is worth its score
-// less the threshold, and each interacting pair in the set costs the price.
-// At a price of zero this is eq. 15.
+// less the cut, and each interacting pair in the set costs the price. With a
+// threshold and no price, this is eq. 15.
 type Policy struct {
+	Rule Rule `json:"rule,omitempty"`
+	// Threshold is 0 under BySize, where each visit has its own Cut.
 	Threshold float64 `json:"threshold"`
 	Price     float64 `json:"price"`
 }
 
-// Drop is a drug that reached the threshold but was priced out. Partner is the
+// Drop is a drug that reached the cut but was priced out. Partner is the
 // best-scored drug of the set that interacts with it.
 type Drop struct{ Drug, Partner int32 }
 
-// candidates returns the set before any price, and the score that is worth nothing.
+// Cut returns the least score of a drug that is recommended at a visit, links against it and prices aside.
+func (p Policy) Cut(prediction Prediction) float64 {
+	if p.Rule == BySize {
+		return cutBySize(prediction)
+	}
+	cut := p.Threshold
+	if p.Rule == ByModel {
+		for _, drug := range prediction.Set {
+			cut = min(cut, float64(prediction.Scores[drug]))
+		}
+	}
+	return cut
+}
+
+// Withheld returns the drugs that reach the cut, but have a link against them and are not Likely.
+func (p Policy) Withheld(prediction Prediction) []int32 {
+	return slices.DeleteFunc(appendReaching(nil, prediction.Scores, p.Cut(prediction)), func(drug int32) bool { return !prediction.barred(drug) })
+}
+
+// candidates returns the set before any price, and the cut.
 func (p Policy) candidates(prediction Prediction) (drugs []int32, cut float64) {
-	if prediction.Set == nil {
-		return appendReaching(make([]int32, 0, usualDrugs), prediction.Scores, p.Threshold), p.Threshold
+	if cut = p.Cut(prediction); p.Rule == ByModel && prediction.Set != nil {
+		return prediction.Set, cut
 	}
-	cut = p.Threshold
-	for _, drug := range prediction.Set {
-		cut = min(cut, float64(prediction.Scores[drug]))
-	}
-	return prediction.Set, cut
+	return slices.DeleteFunc(appendReaching(make([]int32, 0, usualDrugs), prediction.Scores, cut), prediction.barred), cut
 }
 
 // Choose returns the recommended drugs, ascending. The table may be nil.

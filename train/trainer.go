@@ -24,12 +24,17 @@ type Step struct {
 type Epoch struct {
 	// Losses holds means over the training visits.
 	Losses
-	// TrainJaccard comes from the training passes themselves, dropout and all.
+	// TrainJaccard comes from the training passes themselves, dropout and all. If
+	// they choose no sets, it is measured as Validation is, on as many training patients.
 	TrainJaccard float64         `json:"train_jaccard"`
 	Validation   metrics.Summary `json:"validation"`
-	// Threshold is the one that Validation was measured at.
+	// Rule and Threshold are the policy that Validation was measured under.
+	Rule      Rule    `json:"rule,omitempty"`
 	Threshold float64 `json:"threshold"`
 }
+
+// Policy returns the policy that the epoch was measured under.
+func (e Epoch) Policy() Policy { return Policy{Rule: e.Rule, Threshold: e.Threshold} }
 
 // Trainer fits one model to one task, an epoch at a time. No bit of the result
 // depends on the number of threads.
@@ -38,6 +43,7 @@ type Trainer struct {
 	task     *Task
 	settings Settings
 	threads  int
+	recipe   Recipe
 	descent  *descent // nil for a Fitter
 }
 
@@ -48,19 +54,24 @@ func NewTrainer(model Model, task *Task, settings Settings, threads int) *Traine
 	case Fitter:
 	case Learner:
 		labelled := slices.DeleteFunc(slices.Clone(task.Train), func(history History) bool { return CountLabelled(history) == 0 })
-		t.descent = newDescent(model, labelled, settings, t.threads)
+		t.recipe, t.descent = model.Recipe(), newDescent(model, labelled, settings, t.threads)
 	default:
 		panic("train: the model is neither a Fitter nor a Learner")
 	}
 	return t
 }
 
-// Epochs is how many epochs the model takes: one for a Fitter.
+// Epochs is the most epochs that the model takes: one for a Fitter.
 func (t *Trainer) Epochs() int {
 	if t.descent == nil {
 		return 1
 	}
 	return t.settings.Epochs
+}
+
+// Done reports whether training ends after the last epoch, given which was the best.
+func (t *Trainer) Done(last, best int) bool {
+	return last >= t.Epochs() || t.recipe.Patience > 0 && last-best >= t.recipe.Patience
 }
 
 // State returns the model's tensors and then the optimizer's. To resume bit for
@@ -83,19 +94,48 @@ func (t *Trainer) RunEpoch(ctx context.Context, epoch int, onStep func(Step)) (E
 		learn = t.descent.runEpoch
 	}
 	tally, err := learn(ctx, epoch, onStep)
-	var validation []Prediction
+	var result Epoch
 	if err == nil {
-		validation, err = t.predictFinite(ctx, t.task.Validation)
+		result, err = t.measure(ctx, tally)
 	}
 	if err != nil {
 		return Epoch{}, fmt.Errorf("epoch %d: %w", epoch, err)
 	}
-	result := Epoch{Losses: tally.Mean(), TrainJaccard: tally.Jaccard / float64(tally.Patients), Threshold: t.settings.Threshold}
-	if t.descent != nil && t.descent.model.Recipe().TuneThreshold {
-		result.Threshold = bestThreshold(t.task.Validation, validation)
-	}
-	result.Validation = metrics.Summarize(Evaluate(t.task.Validation, validation, Policy{Threshold: result.Threshold}, t.task.DDI))
 	return result, nil
+}
+
+func (t *Trainer) measure(ctx context.Context, tally Tally) (Epoch, error) {
+	validation, policy := t.task.Validation, Policy{Threshold: t.settings.Threshold}
+	predictions, err := t.predictFinite(ctx, validation)
+	if err != nil {
+		return Epoch{}, err
+	}
+	if t.recipe.Tune != nil {
+		policy = t.recipe.Tune(policy, validation, predictions)
+	}
+	result := Epoch{Losses: tally.Mean(), Rule: policy.Rule, Threshold: policy.Threshold}
+	result.Validation = metrics.Summarize(Evaluate(validation, predictions, policy, t.task.DDI))
+	if tally.Patients > 0 {
+		result.TrainJaccard = tally.Jaccard / float64(tally.Patients)
+		return result, nil
+	}
+	sample := t.task.Train
+	if t.descent != nil {
+		sample = spread(sample, len(validation))
+	}
+	if predictions, err = t.predictFinite(ctx, sample); err == nil {
+		result.TrainJaccard = meanJaccard(sample, predictions, policy)
+	}
+	return result, err
+}
+
+// spread picks at most so many histories, evenly spaced.
+func spread(histories []History, count int) []History {
+	picked := make([]History, min(count, len(histories)))
+	for i := range picked {
+		picked[i] = histories[i*len(histories)/len(picked)]
+	}
+	return picked
 }
 
 // fit is the one epoch of a Fitter, which has no loss to report.
@@ -103,13 +143,8 @@ func (t *Trainer) fit(ctx context.Context, _ int, onStep func(Step)) (Tally, err
 	if err := t.model.(Fitter).Fit(ctx, t.task, t.threads); err != nil {
 		return Tally{}, err
 	}
-	predictions, err := t.predictFinite(ctx, t.task.Train)
-	if err != nil {
-		return Tally{}, err
-	}
-	summary := metrics.Summarize(Evaluate(t.task.Train, predictions, Policy{Threshold: t.settings.Threshold}, nil))
 	onStep(Step{1, 1, Losses{Alpha: 1}})
-	return Tally{Losses{Alpha: 1}, 1, 1, summary.Jaccard}, nil
+	return Tally{Losses: Losses{Alpha: 1}, Count: 1}, nil
 }
 
 // predictFinite catches weights that the epoch's last step has ruined.

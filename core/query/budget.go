@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -10,26 +11,77 @@ import (
 	"causalmed/data"
 	"causalmed/train"
 	"causalmed/train/metrics"
+	"causalmed/train/models"
 )
 
 // ErrNoDDI reports a question about interactions in a cohort that has no table of them.
 var ErrNoDDI = errors.New("this run has no DDI table, so there is no budget to hold: give the cohort a ddi.csv whose drugs match its events, and train again")
 
-// budgets remembers the validation predictions of one model and the prices fitted to them.
+// budgets remembers one model's answers for validation patients, and the policies fitted to them.
 type budgets struct {
-	mu         sync.Mutex
-	validation []train.Prediction
-	fitted     map[float64]train.Policy
+	validation func() ([]train.History, []train.Prediction)
+	tuned      func() train.Policy
+
+	mu     sync.Mutex
+	priced map[budgeted]train.Policy
 }
 
+type budgeted struct {
+	policy train.Policy
+	budget float64
+}
+
+func (r *Run) newBudgets() *budgets {
+	b := &budgets{priced: map[budgeted]train.Policy{}}
+	b.validation = sync.OnceValues(func() ([]train.History, []train.Prediction) {
+		histories := r.Histories(r.Patients(data.Validation))
+		predictions, _ := train.PredictAll(context.Background(), r.Model, histories, settings.Threads(0)) // only a cancellation fails it
+		return histories, predictions
+	})
+	b.tuned = sync.OnceValue(func() train.Policy {
+		if r.defaultDecision() == train.Tuned {
+			return r.Manifest.Best.Policy()
+		}
+		histories, predictions := b.validation()
+		return train.Tune(r.fixedPolicy(), histories, predictions)
+	})
+	return b
+}
+
+func (r *Run) fixedPolicy() train.Policy {
+	return train.Policy{Threshold: r.Manifest.Settings.Threshold}
+}
+
+func (r *Run) defaultDecision() train.Decision {
+	if models.TraitsOf(r.Manifest.Settings.Model).Tuned {
+		return train.Tuned
+	}
+	return train.Fixed
+}
+
+// WithDecision returns a snapshot whose every policy follows the decision. "" is the model's default.
+func (r *Run) WithDecision(decision train.Decision) *Run {
+	next := *r
+	next.decision = decision
+	return &next
+}
+
+// Decision says whether the snapshot's policies are fixed or tuned.
+func (r *Run) Decision() train.Decision { return cmp.Or(r.decision, r.defaultDecision()) }
+
 // Policy is how a ready run turns scores into a set when there is no budget.
-func (r *Run) Policy() train.Policy { return train.Policy{Threshold: r.Manifest.Best.Threshold} }
+func (r *Run) Policy() train.Policy {
+	if r.Decision() == train.Tuned {
+		return r.budgets.tuned()
+	}
+	return r.fixedPolicy()
+}
 
 // PolicyFor returns the policy that holds a DDI budget on the validation
 // patients, or Policy if the budget is nil.
 func (r *Run) PolicyFor(budget *float64) (train.Policy, error) {
 	if r.trained != nil {
-		return r.trained.PolicyFor(budget)
+		return r.trained.WithDecision(r.decision).PolicyFor(budget)
 	}
 	if err := r.CheckReady(); err != nil {
 		return train.Policy{}, err
@@ -40,25 +92,18 @@ func (r *Run) PolicyFor(budget *float64) (train.Policy, error) {
 	if r.Cohort.DDI == nil {
 		return train.Policy{}, ErrNoDDI
 	}
-	b := r.budgets
+	b, key := r.budgets, budgeted{r.Policy(), *budget}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.validation == nil {
-		histories := r.Histories(r.Patients(data.Validation))
-		predictions, err := train.PredictAll(context.Background(), r.Model, histories, settings.Threads(0))
-		if err != nil {
-			return train.Policy{}, err
-		}
+	if _, found := b.priced[key]; !found {
+		histories, predictions := b.validation()
+		var labelled []train.Prediction
 		for i := range train.Labelled(histories...) {
-			b.validation = append(b.validation, predictions[i])
+			labelled = append(labelled, predictions[i])
 		}
+		b.priced[key] = key.policy.WithBudget(*budget, labelled, r.Cohort.DDI)
 	}
-	policy, found := b.fitted[*budget]
-	if !found {
-		policy = r.Policy().WithBudget(*budget, b.validation, r.Cohort.DDI)
-		b.fitted[*budget] = policy
-	}
-	return policy, nil
+	return b.priced[key], nil
 }
 
 // TradeOff is what each DDI budget costs in accuracy.

@@ -8,7 +8,7 @@ import (
 )
 
 func (r *Run) loadModel() (err error) {
-	r.Epoch, r.budgets = r.Manifest.Best.Number, &budgets{fitted: map[float64]train.Policy{}}
+	r.Epoch, r.budgets = r.Manifest.Best.Number, r.newBudgets()
 	if r.Model, err = models.New(r.Manifest.Settings.Training, r.Task()); err != nil {
 		return err
 	}

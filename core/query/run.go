@@ -31,9 +31,10 @@ type Run struct {
 	// Counts returns the training patients' counts, which it builds on first use.
 	Counts func() *causal.Counts
 
-	index   *atomic.Pointer[Index]
-	search  causal.Search
-	budgets *budgets
+	index    *atomic.Pointer[Index]
+	search   causal.Search
+	budgets  *budgets
+	decision train.Decision
 	// trained is, in a snapshot of new patients, the run that has the validation patients.
 	trained *Run
 }

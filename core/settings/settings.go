@@ -56,6 +56,7 @@ func Original() Settings {
 	s := Default()
 	s.Split.By, s.Codes.MinPatients = data.ByOrder, 0
 	s.Discovery.Search, s.Effects.VisitsWithoutDrugs = "visit", "count"
+	s.Plus, s.Network.PlainWeight = train.Plus{Form: "counted"}, 1
 	return s
 }
 

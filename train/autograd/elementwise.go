@@ -29,6 +29,21 @@ func (addOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	t.give(v.x, v.grad)
 }
 
+// Scale returns scale*x.
+func (t *Tape[F]) Scale(x *Value[F], scale F) *Value[F] {
+	v := t.record(scaleOp[F]{}, x.Rows, x.Cols, x, nil)
+	v.scale = scale
+	t.Kernel.Scale(v.Data, x.Data, scale)
+	return v
+}
+
+type scaleOp[F kernel.Float] struct{}
+
+func (scaleOp[F]) Backward(t *Tape[F], v *Value[F]) {
+	t.Kernel.Scale(v.grad, v.grad, v.scale)
+	t.give(v.x, v.grad)
+}
+
 // Mul returns the product of x and y, element by element.
 func (t *Tape[F]) Mul(x, y *Value[F]) *Value[F] {
 	v := t.recordPair(mulOp[F]{}, x, y)

@@ -16,6 +16,8 @@ type Param[F kernel.Float] struct {
 	Table bool
 	// Pace multiplies the learning rate for this parameter. It starts at 1.
 	Pace F
+	// NonNegative has the optimizer stop each weight at zero.
+	NonNegative bool
 
 	index      int
 	transposed []F

@@ -21,6 +21,11 @@ func (embedOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	t.Kernel.Scatter(grad.data, v.pattern, v.grad, v.Cols)
 }
 
+// TableRow returns a row of a table, and its gradient for adding to, in a training pass.
+func (t *Tape[F]) TableRow(table *Param[F], row int32) (weights, grad []F) {
+	return table.Data[int(row)*table.Cols:][:table.Cols], t.gradients.of(table).zeroed(row)
+}
+
 // Gather returns pattern·x: x's rows picked, summed, averaged or repeated.
 func (t *Tape[F]) Gather(x *Value[F], pattern *kernel.Pattern[F]) *Value[F] {
 	v := t.record(gatherOp[F]{}, pattern.Rows(), x.Cols, x, nil)

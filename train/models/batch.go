@@ -67,7 +67,7 @@ func (b *batch[F]) multiHot(t *autograd.Tape[F], kind data.Kind) *kernel.Pattern
 func (b *batch[F]) groups(t *autograd.Tape[F], kind data.Kind) nn.Groups[F] {
 	groups := nn.NewGroups(t)
 	for visit := range b.visits {
-		groups.AddVisit(visit.Roles[kind])
+		groups.AddVisit(visit.Roles[kind], visit.Off.Has(train.DSA))
 	}
 	return groups
 }

@@ -27,6 +27,7 @@ var causes = [...]data.Kind{data.Diagnosis, data.Procedure}
 type causalMed[F kernel.Float] struct {
 	params    autograd.Params[F]
 	dropout   float64
+	plain     F // every code's weight where there is no DSA
 	embedding [data.NumKinds]*autograd.Param[F]
 	dsa       *[data.NumKinds]nn.DSA[F]
 	edges     *edgeTypes
@@ -37,7 +38,7 @@ type causalMed[F kernel.Float] struct {
 
 func newCausalMed[F kernel.Float](v variant, settings train.Settings, task *train.Task) *causalMed[F] {
 	size, dim := settings.Network, settings.Network.Dimensions
-	n := &causalMed[F]{params: autograd.Params[F]{Seed: settings.Seed}, dropout: size.Dropout}
+	n := &causalMed[F]{params: autograd.Params[F]{Seed: settings.Seed}, dropout: size.Dropout, plain: F(size.PlainWeight)}
 	for _, kind := range data.Kinds {
 		n.embedding[kind] = n.params.NewTable(kind.String()+".embedding", task.Sizes[kind], dim, 0.1)
 	}
@@ -71,6 +72,11 @@ func (n *causalMed[F]) Logits(t *autograd.Tape[F], histories []train.History) *a
 
 // forward is the whole model. The record may be nil.
 func (n *causalMed[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]) *autograd.Value[F] {
+	return n.head.Forward(t, n.read(t, b, seen)) //                         [visits × |M|]  eq. 14
+}
+
+// read returns the patient's state at each visit.
+func (n *causalMed[F]) read(t *autograd.Tape[F], b *batch[F], seen *record[F]) *autograd.Value[F] {
 	var embedded, sets, states [data.NumKinds]*autograd.Value[F]
 
 	// Homomorphic relationships: each code is weighted by its causal role.
@@ -81,6 +87,8 @@ func (n *causalMed[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]
 			var weights *autograd.Value[F]
 			h, weights = n.dsa[kind].Forward(t, h, b.groups(t, kind)) //        [codes × dim]   eq. 4-6
 			seen.roleWeights(kind, weights)
+		} else {
+			h = t.Scale(h, n.plain)
 		}
 		sets[kind] = t.Gather(h, b.sets[kind]) //                               [visits × dim]  eq. 11
 	}
@@ -106,6 +114,5 @@ func (n *causalMed[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]
 	for _, kind := range data.Kinds {
 		states[kind] = n.gru[kind].Forward(t, sets[kind], b.lengths, nil) //    [visits × dim]  eq. 13
 	}
-	patient := t.Concat(t.Concat(states[0], states[1]), states[2]) //           [visits × 3dim] eq. 12
-	return n.head.Forward(t, t.ReLU(patient))                      //           [visits × |M|]  eq. 14
+	return t.ReLU(t.Concat(t.Concat(states[0], states[1]), states[2])) //      [visits × 3dim] eq. 12
 }

@@ -184,7 +184,7 @@ func TestAblationsTraceOnlyWhatTheyHave(t *testing.T) {
 func TestAStepAllocatesNothing(t *testing.T) {
 	task, settings := traintest.Task(traintest.Small), narrow(8)
 	settings.Optimizer.BatchSize = 6
-	trainer := train.NewTrainer(plusModel(settings, task), task, settings, 1) // plus runs the paper's network too
+	trainer := train.NewTrainer(newPlusModel(settings, task), task, settings, 1) // plus runs the paper's network too
 	// The first round grows the storage, and the runtime may allocate in any.
 	fewest := uint64(math.MaxUint64)
 	var first, last runtime.MemStats

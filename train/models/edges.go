@@ -100,7 +100,7 @@ func newBipartite[F kernel.Float](t *autograd.Tape[F], b *batch[F], kind data.Ki
 	firstCode, firstDrug := int32(0), int32(b.codes[kind].Rows())
 	for visit := range b.visits {
 		codes, drugs := visit.Inputs[kind], visit.PreviousDrugs()
-		if cells := len(codes) * len(drugs); cells > 0 {
+		if cells := len(codes) * len(drugs); cells > 0 && !visit.Off.Has(train.RGCN) {
 			for i, code := range codes {
 				types := edges.byDrug[kind][code]
 				for j, drug := range drugs {

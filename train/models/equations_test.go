@@ -60,7 +60,7 @@ func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 // dsa is eq. 4-6, and the sum of eq. 11.
 func (h byHand) dsa(kind data.Kind, codes []vector, roles []causal.Role) vector {
-	weights := slices.Repeat(vector{1}, causal.NumRoles)
+	weights := slices.Repeat(vector{1.0 / causal.NumRoles}, causal.NumRoles)
 	if h.roles {
 		for role := range weights {
 			group := make(vector, h.dim)

@@ -24,6 +24,10 @@ type Traits struct {
 	FitsAtOnce bool
 	// HasDDITarget says that the loss is eq. 19, which steers for loss.ddi_target.
 	HasDDITarget bool
+	// Tuned says that each epoch tunes its policy, which is then the default.
+	Tuned bool
+	// Parts holds those of the model's parts that can be switched off.
+	Parts train.Parts
 
 	// cost is the time of an epoch, or of the whole fit, in epochs of the paper's model.
 	cost float64
@@ -35,20 +39,22 @@ type Traits struct {
 // manyPairs is far past the 4 million of 30,000 codes and 131 drug classes.
 const manyPairs = 100_000_000
 
+const allParts = train.DSA | train.RGCN | train.Past
+
 var registry = []Traits{
-	{Name: "causalmed", build: paper.model, cost: 1, HasDDITarget: true},
-	{Name: "causalmed-plus", build: plusModel, cost: 1, maxPairs: manyPairs},
-	{Name: "causalmed-no-t", build: variant{roles: true}.model, cost: 0.5, HasDDITarget: true},
-	{Name: "causalmed-no-p", build: variant{strengths: effects}.model, cost: 1, HasDDITarget: true},
-	{Name: "causalmed-no-tp", build: variant{}.model, cost: 0.5, HasDDITarget: true},
-	{Name: "cooccurrence", build: variant{strengths: cooccurrence}.model, cost: 1, HasDDITarget: true},
+	{Name: "causalmed", build: paper.model, cost: 1, Parts: allParts, HasDDITarget: true},
+	{Name: "causalmed-plus", build: newPlusModel, cost: 0.5, Parts: allParts, Tuned: true, maxPairs: manyPairs},
+	{Name: "causalmed-no-t", build: variant{roles: true}.model, cost: 0.5, Parts: train.DSA | train.Past, HasDDITarget: true},
+	{Name: "causalmed-no-p", build: variant{strengths: effects}.model, cost: 1, Parts: train.RGCN | train.Past, HasDDITarget: true},
+	{Name: "causalmed-no-tp", build: variant{}.model, cost: 0.5, Parts: train.Past, HasDDITarget: true},
+	{Name: "cooccurrence", build: variant{strengths: cooccurrence}.model, cost: 1, Parts: train.RGCN | train.Past, HasDDITarget: true},
 	{Name: "frequent", build: newFrequent, cost: 1, FitsAtOnce: true, Seedless: true},
-	{Name: "repeat-last", build: newRepeatLast, cost: 1, FitsAtOnce: true, Seedless: true},
+	{Name: "repeat-last", build: newRepeatLast, cost: 1, Parts: train.Past, FitsAtOnce: true, Seedless: true},
 	{Name: "lr", build: newLogistic, cost: 3, FitsAtOnce: true, Seedless: true, maxPairs: manyPairs},
 	{Name: "ecc", build: newChains, cost: 30, FitsAtOnce: true, maxPairs: manyPairs / ensembleSize},
-	{Name: "retain", build: retainModel, cost: 0.5, HasDDITarget: true},
-	{Name: "gamenet", build: gameNetModel, cost: 1, HasDDITarget: true},
-	{Name: "micron", build: micronModel, cost: 0.5, HasDDITarget: true},
+	{Name: "retain", build: retainModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
+	{Name: "gamenet", build: gameNetModel, cost: 1, Parts: train.Past, HasDDITarget: true},
+	{Name: "micron", build: micronModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
 }
 
 // TraitsOf returns the traits of the named model, or none if there is no such model.

@@ -44,14 +44,23 @@ func (v variant) model(settings train.Settings, task *train.Task) train.Model {
 }
 
 // Trace implements train.Tracer.
-func (m *traced) Trace(history train.History, visit int) (trace train.Trace) {
+func (m *traced) Trace(history train.History, visit int) train.Trace {
+	return traceOf(m.network, func(t *autograd.Tape[float32], pass []train.History, seen *record[float32]) []train.Prediction {
+		b := newBatch(t, pass)
+		return train.Predictions(t, m.forward(t, &b, seen))
+	}, history, visit)
+}
+
+// predictor is a forward pass of a model that is built on the paper's network.
+type predictor func(*autograd.Tape[float32], []train.History, *record[float32]) []train.Prediction
+
+func traceOf(n *causalMed[float32], predict predictor, history train.History, visit int) (trace train.Trace) {
 	train.EachPass([]train.History{history}, func(pass []train.History, repeated int) {
 		train.Infer(func(t *autograd.Tape[float32]) {
 			var seen record[float32]
-			b := newBatch(t, pass)
-			logits := m.forward(t, &b, &seen)
-			for row := repeated; row < logits.Rows; row, visit = row+1, visit-1 {
-				if m.network.dsa != nil {
+			predictions := predict(t, pass, &seen)
+			for row := repeated; row < len(predictions); row, visit = row+1, visit-1 {
+				if n.dsa != nil {
 					var weights [data.NumKinds][causal.NumRoles]float32
 					for kind := range weights {
 						copy(weights[kind][:], seen.weights[kind].Data[row*causal.NumRoles:])
@@ -59,7 +68,7 @@ func (m *traced) Trace(history train.History, visit int) (trace train.Trace) {
 					trace.RoleWeights = append(trace.RoleWeights, weights)
 				}
 				if visit == 0 {
-					trace.Prediction, trace.Relations = train.Predictions(t, logits)[row], m.relations(t, pass[0], row, &seen)
+					trace.Prediction, trace.Relations = predictions[row], relationsOf(n, t, pass[0], row, &seen)
 				}
 			}
 		})
@@ -67,20 +76,20 @@ func (m *traced) Trace(history train.History, visit int) (trace train.Trace) {
 	return trace
 }
 
-func (m *traced) relations(t *autograd.Tape[float32], history train.History, visit int, seen *record[float32]) *train.Relations {
-	edges := m.network.edges
+func relationsOf(n *causalMed[float32], t *autograd.Tape[float32], history train.History, visit int, seen *record[float32]) *train.Relations {
+	edges := n.edges
 	if edges == nil {
 		return nil
 	}
 	relations := &train.Relations{Bounds: slices.Clone(edges.bounds), Cooccurrence: edges.strengths == cooccurrence}
 	for _, kind := range causes {
-		relations.Cells[kind] = m.cells(t, history, visit, kind, seen.layers[kind])
+		relations.Cells[kind] = cellsOf(n, t, history, visit, kind, seen.layers[kind])
 	}
 	return relations
 }
 
-// cells describes the edges of a visit's graph for one kind.
-func (m *traced) cells(t *autograd.Tape[float32], history train.History, visit int, kind data.Kind, layers []*autograd.Value[float32]) [][]train.Relation {
+// cellsOf describes the edges of a visit's graph for one kind.
+func cellsOf(n *causalMed[float32], t *autograd.Tape[float32], history train.History, visit int, kind data.Kind, layers []*autograd.Value[float32]) [][]train.Relation {
 	codes, drugs := history[visit].Inputs[kind], history[visit].PreviousDrugs()
 	// The nodes are all the history's codes, and then all its drugs.
 	firstCode, firstDrug := 0, layers[0].Rows
@@ -103,7 +112,7 @@ func (m *traced) cells(t *autograd.Tape[float32], history train.History, visit i
 	neighbours := make([][maxEdgeTypes]float32, own.Rows()) // c in eq. 7
 	for i, code := range codes {
 		for j, drug := range drugs {
-			r := m.network.edges.byDrug[kind][code][drug]
+			r := n.edges.byDrug[kind][code][drug]
 			cells[i] = append(cells[i], train.Relation{Type: int(r)})
 			neighbours[i][r]++
 			neighbours[len(codes)+j][r]++
@@ -114,8 +123,12 @@ func (m *traced) cells(t *autograd.Tape[float32], history train.History, visit i
 	for depth, nodes := range layers {
 		h := t.Gather(nodes, own)
 		var sent []*autograd.Value[float32] // by relation; nothing is sent after the last layer
-		for r := 0; r < m.network.edges.count && depth < len(layers)-1; r++ {
-			sent = append(sent, m.network.rgcn[kind][depth].Message(t, h, r))
+		for r := 0; r < n.edges.count && depth < len(layers)-1; r++ {
+			messages := n.rgcn[kind][depth].Message(t, h, r)
+			if history[visit].Off.Has(train.RGCN) {
+				clear(messages.Data)
+			}
+			sent = append(sent, messages)
 		}
 		for code := range cells {
 			for j := range cells[code] {

@@ -65,6 +65,9 @@ func (a *Adam[F]) Update(i int, gradients *autograd.Gradients[F]) {
 	gradients.Drain(p, a.penalized || !p.Table, func(offset int, grad []F) {
 		end := offset + len(grad)
 		a.kernel.Adam(p.Data[offset:end], a.M[i][offset:end], a.V[i][offset:end], grad, &a.steps[i])
+		if p.NonNegative {
+			a.kernel.ReLU(p.Data[offset:end], p.Data[offset:end])
+		}
 	})
 	p.Refresh()
 }

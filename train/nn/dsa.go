@@ -26,15 +26,16 @@ func NewGroups[F kernel.Float](t *autograd.Tape[F]) Groups[F] {
 	return Groups[F]{t.Pattern(), t.Pattern()}
 }
 
-// AddVisit appends a visit, given the role of each of its codes.
-func (g Groups[F]) AddVisit(roles []causal.Role) {
+// AddVisit appends a visit, given the role of each of its codes. If it is
+// blind, no role sees its codes, so all get the same weight.
+func (g Groups[F]) AddVisit(roles []causal.Role, blind bool) {
 	firstCode, firstGroup := g.groupOf.Rows(), g.members.Rows()
 	for _, role := range roles {
 		g.groupOf.Pick(int32(firstGroup + int(role)))
 	}
 	for group := range causal.Role(causal.NumRoles) {
 		for i, role := range roles {
-			if role == group {
+			if role == group && !blind {
 				g.members.Add(int32(firstCode + i))
 			}
 		}

@@ -135,7 +135,7 @@ func TestDSA(t *testing.T) {
 		}
 		c.run(t, "out", func(pass *tape) *autograd.Value[float64] {
 			groups := nn.NewGroups(pass)
-			groups.AddVisit(roles)
+			groups.AddVisit(roles, false)
 			out, weights := dsa.Forward(pass, pass.Use(h), groups)
 			assertSame(t, o.Outputs["weights"], weights.Data, "weights")
 			return out

@@ -15,9 +15,9 @@ import (
 	"causalmed/train/traintest"
 )
 
-func TestPlusMatchesFiniteDifferences(t *testing.T) {
+func TestCountedPlusMatchesFiniteDifferences(t *testing.T) {
 	task := traintest.Task(traintest.Small)
-	net := newPlus[float64](narrow(2), task)
+	net := newCountedPlus[float64](narrow(2), task)
 	traintest.Scramble(net.Params(), 0.5)
 	traintest.CheckGradients(t, net.Params(), traintest.Pass(net, task, train.Likelihood, 4))
 }
@@ -28,7 +28,7 @@ func diagnosed(drugs []int32, codes ...int32) train.Visit {
 	return visit
 }
 
-func TestPlusStartsFromTheCounts(t *testing.T) {
+func TestCountedPlusStartsFromTheCounts(t *testing.T) {
 	after := func(drug int32, drugs ...int32) train.Visit {
 		visit := train.Visit{Prescribed: drugs}
 		visit.Inputs[data.Medication], visit.Roles[data.Medication] = []int32{drug}, []causal.Role{causal.Independent}
@@ -46,7 +46,7 @@ func TestPlusStartsFromTheCounts(t *testing.T) {
 			patients(4, diagnosed([]int32{1}, 1)),
 			patients(60, diagnosed([]int32{2}), after(2, 2)), patients(10, diagnosed([]int32{2}), after(2))),
 	}
-	net := newPlus[float32](narrow(4), task)
+	net := newCountedPlus[float32](narrow(4), task)
 	clear(net.imitation.Data) // the peers have their own test
 	scores := (&train.Neural{Net: net}).Predict([]train.History{{diagnosed(nil, 0)}, {diagnosed(nil, 1)}, {diagnosed(nil, 2)}, {after(2)}})
 	for i, want := range [][]float32{{0.8, 0, 0}, {0, 0.8, 0}, {0, 0, 0}, {0, 0, 0.8}} {
@@ -70,12 +70,12 @@ func TestAPatientInTrainingIsNotTheirOwnPeer(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{liftOf(1.0 / 6), 0, liftOf(1.0 / 6)}, p.lift(tape, task.Train[:2]).Data, 1e-12)
 }
 
-func TestPlusLearnsEachPartAtItsPaceAndCools(t *testing.T) {
+func TestCountedPlusLearnsEachPartAtItsPaceAndCools(t *testing.T) {
 	task, settings := traintest.Task(traintest.Small), narrow(4)
 	settings.Optimizer.BatchSize = len(task.Train)
 	// Adam's first step moves a weight by the whole rate.
-	model := plusModel(settings, task)
-	net, trainer := NetOf(model).(*plus[float32]), train.NewTrainer(model, task, settings, 1)
+	model := countedPlusModel(settings, task)
+	net, trainer := NetOf(model).(*countedPlus[float32]), train.NewTrainer(model, task, settings, 1)
 	moves := func(epoch int) (perDrug, network float64) {
 		imitation, head := slices.Clone(net.imitation.Data), slices.Clone(net.head.Weight.Data)
 		_, err := trainer.RunEpoch(t.Context(), epoch, nil)
