@@ -8,7 +8,7 @@ causalmed:
   seed: 1
   # Passes over the training patients. The one with the best validation Jaccard is kept.
   epochs: 50
-  # The least score of a recommended drug (eq. 15). causalmed-plus chooses its own.
+  # The least score of a recommended drug (eq. 15). It applies under --decision fixed.
   threshold: 0.5
   # 0 uses every core. The thread count changes no result.
   threads: 0
@@ -48,6 +48,15 @@ causalmed:
     edge_types: 5
     # Share of embedding entries zeroed in training.
     dropout: 0.5
+    # Each code's weight in the variants without DSA. DSA starts at a quarter.
+    plain_weight: 0.25
+
+  # Only for causalmed-plus.
+  plus:
+    # shares divides each score exactly among its reasons. counted is the form of format 1, which does not.
+    form: shares
+    # Training ends so many epochs after the best. 0 runs them all.
+    patience: 3
 
   # The defaults are what the paper's authors ran. The paper prints cross_entropy: sum,
   # ddi_scale: 1, controller: linear and optimizer.l2: 0.005.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"causalmed/causal"
 	"causalmed/train/metrics"
 )
 
@@ -31,6 +32,13 @@ const (
 
 // Likely is the score that a drug with a link against it needs, under any rule.
 const Likely = 0.5
+
+// Opposes reports whether a pair is a link against a drug: a negative link that
+// takes away at least a fifth of the drug's chance. A large cohort also has
+// links that are sure but slight.
+func Opposes(e causal.Estimate) bool {
+	return e.Linked && e.Effect < 0 && -e.Effect >= (e.Cooccurrence()-e.Effect)/5
+}
 
 // barred reports whether a link against a drug keeps it out of every set.
 func (p Prediction) barred(drug int32) bool {

@@ -2,6 +2,7 @@ package train
 
 import (
 	"iter"
+	"slices"
 
 	"causalmed/causal"
 	"causalmed/data"
@@ -23,6 +24,18 @@ type Visit struct {
 	HistoryOnly bool
 	// Off holds the parts of the model that a what-if has switched off here.
 	Off Parts
+	Origin
+}
+
+// Origin is what a visit keeps through any what-if.
+type Origin struct {
+	// Enrolled is a training patient's history as recorded, and Recorded this visit
+	// in it. With them a model leaves the patient out of what it counted. Both are
+	// nil for any other patient.
+	Enrolled History
+	Recorded *Visit
+	// Given is another program's answer, which only the external model reads.
+	Given *Prediction
 }
 
 // PreviousDrugs returns the inputs that are drugs.
@@ -34,8 +47,7 @@ type Record struct {
 	Graph causal.Graph
 }
 
-// NewVisit builds a model's input. previous is empty at a first visit. No model
-// reads an earlier visit's label, so a what-if replaces one Visit of a History.
+// NewVisit builds a model's input. previous is empty at a first visit.
 func NewVisit(cohort *data.Cohort, record, previous Record) Visit {
 	prescribed := record.Codes[data.Medication]
 	visit := Visit{Prescribed: prescribed, HistoryOnly: len(prescribed) == 0}
@@ -58,6 +70,22 @@ func NewHistory(cohort *data.Cohort, visits []data.Visit, graphs []causal.Graph)
 		history[t], previous = NewVisit(cohort, record, previous), record
 	}
 	return history
+}
+
+// Enrol marks the history as a training patient's.
+func (h History) Enrol() {
+	recorded := slices.Clone(h)
+	for t := range h {
+		h[t].Enrolled, h[t].Recorded = recorded, &recorded[t]
+	}
+}
+
+// With returns a what-if: a copy of the history with one visit replaced. No model
+// reads an earlier visit's label, so no other visit has to change.
+func (h History) With(t int, visit Visit) History {
+	edited := slices.Clone(h)
+	edited[t], edited[t].Origin = visit, h[t].Origin
+	return edited
 }
 
 // CountVisits counts the visits of all the histories.
@@ -101,5 +129,6 @@ type Task struct {
 	DDI     *data.DDITable
 	Effects *causal.Effects
 	// Train and Validation are empty when a model is only built to be restored.
+	// The histories of Train are enrolled.
 	Train, Validation []History
 }

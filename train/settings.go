@@ -84,7 +84,7 @@ func DefaultSettings() Settings {
 		Network:   Network{Dimensions: 64, Layers: 2, EdgeTypes: 5, Dropout: 0.5, PlainWeight: 1.0 / causal.NumRoles},
 		Loss:      Loss{CrossEntropy: "mean", Beta: 0.95, DDIScale: 0.0005, DDITarget: 0.06, Controller: "exponential", KP: 0.05},
 		Optimizer: Optimizer{LearningRate: 0.002, BatchSize: 16, Shards: 4},
-		Plus:      Plus{Form: "shares", Patience: 5},
+		Plus:      Plus{Form: "shares", Patience: 3},
 	}
 }
 

@@ -25,7 +25,7 @@ type Epoch struct {
 	// Losses holds means over the training visits.
 	Losses
 	// TrainJaccard comes from the training passes themselves, dropout and all. If
-	// they choose no sets, it is measured as Validation is, on as many training patients.
+	// they choose no sets, it is measured as Validation is, on a sample of the training patients.
 	TrainJaccard float64         `json:"train_jaccard"`
 	Validation   metrics.Summary `json:"validation"`
 	// Rule and Threshold are the policy that Validation was measured under.
@@ -121,13 +121,16 @@ func (t *Trainer) measure(ctx context.Context, tally Tally) (Epoch, error) {
 	}
 	sample := t.task.Train
 	if t.descent != nil {
-		sample = spread(sample, len(validation))
+		sample = spread(t.descent.training, samplePatients)
 	}
 	if predictions, err = t.predictFinite(ctx, sample); err == nil {
 		result.TrainJaccard = meanJaccard(sample, predictions, policy)
 	}
 	return result, err
 }
+
+// samplePatients is enough for a training curve, and a small part of an epoch.
+const samplePatients = 1000
 
 // spread picks at most so many histories, evenly spaced.
 func spread(histories []History, count int) []History {

@@ -1,8 +1,10 @@
 package query
 
 import (
+	"causalmed/causal"
 	"causalmed/core/folder"
 	"causalmed/core/store"
+	"causalmed/data"
 	"causalmed/train"
 	"causalmed/train/models"
 )
@@ -28,14 +30,26 @@ func (r *Run) Task() *train.Task {
 func (r *Run) Histories(patients []int) []train.History {
 	histories := make([]train.History, len(patients))
 	for i, patient := range patients {
-		histories[i] = train.NewHistory(r.Cohort, r.Cohort.Patients[patient].Visits, r.Graphs[patient])
-		if r.Manifest.Settings.Effects.VisitsWithoutDrugs == "count" {
-			for t := range histories[i] {
-				histories[i][t].HistoryOnly = false
-			}
-		}
+		histories[i] = r.History(patient, r.Graphs[patient])
 	}
 	return histories
+}
+
+// History returns one patient's record as the model reads it, given a graph for each visit.
+func (r *Run) History(patient int, graphs []causal.Graph) train.History {
+	history := train.NewHistory(r.Cohort, r.Cohort.Patients[patient].Visits, graphs)
+	for t := range history {
+		visit := &history[t]
+		visit.HistoryOnly = visit.HistoryOnly && r.Manifest.Settings.Effects.VisitsWithoutDrugs != "count"
+		if r.Given != nil {
+			visit.Given = r.Given[patient][t]
+			visit.HistoryOnly = visit.HistoryOnly || visit.Given == nil
+		}
+	}
+	if r.Cohort.Patients[patient].Split == data.Train {
+		history.Enrol()
+	}
+	return history
 }
 
 // Restore copies an epoch's checkpoint into tensors.

@@ -26,6 +26,8 @@ type Run struct {
 	// Model holds the weights of the best epoch so far, Epoch. It is nil before the first.
 	Model train.Model
 	Epoch int
+	// Given holds, by patient and visit, the answers of another program. It is nil for our own models.
+	Given [][]*train.Prediction
 	// Final says that training has ended.
 	Final bool
 	// Counts returns the training patients' counts, which it builds on first use.

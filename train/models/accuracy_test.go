@@ -27,7 +27,7 @@ func TestAccuracyOnRealRecords(t *testing.T) {
 				result, err := trainer.RunEpoch(t.Context(), epoch, nil)
 				require.NoError(t, err)
 				if result.Validation.Jaccard > validation {
-					patients := train.Evaluate(eicu.test, model.Predict(eicu.test), train.Policy{Threshold: result.Threshold}, nil)
+					patients := train.Evaluate(eicu.test, model.Predict(eicu.test), result.Policy(), nil)
 					validation, test = result.Validation.Jaccard, metrics.Summarize(patients).Jaccard
 				}
 			}

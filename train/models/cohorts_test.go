@@ -44,7 +44,11 @@ func newExperiment(tb testing.TB, cohort *data.Cohort, mine bool) experiment {
 	}
 	splits := map[data.Split][]train.History{}
 	for i, patient := range cohort.Patients {
-		splits[patient.Split] = append(splits[patient.Split], train.NewHistory(cohort, patient.Visits, graphs[i]))
+		history := train.NewHistory(cohort, patient.Visits, graphs[i])
+		if patient.Split == data.Train {
+			history.Enrol()
+		}
+		splits[patient.Split] = append(splits[patient.Split], history)
 	}
 	task.Train, task.Validation = splits[data.Train], splits[data.Validation]
 	return experiment{task, splits[data.Test]}
@@ -58,7 +62,7 @@ func planted(tb testing.TB) experiment {
 
 func (e experiment) testJaccard(tb testing.TB, settings train.Settings) float64 {
 	model, trainer := start(tb, settings, e.task, 2)
-	policy := train.Policy{Threshold: finish(tb, trainer, 1).Threshold}
+	policy := finish(tb, trainer, 1).Policy()
 	return metrics.Summarize(train.Evaluate(e.test, model.Predict(e.test), policy, nil)).Jaccard
 }
 

@@ -14,9 +14,9 @@ import (
 // combine them learn fast, the network slowly, and all ever more slowly. At one
 // steady rate the network memorizes the training visits within a few epochs.
 const (
-	perDrugPace = 16
-	networkPace = 0.25
-	plusCooling = 0.15
+	perDrugPace    = 16
+	networkPace    = 0.25
+	countedCooling = 0.15
 )
 
 // countedPlus is causalmed-plus as runs of format 1 have it. A drug is given if any
@@ -37,15 +37,13 @@ type countedPlus[F kernel.Float] struct {
 
 func countedPlusModel(settings train.Settings, task *train.Task) train.Model {
 	n, drugs := newCountedPlus[float32](settings, task), task.Sizes[data.Medication]
-	counted := []train.Tensor{{Name: "peers.base", Shape: []int{drugs}, Data: n.peers.base}}
+	counted := peerTensors(n.peers)
 	for _, kind := range causes {
-		counted = append(counted,
-			train.Tensor{Name: kind.String() + ".peers", Shape: []int{task.Sizes[kind], drugs + 1}, Data: n.peers.counts[kind]},
-			train.Tensor{Name: kind.String() + ".direct", Shape: []int{task.Sizes[kind], drugs}, Data: n.direct[kind]})
+		counted = append(counted, train.Tensor{Name: kind.String() + ".direct", Shape: []int{task.Sizes[kind], drugs}, Data: n.direct[kind]})
 	}
 	settings.Loss = train.Likelihood
 	model := train.NewNeural(n, settings, task)
-	model.Counted, model.Training = counted, train.Recipe{Cooling: plusCooling, Patience: settings.Plus.Patience, Tune: train.TuneThreshold}
+	model.Counted, model.Training = counted, train.Recipe{Cooling: countedCooling, Patience: settings.Plus.Patience, Tune: train.TuneThreshold}
 	return &traced{model, n.causalMed, n.forward}
 }
 
@@ -88,7 +86,13 @@ func (n *countedPlus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[
 		return t.Mul(x, repeat(t, perDrug, visits))
 	}
 
-	rest := t.Add(t.Add(network, direct), times(n.imitation, n.peers.lift(t, b.histories)))
+	own := func(history train.History) train.History {
+		if t.Training() {
+			return history
+		}
+		return nil
+	}
+	rest := t.Add(t.Add(network, direct), times(n.imitation, n.peers.lift(t, b.histories, own)))
 	continued := t.Add(times(n.carry, taken), times(n.renewal, t.Mul(linked, taken)))
 	return t.NoisyOr(rest, t.Add(times(n.reliance, linked), continued))
 }

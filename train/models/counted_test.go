@@ -64,10 +64,9 @@ func TestAPatientInTrainingIsNotTheirOwnPeer(t *testing.T) {
 	}}
 	p, tape := newPeers[float64](task), autograd.NewTape[float64]()
 	liftOf := func(weight float64) float64 { return logit((weight+0.35)/(weight+1)) - logit(0.35) }
-	assert.InDeltaSlice(t, []float64{liftOf(2.0/7 + 2.0/7), liftOf(2.0 / 7)}, p.lift(tape, task.Train[:1]).Data, 1e-12)
+	assert.InDeltaSlice(t, []float64{liftOf(2.0/7 + 2.0/7), liftOf(2.0 / 7)}, p.lift(tape, task.Train[:1], func(train.History) train.History { return nil }).Data, 1e-12)
 
-	tape.Train(autograd.NewGradients(&autograd.Params[float64]{}), 0, 0)
-	assert.InDeltaSlice(t, []float64{liftOf(1.0 / 6), 0, liftOf(1.0 / 6)}, p.lift(tape, task.Train[:2]).Data, 1e-12)
+	assert.InDeltaSlice(t, []float64{liftOf(1.0 / 6), 0, liftOf(1.0 / 6)}, p.lift(tape, task.Train[:2], func(own train.History) train.History { return own }).Data, 1e-12)
 }
 
 func TestCountedPlusLearnsEachPartAtItsPaceAndCools(t *testing.T) {

@@ -26,6 +26,8 @@ type Traits struct {
 	HasDDITarget bool
 	// Tuned says that each epoch tunes its policy, which is then the default.
 	Tuned bool
+	// Given says that the scores are another program's, so no input changes them.
+	Given bool
 	// Parts holds those of the model's parts that can be switched off.
 	Parts train.Parts
 
@@ -55,6 +57,7 @@ var registry = []Traits{
 	{Name: "retain", build: retainModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
 	{Name: "gamenet", build: gameNetModel, cost: 1, Parts: train.Past, HasDDITarget: true},
 	{Name: "micron", build: micronModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
+	{Name: External, build: newExternal, FitsAtOnce: true, Seedless: true, Given: true},
 }
 
 // TraitsOf returns the traits of the named model, or none if there is no such model.
@@ -74,11 +77,13 @@ func Effort(settings train.Settings) float64 {
 	return model.cost * float64(settings.Epochs) * (1 + width) * (1 + width) / 4
 }
 
-// Names lists the models, the default first.
+// Names lists the models that can be trained, the default first.
 func Names() []string {
-	names := make([]string, len(registry))
-	for i, entry := range registry {
-		names[i] = entry.Name
+	var names []string
+	for _, entry := range registry {
+		if !entry.Given {
+			names = append(names, entry.Name)
+		}
 	}
 	return names
 }

@@ -49,6 +49,13 @@ func trained(tb testing.TB, settings train.Settings, task *train.Task) train.Mod
 	return model
 }
 
+func enrolled(task *train.Task) *train.Task {
+	for _, history := range task.Train {
+		history.Enrol()
+	}
+	return task
+}
+
 func restore(t *testing.T, into, from []train.Tensor) {
 	require.Len(t, into, len(from))
 	names := map[string]bool{}
@@ -133,7 +140,7 @@ func TestAVisitWithoutALabelTeachesNothing(t *testing.T) {
 			}
 			*split = append(*split, train.History{{Prescribed: hidden, HistoryOnly: true}})
 		}
-		return task
+		return enrolled(task)
 	}
 	eachModel(t, func(t *testing.T, settings train.Settings) {
 		// Without dropout and in one shard, extra rows only change the rounding.
@@ -170,7 +177,7 @@ func TestOddTasksTrain(t *testing.T) {
 	odd := func(shape traintest.Shape, change func(*train.Task)) *train.Task {
 		task := traintest.Task(shape)
 		change(task)
-		return task
+		return enrolled(task)
 	}
 	tasks := map[string]*train.Task{
 		"no procedures": traintest.Task(traintest.Shape{Patients: 9, Sizes: [...]int{5, 0, 4}, PerVisit: [...]int{2, 0, 1}}),

@@ -11,11 +11,20 @@ import (
 	"causalmed/train/nn"
 )
 
+// The counts tell most of what there is to know, so training refines them gently and briefly.
 const (
-	plusBiasPace, plusAgainstPace = 8, 2
-	plusSteps                     = 100
+	// These multiply the learning rate.
+	perDrugWeightPace = 8
+	strengthPace      = 0.2
+	againstPace       = 1
+	plusCooling       = 0.15
+	plusSteps         = 100
 	// A strength costs strengthPenalty × ln(1 + strength/knee), and one against againstPenalty times itself.
-	strengthPenalty, knee, againstPenalty = 0.5, 0.05, 2
+	strengthPenalty = 0.5
+	knee            = 0.05
+	againstPenalty  = 2
+	firstImitation  = 0.7
+	narrowing       = 2
 )
 
 // ceiling bounds a background, a gain and a carry. Far below it, a logit is a logarithm.
@@ -27,23 +36,38 @@ const ceiling = 6
 //	score  = (1 - exp(-hazard)) × exp(-Σ against)
 //
 // where the sums are over the visit's diagnoses and procedures. The paper's
-// network sets only the background, the gain and the carry.
+// network sets only the background, the gain and the carry, and the peers help it with the first.
 type plus[F kernel.Float] struct {
 	*causalMed[F]
 	gain, carry nn.Linear[F]
 	// These have a row for each code and a column for each drug, and are never negative.
 	strength, against [len(causes)]*autograd.Param[F]
-	// visits counts each code's training visits, among which its penalty is shared.
-	visits [len(causes)][]F
+	peers             peers[F]
+	// For each drug, imitation weighs the peers in the background, and renewal
+	// changes the gain once it is taken: continuing is not the same as starting.
+	imitation, renewal *autograd.Param[F]
+
+	// The rest is for training only. visits counts each code's visits.
+	visits [len(causes)][]int
+	// These say how the summed strengths would differ had they started without a
+	// visit: by pair for the drugs that it lacks, and in all for each that it has.
+	ifWithheld [len(causes)][]F
+	ifGiven    map[*train.Visit][]F
 }
 
 func newPlus[F kernel.Float](settings train.Settings, task *train.Task) *plus[F] {
-	n := &plus[F]{causalMed: newCausalMed[F](paper, settings, task)}
+	settings.Network.Dimensions = max(settings.Network.Dimensions/narrowing, 1)
+	n := &plus[F]{causalMed: newCausalMed[F](paper, settings, task), peers: newPeers[F](task), ifGiven: map[*train.Visit][]F{}}
 	features, drugs := n.head.Weight.Rows, n.head.Weight.Cols
 	n.gain, n.carry = nn.NewLinear(&n.params, "gain", features, drugs), nn.NewLinear(&n.params, "carry", features, drugs)
+	n.imitation, n.renewal = n.params.New("imitation", 1, drugs, 0), n.params.New("renewal", 1, drugs, 0)
+	n.imitation.Pace, n.renewal.Pace = perDrugWeightPace, perDrugWeightPace
+	for drug := range drugs {
+		n.imitation.Data[drug] = firstImitation
+	}
 	for _, head := range []nn.Linear[F]{n.head, n.gain, n.carry} {
 		clear(head.Weight.Data)
-		head.Bias.Pace = plusBiasPace
+		head.Bias.Pace = perDrugWeightPace
 	}
 	table := func(name string, kind data.Kind, pace F) *autograd.Param[F] {
 		p := n.params.NewTable(kind.String()+name, task.Sizes[kind], drugs, 0)
@@ -51,7 +75,7 @@ func newPlus[F kernel.Float](settings train.Settings, task *train.Task) *plus[F]
 		return p
 	}
 	for _, kind := range causes {
-		n.strength[kind], n.against[kind] = table(".strength", kind, 1), table(".against", kind, plusAgainstPace)
+		n.strength[kind], n.against[kind] = table(".strength", kind, strengthPace), table(".against", kind, againstPace)
 	}
 	n.start(task)
 	return n
@@ -62,19 +86,38 @@ type terms[F kernel.Float] struct{ background, gain, continuing, hazard, against
 
 // forward is the whole model. The record may be nil.
 func (n *plus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]) (v terms[F]) {
-	patient := n.read(t, b, seen)
-	bounded := func(head nn.Linear[F]) *autograd.Value[F] {
-		return t.Scale(t.Sigmoid(head.Forward(t, patient)), ceiling)
-	}
-	diagnoses, procedures := b.multiHot(t, data.Diagnosis), b.multiHot(t, data.Procedure)
-	sum := func(tables [len(causes)]*autograd.Param[F]) *autograd.Value[F] {
-		return t.Add(t.Embed(tables[data.Diagnosis], diagnoses), t.Embed(tables[data.Procedure], procedures))
-	}
-	v.background, v.gain = bounded(n.head), bounded(n.gain)
-	v.continuing = t.Mul(bounded(n.carry), b.taken(t, v.gain.Cols))
-	v.hazard = t.Add(t.Add(v.background, t.Mul(v.gain, sum(n.strength))), v.continuing)
-	v.against = sum(n.against)
+	patient, taken := n.read(t, b, seen), b.taken(t, n.gain.Bias.Cols)
+	lift := n.peers.lift(t, b.histories, func(history train.History) train.History { return history[0].Enrolled })
+	strength, against := n.sums(t, b)
+	bounded := func(logits *autograd.Value[F]) *autograd.Value[F] { return t.Scale(t.Sigmoid(logits), ceiling) }
+
+	v.background = bounded(t.Add(n.head.Forward(t, patient), t.Mul(lift, repeat(t, n.imitation, lift.Rows))))
+	v.gain = bounded(t.Add(n.gain.Forward(t, patient), t.Mul(taken, repeat(t, n.renewal, taken.Rows))))
+	v.continuing = t.Mul(bounded(n.carry.Forward(t, patient)), taken)
+	v.hazard, v.against = t.Add(t.Add(v.background, t.Mul(v.gain, strength)), v.continuing), against
 	return v
+}
+
+// sums adds up the strengths of each visit's codes. In training it takes out what
+// the visit itself put into their start. Otherwise rare codes would seem to explain
+// everything, and the backgrounds would be too low for new patients.
+func (n *plus[F]) sums(t *autograd.Tape[F], b *batch[F]) (strength, against *autograd.Value[F]) {
+	codes := [...]*kernel.Pattern[F]{b.multiHot(t, data.Diagnosis), b.multiHot(t, data.Procedure)}
+	strength = t.Add(t.Embed(n.strength[0], codes[0]), t.Embed(n.strength[1], codes[1]))
+	against = t.Add(t.Embed(n.against[0], codes[0]), t.Embed(n.against[1], codes[1]))
+	if !t.Training() {
+		return strength, against
+	}
+	change := t.Zeros(strength.Rows, strength.Cols)
+	for _, kind := range causes {
+		t.Kernel.Gather(change.Data, codes[kind], n.ifWithheld[kind], change.Cols, true)
+	}
+	for i, visit := range train.Labelled(b.histories...) {
+		for j, drug := range visit.Prescribed {
+			change.Row(i)[drug] = n.ifGiven[visit.Recorded][j]
+		}
+	}
+	return t.ReLU(t.Add(strength, change)), against
 }
 
 // Loss is the cross-entropy, as a mean over drugs, and the strengths' penalties.
@@ -99,7 +142,7 @@ func (n *plus[F]) Loss(t *autograd.Tape[F], histories []train.History) (tally tr
 func (n *plus[F]) penalize(t *autograd.Tape[F], histories []train.History, kind data.Kind, weight F) {
 	for _, visit := range train.Labelled(histories...) {
 		for _, code := range visit.Inputs[kind] {
-			part := weight / n.visits[kind][code]
+			part := weight / F(n.visits[kind][code])
 			strengths, grad := t.TableRow(n.strength[kind], code)
 			product := 1.0
 			for drug, strength := range strengths {
@@ -137,7 +180,7 @@ func newPlusModel(settings train.Settings, task *train.Task) train.Model {
 		m.opposes[kind] = make([][]int32, task.Sizes[kind])
 	}
 	for _, estimate := range task.Effects.Estimates {
-		if estimate.Linked && estimate.Effect < 0 {
+		if train.Opposes(estimate) {
 			drugs := &m.opposes[estimate.Cause.Kind][estimate.Cause.Index]
 			*drugs = append(*drugs, estimate.Drug)
 		}
@@ -145,8 +188,10 @@ func newPlusModel(settings train.Settings, task *train.Task) train.Model {
 	return m
 }
 
-func (m *plusModel) Recipe() train.Recipe    { return m.recipe }
-func (m *plusModel) Tensors() []train.Tensor { return train.TensorsOf(m.Params()) }
+func (m *plusModel) Recipe() train.Recipe { return m.recipe }
+func (m *plusModel) Tensors() []train.Tensor {
+	return append(train.TensorsOf(m.Params()), peerTensors(m.peers)...)
+}
 
 func (m *plusModel) Predict(histories []train.History) []train.Prediction {
 	return train.InferEach(histories, func(t *autograd.Tape[float32], pass []train.History) []train.Prediction {

@@ -47,6 +47,7 @@ func Task(shape Shape) *train.Task {
 
 	for range shape.Patients {
 		task.Train = append(task.Train, History(random, shape, 1+random.IntN(4)))
+		task.Train[len(task.Train)-1].Enrol()
 	}
 	for range max(shape.Patients/4, 1) {
 		task.Validation = append(task.Validation, History(random, shape, 1+random.IntN(4)))

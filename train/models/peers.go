@@ -36,6 +36,16 @@ func newPeers[F kernel.Float](task *train.Task) peers[F] {
 	return p
 }
 
+// peerTensors lists the counts, which are saved with the weights.
+func peerTensors(p peers[float32]) []train.Tensor {
+	width := len(p.base) + 1
+	tensors := []train.Tensor{{Name: "peers.base", Shape: []int{len(p.base)}, Data: p.base}}
+	for kind, counts := range p.counts {
+		tensors = append(tensors, train.Tensor{Name: data.Kind(kind).String() + ".peers", Shape: []int{len(counts) / width, width}, Data: counts})
+	}
+	return tensors
+}
+
 // tally adds a visit to a row of counts, or takes it out.
 func tally[F kernel.Float](row []F, visit *train.Visit, by F) {
 	for _, drug := range visit.Prescribed {
@@ -46,13 +56,14 @@ func tally[F kernel.Float](row []F, visit *train.Visit, by F) {
 
 // lift returns [visits × drugs]: the log odds of a drug among the visit's peers,
 // less those among all visits. The base rate counts as much as one common code.
-func (p *peers[F]) lift(t *autograd.Tape[F], histories []train.History) *autograd.Value[F] {
+// own returns the visits to take out of the counts, lest a rare code give a label away.
+func (p *peers[F]) lift(t *autograd.Tape[F], histories []train.History, own func(train.History) train.History) *autograd.Value[F] {
 	drugs := len(p.base)
 	lift, row := t.Zeros(train.CountVisits(histories), drugs), 0
 	for _, history := range histories {
 		pooled := t.Zeros(len(history), drugs+1)
 		for _, kind := range causes {
-			p.pool(t, pooled, history, kind)
+			p.pool(t, pooled, history, own(history), kind)
 		}
 		for i := range history {
 			sums := pooled.Row(i)
@@ -66,30 +77,25 @@ func (p *peers[F]) lift(t *autograd.Tape[F], histories []train.History) *autogra
 	return lift
 }
 
-// pool adds to each visit's row the drug rates of its codes of one kind. In
-// training the patient's own visits are taken out, or a rare code would give
-// the label away.
-func (p *peers[F]) pool(t *autograd.Tape[F], pooled *autograd.Value[F], history train.History, kind data.Kind) {
+// pool adds to each visit's row the drug rates of its codes of one kind.
+func (p *peers[F]) pool(t *autograd.Tape[F], pooled *autograd.Value[F], history, own train.History, kind data.Kind) {
 	const halfTrusted = 5 // a code with so many visits counts half as much as a common one
 	codes, width := distinctCodes(t, history, kind), pooled.Cols
 	counts := t.Zeros(len(codes), width)
 	for i, code := range codes {
 		copy(counts.Row(i), p.counts[kind][int(code)*width:])
 	}
-	rowOf := func(code int32) []F {
-		i, _ := slices.BinarySearch(codes, code)
-		return counts.Row(i)
-	}
-	if t.Training() {
-		for _, visit := range train.Labelled(history) {
-			for _, code := range visit.Inputs[kind] {
-				tally(rowOf(code), visit, -1)
+	for _, visit := range train.Labelled(own) {
+		for _, code := range visit.Inputs[kind] {
+			if at, found := slices.BinarySearch(codes, code); found {
+				tally(counts.Row(at), visit, -1)
 			}
 		}
 	}
 	for i := range history {
 		for _, code := range history[i].Inputs[kind] {
-			row := rowOf(code)
+			at, _ := slices.BinarySearch(codes, code)
+			row := counts.Row(at)
 			t.Kernel.AddScaled(pooled.Row(i), pooled.Row(i), row, 1/(row[width-1]+halfTrusted))
 		}
 	}
