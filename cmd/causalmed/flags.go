@@ -4,13 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/spf13/cobra"
 
 	"causalmed/core/export"
+	"causalmed/core/query"
 	"causalmed/data"
+	"causalmed/train"
 )
 
 // must is for errors that only a programmer can cause, such as a misspelt flag name.
@@ -132,4 +135,33 @@ func (s *splitValue) String() string { return export.SplitName(s.splits) }
 func (s *splitValue) Set(text string) (err error) {
 	s.splits, err = data.ParseSplits(text)
 	return err
+}
+
+// decisionValue is how scores become a set. It is empty for the model's default.
+type decisionValue struct{ train.Decision }
+
+func decisionFlag(command *cobra.Command) *decisionValue {
+	decision := &decisionValue{}
+	command.Flags().Var(decision, "decision", "fixed, the model's published rule, or tuned, the best on validation patients (default: the model's)")
+	completeWith(command, "decision", string(train.Fixed), string(train.Tuned))
+	return decision
+}
+
+func (d *decisionValue) String() string { return string(d.Decision) }
+func (d *decisionValue) Type() string   { return "RULE" }
+
+func (d *decisionValue) Set(text string) error {
+	if d.Decision = train.Decision(strings.ToLower(text)); d.Decision != train.Fixed && d.Decision != train.Tuned {
+		return errors.New("use fixed or tuned")
+	}
+	return nil
+}
+
+// open is openModel under the decision.
+func (d *decisionValue) open(dir string) (*query.Run, error) {
+	r, err := openModel(dir)
+	if err != nil {
+		return nil, err
+	}
+	return r.WithDecision(d.Decision), nil
 }

@@ -43,10 +43,10 @@ func withNewPatients(ctx context.Context, r *query.Run, cohortDir string) (*quer
 func newEvaluateCommand() *cobra.Command {
 	command := &cobra.Command{Use: "evaluate --run DIR", Short: "Measure accuracy, interactions and calibration"}
 	dir, out, split, budget := runFlag(command), outputFlag(command), splitFlag(command), budgetFlag(command)
-	write := out.jsonFlag(command)
+	write, decision := out.jsonFlag(command), decisionFlag(command)
 	tradeOff := command.Flags().Bool("trade-off", false, "add the accuracy under a range of DDI budgets")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		r, err := openModel(*dir)
+		r, err := decision.open(*dir)
 		if err != nil {
 			return err
 		}
@@ -75,9 +75,9 @@ A patient's last visit needs no medication rows. Codes that training never saw
 are ignored, and reported on standard error.`,
 	}
 	dir, cohortDir := runFlag(command), requiredFolderFlag(command, "data", "the new patients' cohort folder")
-	out, budget := outputFlag(command, cohortDir), budgetFlag(command)
+	out, budget, decision := outputFlag(command, cohortDir), budgetFlag(command), decisionFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		r, err := openModel(*dir)
+		r, err := decision.open(*dir)
 		if err != nil {
 			return err
 		}
