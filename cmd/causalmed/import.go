@@ -23,6 +23,7 @@ func newImportCommand() *cobra.Command {
 		Short: "Make a cohort from MIMIC, eICU, OMOP or pickled records",
 		Example: `  causalmed fetch drugs
   causalmed import mimic4 mimic-iv-3.1 --out cohort
+  causalmed import mimic4 mimic-iv-3.1 --groups ccs --min-visits 2 --out returning
   causalmed import mimic3 mimic-iii-1.4 --preset paper --out paper-cohort`,
 		Args: cobra.ExactArgs(2),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
@@ -34,14 +35,19 @@ func newImportCommand() *cobra.Command {
 	}
 	out := requiredFolderFlag(command, "out", "the new cohort's folder")
 	drugs := folderFlag(command, "drugs", "the drug tables' folder, or one source,code table (default: what 'fetch drugs' downloads)")
+	groups := folderFlag(command, "groups", "AHRQ's CCS files, or a kind,code,group table, at `PATH` (default: ICD prefixes)")
+	minVisits := command.Flags().Int("min-visits", 1, "keep the patients who have at least `N` visits left")
 	preset := command.Flags().String("preset", "", "'paper' repeats the authors' MIMIC preprocessing, faults included")
 	completeWith(command, "preset", importer.PaperPreset)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		bar := newProgress()
 		defer bar.clear()
 		request := importer.Request{
-			Source: args[0], Dir: args[1], Preset: *preset,
+			Source: args[0], Dir: args[1], Preset: *preset, Groups: *groups, MinVisits: *minVisits,
 			Drugs: cmp.Or(*drugs, fetch.Folder(fetch.Drugs)), DrugsGiven: *drugs != "", Progress: fileProgress(bar, "reading"),
+		}
+		if *minVisits < 1 {
+			return wrongCallf("--min-visits is %d: it must be 1 or more", *minVisits)
 		}
 		if err := request.Check(); err != nil {
 			return wrongCall{err}

@@ -24,6 +24,8 @@ type Tables struct {
 	// Interactions are the pairs of the DDI table, and Covered every drug that it knows.
 	Interactions []Interaction
 	Covered      []string
+	// Molecules and Substructures give each class's, as SMILES.
+	Molecules, Substructures map[string][]string
 }
 
 // Interaction is a pair of classes that interact.

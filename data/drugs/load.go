@@ -34,6 +34,10 @@ func Load(path string) (*Tables, error) {
 	if err := t.readPickles(); err != nil {
 		return nil, err
 	}
+	structures, err := t.ReadStructures(path, t.PaperClasses)
+	if t.Files = append(t.Files, structures...); err != nil {
+		return nil, err
+	}
 	files, err := table.Files(path)
 	if err != nil {
 		return nil, err
@@ -66,6 +70,10 @@ func (t *Tables) read(path string) error {
 			err = t.ClassNames.read(path, table.Required("code", "name"), strings.TrimSpace)
 		case name == "ddi":
 			err = t.readInteractions(path)
+		case name == "molecules":
+			t.Molecules, err = readStructures(path)
+		case name == "substructures":
+			t.Substructures, err = readStructures(path)
 		default:
 			return nil
 		}
@@ -142,6 +150,32 @@ func (t *Tables) readPickles() error {
 	t.Files = append(t.Files, pickle.MatrixFile)
 	t.UseMatrix(t.PaperClasses, pairs)
 	return nil
+}
+
+func readStructures(path string) (map[string][]string, error) {
+	structures := map[string][]string{}
+	return structures, table.Scan(path, table.Required("drug", "smiles"), func(row []string) error {
+		structures[row[0]] = append(structures[row[0]], row[1])
+		return nil
+	})
+}
+
+// ReadStructures takes the pickled molecules and substructures that a folder has, and names their files.
+// The classes are those of the folder's voc_final.pkl, which the rows of its mask follow.
+func (t *Tables) ReadStructures(dir string, classes []string) (files []string, err error) {
+	has := func(file string) bool {
+		_, err := os.Stat(filepath.Join(dir, file))
+		return err == nil
+	}
+	if at := slices.IndexFunc(pickle.MoleculeFiles, has); at >= 0 {
+		files = append(files, pickle.MoleculeFiles[at])
+		t.Molecules, err = pickle.ReadMolecules(filepath.Join(dir, files[0]))
+	}
+	if err == nil && has(pickle.FragmentsFile) && has(pickle.MaskFile) && classes != nil {
+		files = append(files, pickle.FragmentsFile, pickle.MaskFile)
+		t.Substructures, err = pickle.ReadSubstructures(filepath.Join(dir, pickle.FragmentsFile), filepath.Join(dir, pickle.MaskFile), classes)
+	}
+	return files, err
 }
 
 // UseMatrix makes a matrix's pairs the DDI table. It covers all of the matrix's classes.

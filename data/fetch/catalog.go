@@ -31,6 +31,7 @@ const (
 	// The authors' repository also holds records made from credentialed data. They are never listed here.
 	causalMed = "https://raw.githubusercontent.com/lixiang-222/CausalMed/0db861cec76dcdd67c2455e7bc494f1718803c3e/data/mimic3/"
 	ethos     = "https://raw.githubusercontent.com/ipolharvard/ethos-paper/56b6253b1241e527abe73bc1f98765759ef904f6/ethos/data/"
+	moleRec   = "https://raw.githubusercontent.com/yangnianzu0515/MoleRec/dd5afaf0a503fd3de3229f86ec7f26b345d10e3a/data/"
 	physioNet = "Open Database License 1.0: give credit, and share what you make from it alike. See LICENSE.txt.\n" +
 		"Cite %s,\nand Goldberger et al., Circulation 101(23), 2000, for PhysioNet."
 	odbl = "bcdfcd4f31c790e30fb645dc36414907172405897adff329ad379eed85d12017"
@@ -42,13 +43,17 @@ var catalog = []Set{
 		Terms: "ndc2rxnorm_mapping.txt: MIT, from GAMENet (Junyuan Shang).\n" +
 			"ndc2atc_level4.csv: CC BY-NC-SA 4.0, so not for commercial use, from ndc_map (Fabrício Kury).\n" +
 			"voc_final.pkl, ddi_A_final.pkl: no licence stated, from CausalMed (Li et al., 2024), with pairs from TWOSIDES.\n" +
-			"mimic_drug_to_atc.csv.gz: MIT, from ETHOS (Paweł Renc).",
+			"mimic_drug_to_atc.csv.gz: MIT, from ETHOS (Paweł Renc).\n" +
+			"idx2SMILES.pkl, substructure_smiles.pkl, ddi_mask_H.pkl: MIT, from MoleRec (Nianzu Yang), with SMILES from DrugBank, whose terms may forbid commercial use.",
 		Files: []File{
 			{"ndc2rxnorm_mapping.txt", causalMed + "input/ndc2rxnorm_mapping.txt", "31b78823f61d23e8f563eeff353fc2d589cfff6808a831178a3736bbac225278"},
 			{"ndc2atc_level4.csv", causalMed + "input/ndc2atc_level4.csv", "7206ab604906432dcc7813e92ffc40df37eca442"},
 			{"voc_final.pkl", causalMed + "output/voc_final.pkl", "0a3e96767277278a6e9658953afcd5efee541d864c4a431c5f3e91d687644f6b"},
 			{"ddi_A_final.pkl", causalMed + "output/ddi_A_final.pkl", "100ce58bbceca4ab51b06d93ce3423cbee2f1093c6284d97b9c663a771849c8e"},
 			{"mimic_drug_to_atc.csv.gz", ethos + "mimic_drug_to_atc.csv.gz", "7c6fa2908ad3bcab4d462c2a08d37b480980d34f30368a573517697bad2dca24"},
+			{"idx2SMILES.pkl", moleRec + "idx2SMILES.pkl", "b1eaaba3a8bdcb2c7d51b7edaa53ed4357a76d5f8f4b9fa3bdcc4c4dc8a21ce6"},
+			{"substructure_smiles.pkl", moleRec + "substructure_smiles.pkl", "0009032d316a17d0162472a28ef1309e757477ba71d325476c798ff493dc484f"},
+			{"ddi_mask_H.pkl", moleRec + "ddi_mask_H.pkl", "44d3abd5da6239fe84a55cbd2e1c7d94a1380115730a241f618834a3ee7be461"},
 		},
 	},
 	Set{
@@ -60,6 +65,7 @@ var catalog = []Set{
 			{Path: "DIAGNOSES_ICD.csv", Checksum: "74dc979906bc2172f0cf025271dcd44c7cd52506b297e4b36e63dd40dce923da"},
 			{Path: "D_ICD_DIAGNOSES.csv", Checksum: "12c0b0b4b814557c018a630fff42521ed65c8b7491268e70f85cc246f0f27c9e"},
 			{Path: "D_ICD_PROCEDURES.csv", Checksum: "7e05e07aeeb05105fce8732105baf9d767e66ec6b1f70bda29728ad456562021"},
+			{Path: "PATIENTS.csv", Checksum: "f65803a46bcb88127574bfd0b70d78d4123783d05bb411e70d4c9629edd7b703"},
 			{Path: "PRESCRIPTIONS.csv", Checksum: "053a015f55044550e4536def11df04432490c4a5ca3e1f380c30ac7e17f33fd3"},
 			{Path: "PROCEDURES_ICD.csv", Checksum: "0a1474dcb7e1bc083cc7b329257e5e85305f3e54ee5b0bedd325b3772806d655"},
 		},
@@ -73,6 +79,7 @@ var catalog = []Set{
 			{Path: "hosp/d_icd_diagnoses.csv.gz", Checksum: "0f715a3c4c5e44400305d4deb86ff648e499a3bfcb946f353e8b030022d3ec06"},
 			{Path: "hosp/d_icd_procedures.csv.gz", Checksum: "a921a20fbf3220e2a7fe874d6392d671c1cc769a001ef0a7841b80eb01030bb6"},
 			{Path: "hosp/diagnoses_icd.csv.gz", Checksum: "958565670c0b3903c0c12825366dc2bae8561d2d55f16feac0c949dd630ed3e4"},
+			{Path: "hosp/patients.csv.gz", Checksum: "59dcc6cd8450ddf03ad32cc7d76e41caa4c9633541715987f590c74835cf6fae"},
 			{Path: "hosp/prescriptions.csv.gz", Checksum: "33c392ba5b9299b08eca0a61911ba106f0aebdba26ed31b856bb9ffd49fe3654"},
 			{Path: "hosp/procedures_icd.csv.gz", Checksum: "68f21dcba9ae0c4b7faa3ef38aa950a8ebeb6d167bc74416314dccdcf28674e0"},
 		},

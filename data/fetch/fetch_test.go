@@ -156,6 +156,9 @@ func TestChecksumsAreThoseOfTheReferenceCopies(t *testing.T) {
 		require.NoError(t, err)
 		set, _ = serve(t, set, func(w http.ResponseWriter, r *http.Request) {
 			r.URL.Path = strings.Replace(r.URL.Path, "ndc2rxnorm_mapping", "ndc2RXCUI", 1)
+			if strings.Contains(r.URL.Path, "_H.pkl") || strings.Contains(strings.ToLower(r.URL.Path), "smiles") {
+				r.URL.Path = strings.Replace(r.URL.Path, "drugs", "molecules", 1)
+			}
 			files.ServeHTTP(w, r)
 		})
 		// The reference data has no copy of this one.

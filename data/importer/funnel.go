@@ -48,6 +48,9 @@ func Report(cohort *data.Cohort) string {
 		}
 		say("DDI table: pairs %d, classes covered %d of %d\n", len(cohort.DDI.Pairs), covered, stats.Medications)
 	}
+	if len(cohort.Molecules)+len(cohort.Substructures) > 0 {
+		say("Classes with molecules %d, with substructures %d\n", len(cohort.Molecules), len(cohort.Substructures))
+	}
 	if len(funnel.DrugTables) > 0 {
 		say("Drug tables found: %s\n", safetext.Terminal(strings.Join(funnel.DrugTables, ", ")))
 	}

@@ -7,6 +7,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"causalmed/data"
 	"causalmed/data/drugs"
 	"causalmed/data/importer/eicu"
+	"causalmed/data/importer/icd"
 	"causalmed/data/importer/intake"
 	"causalmed/data/importer/mimic"
 	"causalmed/data/importer/omop"
@@ -60,11 +62,15 @@ type Request struct {
 	DrugsGiven bool
 	// Preset is empty or PaperPreset.
 	Preset string
+	// Groups is a file or a folder of groups of codes. Without it, ICD prefixes are the groups.
+	Groups string
+	// MinVisits is the fewest visits with which a patient is kept.
+	MinVisits int
 	// Progress may be nil.
 	Progress intake.Progress
 }
 
-// Check reports a source or a preset that does not exist.
+// Check reports a source or a preset that does not exist, and a choice that could change nothing.
 func (r Request) Check() error {
 	_, _, err := r.resolve()
 	return err
@@ -76,6 +82,8 @@ func (r Request) resolve() (source, func(*intake.Intake) error, error) {
 		return source{}, nil, fmt.Errorf("unknown source %q: use one of %s", r.Source, strings.Join(Sources(), ", "))
 	}
 	switch s := sources[at]; {
+	case r.Groups != "" && r.asPublished():
+		return s, nil, errors.New("--groups is not for the paper preset or the pickles, whose codes stay as published: leave it out")
 	case r.Preset == "":
 		return s, s.usual, nil
 	case !strings.EqualFold(r.Preset, PaperPreset):
@@ -86,6 +94,9 @@ func (r Request) resolve() (source, func(*intake.Intake) error, error) {
 		return s, s.paper, nil
 	}
 }
+
+// asPublished reports whether the cohort is one on which others have published results.
+func (r Request) asPublished() bool { return r.Preset != "" || strings.EqualFold(r.Source, "pickles") }
 
 // Import reads a source. The cohort's About.Funnel says what happened to its rows.
 func Import(ctx context.Context, r Request) (*data.Cohort, error) {
@@ -103,13 +114,26 @@ func Import(ctx context.Context, r Request) (*data.Cohort, error) {
 	}
 	if r.DrugsGiven && len(tables.Files) == 0 {
 		return nil, fmt.Errorf("%s holds no drug table: check the names of its files, or give one the header source,code", r.Drugs)
-	} else if r.DrugsGiven && s.name == "pickles" && len(tables.ClassNames)+len(tables.Interactions) == 0 {
-		return nil, fmt.Errorf("%s has no names of classes and no DDI table, and pickles use nothing else: leave out --drugs", r.Drugs)
+	} else if r.DrugsGiven && s.name == "pickles" && len(tables.ClassNames)+len(tables.Interactions)+len(tables.Molecules)+len(tables.Substructures) == 0 {
+		return nil, fmt.Errorf("%s has no names of classes, DDI table or molecules, and pickles use nothing else: leave out --drugs", r.Drugs)
 	}
 	in := intake.New(ctx, dir, tables, r.Progress)
 	in.About = data.About{Source: s.name, Preset: strings.ToLower(r.Preset)}
+	if r.Groups != "" {
+		if in.Groups, err = icd.ReadGroups(r.Groups); err != nil {
+			return nil, fmt.Errorf("--groups: %w", err)
+		}
+	} else if !r.asPublished() {
+		in.Groups = &icd.Groups{}
+	}
 	if err := read(in); err != nil {
 		return nil, err
+	}
+	if left := len(in.Visits()); r.MinVisits > 1 {
+		if in.KeepReturning(r.MinVisits); left > 0 && len(in.Visits()) == 0 {
+			return nil, fmt.Errorf("no patient has %d visits left: lower --min-visits", r.MinVisits)
+		}
+		in.Step(fmt.Sprintf("Keep patients with %d or more visits", r.MinVisits))
 	}
 	return in.Build()
 }

@@ -118,6 +118,7 @@ Drug tables found: RXCUI2atc4.csv, atc-names.csv, ddi.csv, drugname-atc3.csv, hi
 Notes:
 - there is no d_icd_procedures table, so procedure codes have no names
 - diagnosis rows that match no visit of the table of visits are left out (1 of them)
+- there is no patients table, so visits have no age or sex
 `, importer.Report(cohort))
 }
 
@@ -177,6 +178,9 @@ func TestPickles(t *testing.T) {
 	assert.Equal(t, []string{"0/0-0 [[4019 5789] [4513] [A01A B01A]]", "0/0-1 [[4019] [] [A02B]]", "1/1-0 [[5789] [4513] [B01A]]"}, visits(cohort))
 	assert.Equal(t, []data.Interaction{{A: 0, B: 2}}, cohort.DDI.Pairs)
 	assert.Equal(t, []bool{true, true, true}, cohort.DDI.Covered)
+	assert.Equal(t, data.Structures{"B01A": {"CCO"}, "A01A": {"CN"}}, cohort.Molecules)
+	assert.Equal(t, data.Structures{"B01A": {"*C", "*O"}, "A01A": {"*C"}}, cohort.Substructures)
+	assert.Empty(t, cohort.Groups[data.Diagnosis])
 }
 
 func TestRowOrderDoesNotChangeTheCohort(t *testing.T) {

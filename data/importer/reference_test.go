@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/data"
+	"causalmed/data/drugs"
 	"causalmed/data/importer"
 	"causalmed/data/pickle"
 	"causalmed/data/records"
@@ -97,6 +98,36 @@ func TestNoEICUPatientOutlivesDeathOrGetsYounger(t *testing.T) {
 			before, after := stays[patient.Visits[i].ID], stays[visit.ID]
 			assert.False(t, before.died && before.hospital != after.hospital || after.age < before.age, patient.ID)
 		}
+	}
+}
+
+func TestWithCCSTheDemosBleedingCodesCountTogether(t *testing.T) {
+	cohort := run(t, importer.Request{Source: "mimic4", Dir: reference.Path(t, "data/mimic-iv-demo"), Drugs: reference.Path(t, "data/drugs"), Groups: reference.Path(t, "data/ccs")})
+	cohort, err := cohort.Split(data.SplitRule{By: data.ByOrder})
+	require.NoError(t, err)
+	cohort, err = cohort.Group(data.DefaultGroupRule())
+	require.NoError(t, err)
+	var bleeding []string
+	for _, member := range cohort.Members {
+		if cohort.Name(member.Group) == "Gastrointestinal hemorrhage" {
+			bleeding = append(bleeding, member.Code)
+		}
+	}
+	assert.Subset(t, bleeding, []string{"ICD9:5781", "ICD9:5789", "ICD10:K922"})
+}
+
+func TestMoleRecsPicklesGiveItsTables(t *testing.T) {
+	paper, err := drugs.Load(reference.Path(t, "data/drugs"))
+	require.NoError(t, err)
+	want, err := drugs.Load(reference.Path(t, "data/molecules"))
+	require.NoError(t, err)
+	var got drugs.Tables
+	files, err := got.ReadStructures(reference.Path(t, "data/molecules"), paper.PaperClasses)
+	require.NoError(t, err)
+	require.Len(t, files, 3)
+	for _, class := range paper.PaperClasses {
+		assert.ElementsMatch(t, want.Molecules[class], got.Molecules[class], class)
+		assert.ElementsMatch(t, want.Substructures[class], got.Substructures[class], class)
 	}
 }
 

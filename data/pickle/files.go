@@ -117,15 +117,14 @@ func interactions(root any, drugs []string) ([][2]string, error) {
 	if !ok || len(matrix.shape) != 2 {
 		return nil, fmt.Errorf("expected a NumPy matrix of numbers: check that this is a %s", MatrixFile)
 	}
-	n, size := len(drugs), matrix.element.size
-	if matrix.shape[0] != n || matrix.shape[1] != n || len(matrix.data) != n*n*size {
+	n := len(drugs)
+	if !matrix.is(n, n) {
 		return nil, fmt.Errorf("the matrix is not %d by %[1]d, as the drugs of %s need: use two files that were made together", n, VocabularyFile)
 	}
-	marked := func(row, column int) bool { return matrix.element.number(matrix.data[(row*n+column)*size:]) > 0 }
 	var pairs [][2]string
 	for a := range n {
 		for b := a + 1; b < n; b++ {
-			if marked(a, b) || marked(b, a) {
+			if matrix.marks(a, b) || matrix.marks(b, a) {
 				pairs = append(pairs, [2]string{drugs[a], drugs[b]})
 			}
 		}

@@ -76,6 +76,21 @@ type array struct {
 	shape   []any
 	element dtype
 	data    []byte
+	// byColumn is NumPy's Fortran order.
+	byColumn bool
+}
+
+func (a array) is(rows, columns int) bool {
+	return slices.Equal(a.shape, []any{rows, columns}) && len(a.data) == rows*columns*a.element.size
+}
+
+// marks reports whether an element of a matrix is above 0.
+func (a array) marks(row, column int) bool {
+	at := row*a.shape[1].(int) + column
+	if a.byColumn {
+		at = column*a.shape[0].(int) + row
+	}
+	return a.element.number(a.data[at*a.element.size:]) > 0
 }
 
 // asArray reads an array as dill, pickle or pickle's protocol 5 stores it.
@@ -88,14 +103,14 @@ func asArray(value any) (array, bool) {
 	if made.name == "_create_array" && len(made.args) > 2 {
 		state, _ = sequence(made.args[2])
 	}
+	var a array
 	var shape, kind, data any
 	switch {
-	case made.name == "_frombuffer" && len(made.args) > 2:
-		data, kind, shape = made.args[0], made.args[1], made.args[2]
+	case made.name == "_frombuffer" && len(made.args) > 3:
+		data, kind, shape, a.byColumn = made.args[0], made.args[1], made.args[2], made.args[3] == "F"
 	case len(state) == 5:
-		shape, kind, data = state[1], state[2], state[4]
+		shape, kind, data, a.byColumn = state[1], state[2], state[4], state[3] == true
 	}
-	var a array
 	a.shape, _ = sequence(shape)
 	switch raw := data.(type) {
 	case []byte:

@@ -26,6 +26,15 @@ func TestEachWayOfPicklingReadsAlike(t *testing.T) {
 			pairs, err := ReadInteractions(filepath.Join("testdata", folder, MatrixFile), vocab[2])
 			require.NoError(t, err)
 			assert.Equal(t, [][2]string{{"B01A", "A01A"}}, pairs)
+			molecules, err := ReadMolecules(filepath.Join("testdata", folder, MoleculeFiles[0]))
+			require.NoError(t, err)
+			assert.Equal(t, map[string][]string{"B01A": {"CCO"}, "A01A": {"CN"}}, molecules)
+			fragments, mask := filepath.Join("testdata", folder, FragmentsFile), filepath.Join("testdata", folder, MaskFile)
+			substructures, err := ReadSubstructures(fragments, mask, vocab[2])
+			require.NoError(t, err)
+			assert.Equal(t, map[string][]string{"B01A": {"*C", "*O"}, "A01A": {"*C"}}, substructures)
+			_, err = ReadSubstructures(fragments, mask, vocab[0])
+			assert.ErrorContains(t, err, "of 2 by 2")
 		})
 	}
 }

@@ -8,15 +8,17 @@ import (
 
 	"causalmed/data/ident"
 	"causalmed/data/importer/intake"
+	"causalmed/data/records"
 	"causalmed/data/table"
 )
 
 // hospitalStay is all that eICU says of when a stay in hospital was.
 type hospitalStay struct {
-	id   string
-	year float64
-	// died is 1 if the patient did, and the ages are 0 if unknown.
-	died, youngest, oldest float64
+	id string
+	// died is 1 if the patient did.
+	year, died float64
+	// The ages are 0 if unknown.
+	youngest, oldest float32
 }
 
 // unitStay places a stay in a unit within its stay in hospital.
@@ -33,7 +35,7 @@ type stays map[*intake.Visit]unitStay
 func readStays(in *intake.Intake) (stays, error) {
 	units, hospitals := stays{}, map[[2]string]*hospitalStay{}
 	columns := table.Required("uniquepid", "patientunitstayid", "patienthealthsystemstayid", "hospitaldischargeyear", "hospitaladmitoffset")
-	for _, name := range []string{"unitvisitnumber", "age", "hospitaldischargestatus", "unitdischargestatus"} {
+	for _, name := range []string{"unitvisitnumber", "age", "hospitaldischargestatus", "unitdischargestatus", "gender", "hospitalid"} {
 		columns = append(columns, table.Optional(name))
 	}
 	return units, in.Scan("patient", columns, func(row []string) error {
@@ -48,12 +50,19 @@ func readStays(in *intake.Intake) (stays, error) {
 		}
 		h := hospitals[key]
 		h.year, h.died = max(h.year, year), max(h.died, expired(row[7]), expired(row[8]))
-		if age := parseAge(row[6]); age > 0 {
+		age, hasAge, ageErr := records.ParseAge(row[6])
+		if hasAge {
 			h.youngest, h.oldest = min(cmp.Or(h.youngest, age), age), max(h.oldest, age)
 		}
 		visit, err := in.Admit(row[0], row[1], "")
-		units[visit] = unitStay{h, -offset, expired(row[8]), ident.Key(row[5])}
-		return err
+		if err != nil {
+			return err
+		}
+		units[visit], visit.Sex, visit.Hospital = unitStay{h, -offset, expired(row[8]), ident.Key(row[5])}, row[9], ident.Plain(row[10])
+		if hasAge {
+			visit.Age = fmt.Sprint(age)
+		}
+		return ageErr
 	})
 }
 
@@ -62,15 +71,6 @@ func expired(status string) float64 {
 		return 1
 	}
 	return 0
-}
-
-// parseAge reads "> 89" as 90, and a blank as 0.
-func parseAge(text string) float64 {
-	if strings.HasPrefix(text, ">") {
-		return 90
-	}
-	age, _ := strconv.ParseFloat(text, 64)
-	return age
 }
 
 // rank puts each patient's stays in order. Within a year, nothing follows a death and nobody gets younger.

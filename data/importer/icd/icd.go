@@ -1,4 +1,4 @@
-// Package icd spells ICD-9 and ICD-10 codes as imported cohorts have them.
+// Package icd spells ICD-9 and ICD-10 codes as imported cohorts have them, and groups them.
 package icd
 
 import (
@@ -19,16 +19,23 @@ var tooShort = [...]*regexp.Regexp{
 // usualDot is the position of the dot in a code that is all digits.
 var usualDot = [...]int{data.Diagnosis: 3, data.Procedure: 2}
 
-// Code returns a code without its dot, and after its version if that is given: ICD9:5789.
+// Code is Spell for a cell that a spreadsheet may have spoilt.
 func Code(kind data.Kind, version, text string) (string, error) {
-	if strings.IndexByte(text, '.') > usualDot[kind] {
-		text = ident.Plain(text) // No ICD puts a dot there, but pandas does.
-	}
-	if tooShort[kind].MatchString(text) {
+	if tooShort[kind].MatchString(text) || tooShort[kind].MatchString(Spell(kind, "", text)) && strings.HasSuffix(text, ".0") {
 		return "", fmt.Errorf("the %s code %q has lost its leading zeros, so others may now be wrong: export the table again, with codes as text", kind, text)
 	}
-	if version != "" {
-		version = "ICD" + version + ":"
+	return Spell(kind, version, text), ident.CheckIntact("code", text)
+}
+
+// Spell returns a code without its dot, and after its version if that is given: ICD9:5789.
+func Spell(kind data.Kind, version, text string) string {
+	if dot := strings.IndexByte(text, '.'); dot > usualDot[kind] {
+		text = strings.ReplaceAll(ident.Plain(text), ".", "") // No ICD puts a dot there in a number, but pandas does.
+	} else if dot >= 0 {
+		text = text[:dot] + text[dot+1:]
 	}
-	return version + strings.ToUpper(strings.ReplaceAll(text, ".", "")), ident.CheckIntact("code", text)
+	if version == "" {
+		return strings.ToUpper(text)
+	}
+	return "ICD" + version + ":" + strings.ToUpper(text)
 }

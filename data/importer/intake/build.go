@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -48,25 +49,15 @@ func (in *Intake) Build() (*data.Cohort, error) {
 		return nil, in.nothingLeft()
 	}
 	b := records.NewBuilder()
-	in.name(b, data.Diagnosis)
-	in.name(b, data.Procedure)
-	in.addInteractions(b, in.name(b, data.Medication))
+	if err := in.addTables(b); err != nil {
+		return nil, err
+	}
 	for i, v := range in.visits {
 		if err := in.ctx.Err(); err != nil {
 			return nil, err
 		}
-		if split, given := in.splits[v.Patient]; given {
-			if err := b.Assign(v.Patient, split); err != nil {
-				return nil, err
-			}
-		}
-		for _, kind := range data.Kinds {
-			for label := range in.Labels(v, kind) {
-				event := records.Event{Patient: v.Patient, Visit: v.ID, Time: v.Time, Stratum: v.Stratum, Kind: kind, Code: label.Code}
-				if err := b.Add(event); err != nil {
-					return nil, fmt.Errorf("%s, visit %q: %w", in.dir, v.ID, err)
-				}
-			}
+		if err := in.addVisit(b, v); err != nil {
+			return nil, fmt.Errorf("%s, visit %q: %w", in.dir, v.ID, err)
 		}
 		in.visits[i] = nil // So that the source and the cohort are never both whole in memory.
 	}
@@ -75,6 +66,11 @@ func (in *Intake) Build() (*data.Cohort, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.dir, err)
 	}
+	if in.Groups != nil && in.Groups.Path != "" {
+		if err := in.checkGroups(cohort); err != nil {
+			return nil, err
+		}
+	}
 	funnel := in.funnel
 	funnel.DrugTables = in.Drugs.Files
 	funnel.Notes = append(funnel.Notes, cohort.About.Notices...)
@@ -82,13 +78,54 @@ func (in *Intake) Build() (*data.Cohort, error) {
 	return cohort, nil
 }
 
-// addInteractions passes on the part of the DDI table that is about the cohort's drugs.
-func (in *Intake) addInteractions(b *records.Builder, classes []string) {
+func (in *Intake) addVisit(b *records.Builder, v *Visit) error {
+	for _, kind := range data.Kinds {
+		slices.Sort(v.entries[kind])
+		for _, index := range slices.Compact(v.entries[kind]) {
+			event := records.Event{Patient: v.Patient, Visit: v.ID, Time: v.Time, Stratum: v.Stratum, Kind: kind, Code: in.labels[kind][index].Code}
+			if err := b.Add(event); err != nil {
+				return err
+			}
+		}
+	}
+	id := data.VisitID{Patient: v.Patient, Visit: v.ID}
+	err := cmp.Or(b.Describe(id, "age", v.Age), b.Describe(id, "sex", v.Sex), b.Describe(id, "hospital", v.Hospital))
+	if split, given := in.splits[v.Patient]; given && err == nil {
+		return b.Assign(v.Patient, split)
+	}
+	return err
+}
+
+// addTables passes on the names, the groups, and the part of the drug tables that is about the cohort's drugs.
+func (in *Intake) addTables(b *records.Builder) error {
+	for _, kind := range []data.Kind{data.Diagnosis, data.Procedure} {
+		if names := in.name(b, kind); in.Groups != nil {
+			if err := in.addGroups(b, kind, names); err != nil {
+				return err
+			}
+		}
+	}
 	inCohort := map[string]bool{}
-	for _, class := range classes {
+	for class := range in.name(b, data.Medication) {
 		inCohort[drugs.Key(class)] = true
 	}
 	has := func(drug string) bool { return inCohort[drugs.Key(drug)] || inCohort[drugs.Key(drugs.Class(drug))] }
+	in.addInteractions(b, has)
+	return cmp.Or(addStructures(in.Drugs.Molecules, has, b.Molecule), addStructures(in.Drugs.Substructures, has, b.Substructure))
+}
+
+func addStructures(structures map[string][]string, has func(drug string) bool, add func(drug, smiles string) error) error {
+	for _, drug := range slices.DeleteFunc(slices.Sorted(maps.Keys(structures)), func(drug string) bool { return !has(drug) }) {
+		for _, smiles := range structures[drug] {
+			if err := add(drug, smiles); err != nil {
+				return fmt.Errorf("the drug tables' molecules of %s: %w", drug, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (in *Intake) addInteractions(b *records.Builder, has func(drug string) bool) {
 	for _, class := range in.Drugs.Covered {
 		b.Cover(class)
 	}

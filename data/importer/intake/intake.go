@@ -14,6 +14,7 @@ import (
 	"causalmed/data"
 	"causalmed/data/drugs"
 	"causalmed/data/ident"
+	"causalmed/data/importer/icd"
 	"causalmed/data/records"
 )
 
@@ -26,6 +27,11 @@ type Intake struct {
 	About data.About
 	// ClassNames names drug classes that the drug tables do not.
 	ClassNames map[string]string
+	// Groups is nil if the cohort is to have none. Titles is the source's dictionary of codes.
+	Groups *icd.Groups
+	Titles [data.NumKinds]map[string]string
+	// BareICD is the ICD version of codes that do not say theirs, if they are ICD codes.
+	BareICD string
 
 	ctx      context.Context
 	dir      string
@@ -51,6 +57,8 @@ type Label struct{ Code, Name, Route string }
 // Visit is one stay.
 type Visit struct {
 	Patient, ID, Time, Stratum string
+	// These are for visits.csv, and blank where unknown.
+	Age, Sex, Hospital string
 
 	// place is the patient's in the scattered order.
 	place uint64

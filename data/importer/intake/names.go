@@ -10,25 +10,22 @@ import (
 	"causalmed/data/records"
 )
 
-// name gives each code the name that most of its rows have for it, and returns the codes.
-func (in *Intake) name(b *records.Builder, kind data.Kind) (codes []string) {
-	names := Votes{}
+// name gives each code the name that most of its rows have for it, and returns the names.
+func (in *Intake) name(b *records.Builder, kind data.Kind) map[string]string {
+	votes, names := Votes{}, map[string]string{}
 	for label, rows := range in.Rows(kind) {
-		names.Add(label.Code, label.Name, rows)
-		codes = append(codes, label.Code)
+		votes.Add(label.Code, label.Name, rows)
+		names[label.Code] = ""
 	}
-	slices.Sort(codes)
-	codes = slices.Compact(codes)
-	for _, code := range codes {
-		name := names.Winner(code)
-		if kind == data.Medication {
-			name = className(names[code], cmp.Or(in.Drugs.ClassNames.First(code), in.ClassNames[code]))
+	for code := range names {
+		if names[code] = votes.Winner(code); kind == data.Medication {
+			names[code] = className(votes[code], cmp.Or(in.Drugs.ClassNames.First(code), in.ClassNames[code]))
 		}
-		if name != "" {
-			b.Name(kind, code, name)
+		if names[code] != "" {
+			b.Name(kind, code, names[code])
 		}
 	}
-	return codes
+	return names
 }
 
 // className leads with a class's usual drugs, which say more than its official name: "heparin, aspirin (antithrombotic agents)".

@@ -57,6 +57,12 @@ func (in *Intake) KeepTreated() {
 	in.Step("Keep visits with a diagnosis and a drug")
 }
 
+// KeepReturning keeps the patients who have so many visits left.
+func (in *Intake) KeepReturning(least int) {
+	visits := in.VisitsPerPatient()
+	in.Keep(func(v *Visit) bool { return visits[v.Patient] >= least })
+}
+
 // Expand replaces each label of a kind with any number of others.
 func (in *Intake) Expand(kind data.Kind, expand func(Label) []Label) {
 	old := in.labels[kind]

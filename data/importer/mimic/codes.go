@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"causalmed/data"
 	"causalmed/data/ident"
@@ -35,11 +36,10 @@ func (r Release) readCodes(in *intake.Intake, admit bool) error {
 		if err != nil {
 			return err
 		}
-		titles, err := r.readDictionary(in, kind)
-		if err != nil {
+		if err := r.readDictionary(in, kind); err != nil {
 			return err
 		}
-		if err := spellCodes(in, kind, titles); err != nil {
+		if err := spellCodes(in, kind); err != nil {
 			return fmt.Errorf("%s: %w", tables.events, err)
 		}
 	}
@@ -58,22 +58,21 @@ func icdVersion(cells []string) (string, error) {
 	return version, nil
 }
 
-// dictionary holds the titles of each version's codes.
-type dictionary map[string]map[string]string
-
-func (r Release) readDictionary(in *intake.Intake, kind data.Kind) (dictionary, error) {
-	titles := dictionary{"": {}, "9": {}, "10": {}}
+func (r Release) readDictionary(in *intake.Intake, kind data.Kind) error {
+	titles := map[string]string{}
+	in.Titles[kind] = titles
 	columns := table.Required(append([]string{"long_title"}, r.codeColumns...)...)
-	return titles, in.ScanIfThere(icdTables[kind].dictionary, kind.String()+" codes have no names", columns, func(row []string) error {
+	return in.ScanIfThere(icdTables[kind].dictionary, kind.String()+" codes have no names", columns, func(row []string) error {
 		version, err := icdVersion(row[1:])
-		titles[version][row[1]] = max(titles[version][row[1]], row[0])
+		code := icd.Spell(kind, version, row[1])
+		titles[code] = max(titles[code], row[0])
 		return err
 	})
 }
 
 // spellCodes parts lists, and gives each code its title and one spelling. It refuses codes that have
 // lost their zeros, since some then spell another code: 0414 is E. coli, and 414 is heart disease.
-func spellCodes(in *intake.Intake, kind data.Kind, titles dictionary) error {
+func spellCodes(in *intake.Intake, kind data.Kind) error {
 	in.Expand(kind, func(cell intake.Label) (labels []intake.Label) {
 		for _, code := range records.SplitCodes(cell.Code) {
 			labels = append(labels, intake.Label{Code: code, Name: cell.Name})
@@ -83,29 +82,42 @@ func spellCodes(in *intake.Intake, kind data.Kind, titles dictionary) error {
 		}
 		return labels
 	})
-	used := map[string][]string{}
-	for label := range in.Rows(kind) {
-		used[label.Name] = append(used[label.Name], label.Code)
+	// The dictionary is compared with first, since it can name both spellings.
+	labels := slices.SortedFunc(maps.Keys(in.Rows(kind)), func(x, y intake.Label) int { return cmp.Compare(x.Code, y.Code) })
+	for _, version := range []string{"", "9", "10"} {
+		if err := checkZeros(kind, version, labels, in.Titles[kind]); err != nil {
+			return fmt.Errorf("not every code is in %s: %w", icdTables[kind].dictionary, err)
+		}
 	}
 	spelled := map[intake.Label]intake.Label{}
-	for _, version := range slices.Sorted(maps.Keys(used)) {
-		texts, titles := slices.Sorted(slices.Values(used[version])), titles[version]
-		var matches map[string]string
-		var err error
-		if slices.ContainsFunc(texts, func(text string) bool { return titles[text] == "" }) {
-			if matches, err = records.MatchCodes(kind, texts, slices.Collect(maps.Keys(titles))); err != nil {
-				return fmt.Errorf("not every code is in %s: %w", icdTables[kind].dictionary, err)
-			}
+	for _, label := range labels {
+		code, err := icd.Code(kind, label.Name, label.Code)
+		if err != nil {
+			return err
 		}
-		for _, text := range texts {
-			known := cmp.Or(matches[text], text)
-			code, err := icd.Code(kind, version, known)
-			if err != nil {
-				return err
-			}
-			spelled[intake.Label{Code: text, Name: version}] = intake.Label{Code: code, Name: titles[known]}
-		}
+		spelled[label] = intake.Label{Code: code, Name: in.Titles[kind][code]}
 	}
 	in.Recode(kind, func(label intake.Label) intake.Label { return spelled[label] })
 	return nil
+}
+
+func checkZeros(kind data.Kind, version string, labels []intake.Label, titles map[string]string) error {
+	var used, listed []string
+	allListed, prefix := true, icd.Spell(kind, version, "")
+	for _, label := range labels {
+		if label.Name == version {
+			code := icd.Spell(kind, "", label.Code)
+			used, allListed = append(used, code), allListed && titles[prefix+code] != ""
+		}
+	}
+	if allListed {
+		return nil
+	}
+	for code := range titles {
+		if text, isVersion := strings.CutPrefix(code, prefix); isVersion {
+			listed = append(listed, text)
+		}
+	}
+	_, err := records.MatchCodes(kind, used, listed)
+	return err
 }

@@ -60,7 +60,8 @@ func (r Release) Import(in *intake.Intake) error {
 	in.KeepTreated()
 	stratify(in)
 	in.Scatter()
-	return nil
+	in.BareICD = "9"
+	return readPatients(in)
 }
 
 // stratify labels each visit with the ICD version of most of its diagnoses.

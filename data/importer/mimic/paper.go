@@ -3,6 +3,7 @@ package mimic
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,8 +43,7 @@ func (r Release) ImportAsPaper(in *intake.Intake) error {
 	}
 
 	in.Keep(func(v *intake.Visit) bool { return v.Has(data.Medication) })
-	admissions := in.VisitsPerPatient()
-	in.Keep(func(v *intake.Visit) bool { return admissions[v.Patient] > 1 })
+	in.KeepReturning(2)
 	in.Step("Keep patients prescribed for in two admissions")
 	in.Note("fault: admissions are counted before the later steps, so some patients end with one")
 
@@ -73,6 +73,7 @@ func (r Release) ImportAsPaper(in *intake.Intake) error {
 	in.Rank(func(x, y *intake.Visit) int {
 		return cmp.Or(ident.Compare(x.Patient, y.Patient), ident.Compare(x.ID, y.ID))
 	})
+	in.Split(slices.SortedFunc(maps.Keys(in.VisitsPerPatient()), ident.Compare))
 	in.Note("fault: visits are in order of hadm_id, which is not the order of time")
 	return nil
 }

@@ -37,7 +37,7 @@ func Import(in *intake.Intake) error {
 	in.Step("Map drug exposures to drug classes")
 	in.KeepTreated()
 	in.Scatter()
-	return readOrigin(in)
+	return cmp.Or(readPeople(in), readOrigin(in))
 }
 
 // noConcept is the id that OMOP gives to what it could not map.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strconv"
 
 	"causalmed/data"
@@ -39,6 +40,13 @@ func Import(in *intake.Intake) error {
 	})
 	in.Step("Drop visits with no code at all")
 	in.Split(patients)
+	files, err := in.Drugs.ReadStructures(filepath.Dir(path), vocab[data.Medication])
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		in.Path(file)
+	}
 	return readMatrix(in, vocab[data.Medication])
 }
 

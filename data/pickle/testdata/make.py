@@ -28,6 +28,9 @@ for folder, module, protocol, index, element in [
             "med_voc": Voc("B01A", "A01A", "A02B"),
         },
         "ddi_A_final": np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], element),
+        "idx2SMILES": {"B01A": {"CCO"}, "A01A": {"CN"}, "seperator": {}},
+        "substructure_smiles": ["*C", "*O"],
+        "ddi_mask_H": np.array([[1, 1], [1, 0], [0, 0]], element, order="C" if folder == "dill" else "F"),
     }
     out = pathlib.Path(__file__).parent / folder
     out.mkdir(exist_ok=True)
