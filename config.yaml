@@ -26,13 +26,19 @@ causalmed:
     min_patients: 10
 
   discovery:
+    # cohort searches once over all training visits, and gives each visit its part of that graph.
     # visit searches each visit's codes, as the paper does.
-    search: visit
+    search: cohort
+    # Multiplies the price of an edge or a link. More gives fewer.
+    penalty: 1
     # Two codes may be joined when they meet, or by chance would, in this many
     # training patients. 0 turns the rule off.
     min_together: 5
 
   effects:
+    # How a drug's parents are chosen. noisy-or also adjusts for age, sex and having had the drug before.
+    # linear uses the visit search's score, and gives more false links and too narrow intervals.
+    links: noisy-or
     # skip leaves a visit with no drug rows out of the effects, the loss and the metrics.
     # count reads it as one where none was given.
     visits_without_drugs: skip

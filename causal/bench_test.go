@@ -44,7 +44,7 @@ func BenchmarkDiscover(b *testing.B) {
 		var graphs [][]causal.Graph
 		var err error
 		for b.Loop() {
-			graphs, err = causal.Graphs(b.Context(), causal.Count(cohort, causal.DefaultSettings()).Search(), cohort, runtime.GOMAXPROCS(0), nil)
+			graphs, err = causal.Graphs(b.Context(), byVisit(causal.Count(cohort, causal.DefaultSettings())), cohort, runtime.GOMAXPROCS(0), nil)
 			require.NoError(b, err)
 		}
 		edges := 0
@@ -72,9 +72,9 @@ func BenchmarkDenseVisit(b *testing.B) {
 		b.Run(strconv.Itoa(size), func(b *testing.B) {
 			cohort := denseCohort(b, size, 2_000_000/size)
 			counts, visit := causal.Count(cohort, causal.DefaultSettings()), fullVisit(cohort)
-			edges := len(counts.Search().Graph(visit))
+			edges := len(byVisit(counts).Graph(visit))
 			for b.Loop() {
-				counts.Search().Graph(visit)
+				byVisit(counts).Graph(visit)
 			}
 			b.ReportMetric(float64(edges), "edges")
 		})
@@ -85,7 +85,7 @@ func BenchmarkStability(b *testing.B) {
 	cohort := plantedCohort(b, planted.MIMICIII())
 	counts := causal.Count(cohort, causal.DefaultSettings())
 	for b.Loop() {
-		_, err := counts.Search().Stability(b.Context(), &cohort.Patients[0].Visits[0], 100, 1)
+		_, err := byVisit(counts).Stability(b.Context(), &cohort.Patients[0].Visits[0], 100, 1)
 		require.NoError(b, err)
 	}
 }

@@ -115,7 +115,7 @@ func plantedCohort(tb testing.TB, shape planted.Shape) *data.Cohort {
 	tb.Helper()
 	cohort, err := planted.Generate(shape)
 	require.NoError(tb, err)
-	cohort, err = cohort.Partition(0)
+	cohort, err = cohort.Split(data.SplitRule{By: data.ByOrder})
 	require.NoError(tb, err)
 	return cohort
 }
@@ -149,4 +149,8 @@ func withoutEvidenceRule() causal.Settings {
 	settings := causal.DefaultSettings()
 	settings.Discovery.MinTogether = 0
 	return settings
+}
+
+func byVisit(counts *causal.Counts) causal.Search {
+	return causal.Restore(nil, func() *causal.Counts { return counts })
 }

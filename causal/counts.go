@@ -12,9 +12,11 @@ import (
 // Counts is an index of a cohort's training visits, from which all graphs and
 // effects are computed: the paper's distribution U. It is safe for concurrent use.
 type Counts struct {
-	cohort    *data.Cohort
-	settings  Settings
-	withDrugs func() *Counts
+	cohort     *data.Cohort
+	settings   Settings
+	withDrugs  func() *Counts
+	knowledge  constraints
+	indicators func() []indicator
 
 	// columns has the codes of the training visits, the commonest first. A code's
 	// position there is its rank; ranks maps a known code to it.
@@ -45,6 +47,10 @@ type column struct {
 	counted  sync.Once
 	partners []int32
 	pairs    []pair
+
+	// A drug's causes are chosen when first asked for.
+	explained sync.Once
+	causes    *causes
 }
 
 type stratumCount struct {
@@ -74,7 +80,8 @@ func lacksDrugs(visit *data.Visit) bool { return len(visit.Codes[data.Medication
 func (c *Counts) WithDrugs() *Counts { return c.withDrugs() }
 
 func count(cohort *data.Cohort, settings Settings, counts func(*data.Visit) bool) *Counts {
-	c := &Counts{cohort: cohort, settings: settings}
+	c := &Counts{cohort: cohort, settings: settings, knowledge: newConstraints(cohort.Knowledge)}
+	c.indicators = sync.OnceValue(c.findIndicators)
 	c.withDrugs = func() *Counts { return c }
 	for i, patient := range cohort.Patients {
 		for j := range patient.Visits {
@@ -179,7 +186,7 @@ func (c *Counts) summarise(col *column, perStratum []int32) {
 }
 
 func (c *Counts) rank(code data.Code) int32 {
-	if int(code.Index) >= len(c.ranks[code.Kind]) {
+	if code.Kind == data.Context || int(code.Index) >= len(c.ranks[code.Kind]) {
 		return absent
 	}
 	return c.ranks[code.Kind][code.Index]

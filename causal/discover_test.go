@@ -32,7 +32,7 @@ func describe(cohort *data.Cohort, graph causal.Graph) []string {
 
 // discoverWhole describes the graph of a visit that has every code.
 func discoverWhole(cohort testCohort) []string {
-	return describe(cohort.Cohort, causal.Count(cohort.Cohort, causal.DefaultSettings()).Search().Graph(fullVisit(cohort.Cohort)))
+	return describe(cohort.Cohort, byVisit(causal.Count(cohort.Cohort, causal.DefaultSettings())).Graph(fullVisit(cohort.Cohort)))
 }
 
 func TestDirections(t *testing.T) {
@@ -69,7 +69,7 @@ func TestDrugsWithOneIndicationAreNotJoined(t *testing.T) {
 
 	drugsAlone := fullVisit(cohort.Cohort)
 	drugsAlone.Codes[data.Diagnosis] = nil
-	assert.Len(t, causal.Count(cohort.Cohort, causal.DefaultSettings()).Search().Graph(drugsAlone), 1)
+	assert.Len(t, byVisit(causal.Count(cohort.Cohort, causal.DefaultSettings())).Graph(drugsAlone), 1)
 }
 
 func TestConstantAndDuplicateColumns(t *testing.T) {
@@ -97,7 +97,7 @@ func TestEveryGraphKeepsTheRules(t *testing.T) {
 	cohort := plantedCohort(t, smallShape())
 	counts := causal.Count(cohort, causal.DefaultSettings())
 	reported := 0
-	graphs, err := causal.Graphs(t.Context(), counts.Search(), cohort, 4, func(done, total int) {
+	graphs, err := causal.Graphs(t.Context(), byVisit(counts), cohort, 4, func(done, total int) {
 		reported++
 		assert.Equal(t, [2]int{reported, len(cohort.Patients)}, [2]int{done, total})
 	})
@@ -107,7 +107,7 @@ func TestEveryGraphKeepsTheRules(t *testing.T) {
 	isDrugEdge := func(edge causal.Edge) bool { return edge.To.Kind == data.Medication }
 	for i, patient := range cohort.Patients {
 		for j, visit := range patient.Visits {
-			graph := counts.Search().Graph(&visit)
+			graph := byVisit(counts).Graph(&visit)
 			for _, edge := range graph {
 				require.True(t, visit.Has(edge.From) && visit.Has(edge.To) && counts.EnoughEvidence(edge.From, edge.To))
 				require.Equal(t, edge.From.Kind == data.Medication, isDrugEdge(edge))
@@ -115,7 +115,7 @@ func TestEveryGraphKeepsTheRules(t *testing.T) {
 			requireCausalOrder(t, graph, codesOf(&visit))
 
 			visit.Codes[data.Medication] = nil
-			withoutDrugs := counts.Search().Graph(&visit)
+			withoutDrugs := byVisit(counts).Graph(&visit)
 			require.True(t, slices.Equal(withoutDrugs, slices.DeleteFunc(slices.Clone(graph), isDrugEdge)), "drugs must not shape the rest")
 			if j == len(patient.Visits)-1 {
 				graph = withoutDrugs
@@ -147,14 +147,14 @@ func TestGraphsIgnoreTheOrderOfPatientsAndHeldOutRecords(t *testing.T) {
 	})
 	counts, otherCounts := causal.Count(cohort, causal.DefaultSettings()), causal.Count(&other, causal.DefaultSettings())
 	for _, patient := range cohort.Patients {
-		require.Equal(t, counts.Search().Graph(&patient.Visits[0]), otherCounts.Search().Graph(&patient.Visits[0]))
+		require.Equal(t, byVisit(counts).Graph(&patient.Visits[0]), byVisit(otherCounts).Graph(&patient.Visits[0]))
 	}
 }
 
 func TestDenseVisitGetsAnAcyclicGraph(t *testing.T) {
 	cohort := denseCohort(t, 100, 2000)
 	visit := fullVisit(cohort)
-	graph := causal.Count(cohort, causal.DefaultSettings()).Search().Graph(visit)
+	graph := byVisit(causal.Count(cohort, causal.DefaultSettings())).Graph(visit)
 	assert.Greater(t, len(graph), 200)
 	requireCausalOrder(t, graph, codesOf(visit))
 }
@@ -164,7 +164,7 @@ func TestCancellationStopsTheWork(t *testing.T) {
 	counts := causal.Count(cohort, causal.DefaultSettings())
 	for name, run := range map[string]func(context.Context, func(int, int)) error{
 		"graphs": func(ctx context.Context, progress func(int, int)) error {
-			_, err := causal.Graphs(ctx, counts.Search(), cohort, 2, progress)
+			_, err := causal.Graphs(ctx, byVisit(counts), cohort, 2, progress)
 			return err
 		},
 		"effects": func(ctx context.Context, progress func(int, int)) error {
@@ -173,7 +173,7 @@ func TestCancellationStopsTheWork(t *testing.T) {
 		},
 		"stability": func(ctx context.Context, progress func(int, int)) error {
 			progress(1, 1)
-			_, err := counts.Search().Stability(ctx, &cohort.Patients[0].Visits[0], 1_000_000, 1)
+			_, err := byVisit(counts).Stability(ctx, &cohort.Patients[0].Visits[0], 1_000_000, 1)
 			return err
 		},
 	} {
@@ -196,10 +196,10 @@ func TestStabilityTellsStrongEdgesFromWeak(t *testing.T) {
 	}
 	cohort := r.build(t).Cohort
 	counts, visit := causal.Count(cohort, causal.DefaultSettings()), fullVisit(cohort)
-	graph := counts.Search().Graph(visit)
+	graph := byVisit(counts).Graph(visit)
 	require.Equal(t, []string{"d1 -> d3", "d2 -> d3", "p1 -- p2"}, describe(cohort, graph))
 
-	stability, err := counts.Search().Stability(t.Context(), visit, 100, 1)
+	stability, err := byVisit(counts).Stability(t.Context(), visit, 100, 1)
 	require.NoError(t, err)
 	for i, s := range stability {
 		assert.Equal(t, graph[i], s.Edge)
@@ -209,7 +209,7 @@ func TestStabilityTellsStrongEdgesFromWeak(t *testing.T) {
 	assert.Greater(t, stability[0].SameDirection, 0.9)
 	assert.InDelta(t, 0.7, stability[2].Present, 0.15)
 
-	again, err := counts.Search().Stability(t.Context(), visit, 100, 1)
+	again, err := byVisit(counts).Stability(t.Context(), visit, 100, 1)
 	require.NoError(t, err)
 	assert.Equal(t, stability, again)
 }

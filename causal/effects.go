@@ -23,6 +23,10 @@ type Estimate struct {
 	Visits, Together int32
 	// Linked says that the cause is one of the drug's parents.
 	Linked bool
+	// Required marks a link that the user gave. It is estimated even without enough evidence.
+	Required bool
+	// Gain is what a link adds to the drug's score: log likelihood, less its penalty.
+	Gain float64
 }
 
 // Cooccurrence is P(drug | cause) among training visits.
@@ -37,6 +41,8 @@ type Effects struct {
 	Estimates []Estimate
 	// Parents lists, for each known drug, its linked causes in order.
 	Parents [][]data.Code
+	// Covariates has the further terms of each drug's adjustment set, sorted by To.
+	Covariates []CovariateEdge
 	// Stratified says that the stratum is in every adjustment set.
 	Stratified bool
 }
@@ -61,4 +67,26 @@ func (e *Effects) Find(cause data.Code, drug int32) (Estimate, bool) {
 // AdjustedFor returns the codes in a pair's adjustment set: the drug's other parents.
 func (e *Effects) AdjustedFor(cause data.Code, drug int32) []data.Code {
 	return slices.DeleteFunc(slices.Clone(e.Parents[drug]), func(parent data.Code) bool { return parent == cause })
+}
+
+// CovariatesOf returns the terms that are in each of a drug's adjustment sets, beside codes and the stratum.
+func (e *Effects) CovariatesOf(drug int32) []CovariateEdge {
+	return covariatesOf(e.Covariates, data.Code{Kind: data.Medication, Index: drug})
+}
+
+// Links returns the linked pairs as edges of the cohort's graph.
+func (e *Effects) Links() (links Graph) {
+	for _, x := range e.Estimates {
+		if x.Linked {
+			link := Edge{
+				From: x.Cause, To: data.Code{Kind: data.Medication, Index: x.Drug},
+				Directed: true, Basis: ByTiers, Negative: x.Effect < 0, Required: x.Required, Gain: x.Gain,
+			}
+			if x.Required {
+				link.Basis = ByUser
+			}
+			links = append(links, link)
+		}
+	}
+	return links
 }

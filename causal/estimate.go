@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"causalmed/causal/glm"
-	"causalmed/causal/score"
 	"causalmed/data"
 )
 
@@ -18,10 +18,18 @@ func (c *Counts) EstimateEffects(ctx context.Context, threads int, progress func
 	c = c.WithDrugs()
 	drugs := len(c.ranks[data.Medication])
 	effects := &Effects{Parents: make([][]data.Code, drugs), Stratified: len(c.stratumSizes) > 1}
-	estimates := make([][]Estimate, drugs)
-	err := inParallel(ctx, drugs, threads, progress, func(ctx context.Context, i int) (err error) {
+	estimates, covariates := make([][]Estimate, drugs), make([][]CovariateEdge, drugs)
+	err := inParallel(ctx, drugs, threads, progress, func(ctx context.Context, i int) error {
 		drug := data.Code{Kind: data.Medication, Index: int32(i)}
-		if estimates[i], err = c.estimateDrug(ctx, c.rank(drug)); err != nil {
+		if c.rank(drug) == absent {
+			return nil
+		}
+		chosen, err := c.chosenCauses(ctx, c.rank(drug))
+		if err == nil {
+			covariates[i] = c.covariateEdges(drug, chosen.terms)
+			estimates[i], err = c.estimateDrug(ctx, c.rank(drug), chosen)
+		}
+		if err != nil {
 			return fmt.Errorf("estimating the effects on %q: %w", c.cohort.Text(drug), err)
 		}
 		for _, estimate := range estimates[i] {
@@ -34,31 +42,36 @@ func (c *Counts) EstimateEffects(ctx context.Context, threads int, progress func
 	if err != nil {
 		return nil, err
 	}
-	effects.Estimates = slices.Concat(estimates...)
+	effects.Estimates, effects.Covariates = slices.Concat(estimates...), slices.Concat(covariates...)
 	slices.SortFunc(effects.Estimates, func(a, b Estimate) int {
 		return cmp.Or(a.Cause.Compare(b.Cause), cmp.Compare(a.Drug, b.Drug))
 	})
 	return effects, nil
 }
 
-// estimateDrug returns the estimates of one drug, by cause.
-func (c *Counts) estimateDrug(ctx context.Context, drug int32) ([]Estimate, error) {
-	causes, err := c.candidates(ctx, drug)
-	if len(causes) == 0 {
-		return nil, err
+func (c *Counts) chosenCauses(ctx context.Context, drug int32) (*causes, error) {
+	if c.settings.Effects.Links == "linear" {
+		return c.linearCauses(ctx, drug)
 	}
-	bic := score.NewBIC(c.rows()).Extended(len(c.ranks[data.Diagnosis]) + len(c.ranks[data.Procedure]))
-	parents, err := score.Stepwise(ctx, c.scatterOf(append(causes, drug)), len(causes), bic)
-	if err != nil {
-		return nil, err
+	return c.causesOf(drug), nil
+}
+
+// estimateDrug returns the estimates of one drug, by cause.
+func (c *Counts) estimateDrug(ctx context.Context, drug int32, chosen *causes) ([]Estimate, error) {
+	causes := c.judgedWith(drug)
+	if len(causes) == 0 {
+		return nil, nil
 	}
 	problem := glm.Problem{
 		Stratum: c.stratum, Strata: len(c.stratumSizes), Cluster: c.patient,
 		Outcome:   c.columns[drug].visits,
 		Precision: 1 / (c.settings.Effects.PriorDeviation * c.settings.Effects.PriorDeviation),
 	}
-	for _, parent := range parents {
-		problem.Columns = append(problem.Columns, c.columns[causes[parent]].visits)
+	for _, link := range chosen.links {
+		problem.Columns = append(problem.Columns, c.columns[link.rank].visits)
+	}
+	for _, term := range chosen.terms {
+		problem.Columns = append(problem.Columns, term.visits)
 	}
 	model, err := glm.Fit(problem)
 	if err != nil {
@@ -66,42 +79,34 @@ func (c *Counts) estimateDrug(ctx context.Context, drug int32) ([]Estimate, erro
 	}
 	screen := glm.NewScreen(model)
 
-	estimates := make([]Estimate, len(causes))
+	estimates, column := make([]Estimate, len(causes)), 0
 	for i, cause := range causes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		e := c.unadjusted(cause, drug)
 		var difference glm.Difference
-		column, linked := slices.BinarySearch(parents, i)
-		if linked {
-			difference = model.RiskDifference(column)
+		if column < len(chosen.links) && chosen.links[column].rank == cause {
+			e.Linked, e.Required, e.Gain = true, chosen.links[column].required, chosen.links[column].gain
+			difference, column = model.RiskDifference(column), column+1
 		} else if difference, err = screen.RiskDifference(c.columns[cause].visits); err != nil {
 			return nil, err
 		}
-		estimates[i] = c.unadjusted(cause, drug)
-		estimates[i].Effect, estimates[i].SE, estimates[i].Linked = difference.Value, difference.SE, linked
+		if e.Effect, e.SE = difference.Value, difference.SE; c.settings.Effects.Links != "linear" {
+			e.SE = math.Sqrt(e.SE*e.SE + c.unseenVariance(cause, e))
+		}
+		estimates[i] = e
 	}
 	return estimates, nil
 }
 
-// candidates returns, in the order of their codes, the ranks of the diagnoses and
-// procedures that have enough evidence with a drug.
-func (c *Counts) candidates(ctx context.Context, drug int32) ([]int32, error) {
-	if !c.eligible(drug) {
-		return nil, nil
-	}
-	var causes []int32
-	for _, ranks := range c.ranks[:data.Medication] {
-		for _, cause := range ranks {
-			if err := ctx.Err(); err != nil { // the first drug has every pair counted
-				return nil, err
-			}
-			if c.eligible(cause) && c.pair(cause, drug).evidence {
-				causes = append(causes, cause)
-			}
-		}
-	}
-	return causes, nil
+// unseenVariance is what the sandwich misses when a drug follows nearly all or none of a code's visits, where
+// residuals are small by luck. It is what two more patients with the drug and two without
+// would add to the variance of the code's rate (Agresti and Coull 1998).
+func (c *Counts) unseenVariance(cause int32, e Estimate) float64 {
+	patients, rate := float64(c.columns[cause].patients), e.Cooccurrence()
+	cautious := (rate*patients + 2) / (patients + 4)
+	return max(0, cautious*(1-cautious)-rate*(1-rate)) / (patients + 4)
 }
 
 // unadjusted fills in a pair's counts and crude risk difference. That is 0 for a
@@ -115,33 +120,4 @@ func (c *Counts) unadjusted(cause, drug int32) Estimate {
 		e.Crude = e.Cooccurrence() - float64(len(c.columns[drug].visits)-int(e.Together))/float64(without)
 	}
 	return e
-}
-
-// lazyScatter is the scatter matrix of thousands of codes. It computes only the
-// rows that a search asks for.
-type lazyScatter struct {
-	counts   *Counts
-	ranks    []int32
-	diagonal []float64
-	rows     [][]float64
-}
-
-func (c *Counts) scatterOf(ranks []int32) *lazyScatter {
-	s := &lazyScatter{counts: c, ranks: ranks, rows: make([][]float64, len(ranks))}
-	for _, rank := range ranks {
-		s.diagonal = append(s.diagonal, c.columns[rank].squares)
-	}
-	return s
-}
-
-func (s *lazyScatter) Diagonal() []float64 { return s.diagonal }
-
-func (s *lazyScatter) Row(variable int) []float64 {
-	if s.rows[variable] == nil {
-		s.rows[variable] = make([]float64, len(s.ranks))
-		for i, rank := range s.ranks {
-			s.rows[variable][i] = s.counts.pair(s.ranks[variable], rank).product
-		}
-	}
-	return s.rows[variable]
 }

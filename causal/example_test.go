@@ -37,7 +37,11 @@ func Example() {
 	}
 
 	counts := causal.Count(cohort, causal.DefaultSettings())
-	for _, edge := range counts.Search().Graph(&cohort.Patients[1].Visits[0]) {
+	search, err := counts.Discover(context.Background(), 1, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, edge := range search.Graph(&cohort.Patients[1].Visits[0]) {
 		fmt.Printf("%s and %s are joined; direction known: %t\n", cohort.Text(edge.From), cohort.Text(edge.To), edge.Directed)
 	}
 	effects, err := counts.EstimateEffects(context.Background(), 1, nil)

@@ -7,14 +7,50 @@ import (
 	"causalmed/data"
 )
 
-// Edge joins two codes of a visit. From and To always follow the graph's one
-// consistent extension; Directed says whether the data determine that direction.
+// Edge joins two codes. From and To always follow one graph without cycles, which
+// the roles need; Directed says whether that direction is settled.
 type Edge struct {
 	From, To data.Code
 	Directed bool
+	// Basis says what settles the direction of a directed edge.
+	Basis Basis
 	// Negative marks codes that meet less often than their other causes predict.
 	Negative bool
+	// Required marks an edge that the user gave.
+	Required bool
+	// Gain is what the edge adds to the cohort's score: log likelihood, less its
+	// penalty. It is 0 in the visit search, and where no search has weighed the edge.
+	Gain float64
 }
+
+func (e Edge) joins(a, b data.Code) bool { return e.From == a && e.To == b || e.From == b && e.To == a }
+
+func (e Edge) other(end data.Code) data.Code {
+	if end == e.From {
+		return e.To
+	}
+	return e.From
+}
+
+// crossesToDrugs reports whether just one end is a drug.
+func crossesToDrugs(from, to data.Code) bool {
+	return (from.Kind == data.Medication) != (to.Kind == data.Medication)
+}
+
+// Basis is what settles the direction of an edge.
+type Basis uint8
+
+// The bases.
+const (
+	ByData  Basis = iota
+	ByTiers       // diagnoses come before procedures, and those before drugs
+	ByUser        // the edge is required, or its reverse is forbidden
+)
+
+func (b Basis) String() string { return [...]string{"data", "tiers", "user"}[b] }
+
+// MarshalText writes the basis by its name.
+func (b Basis) MarshalText() ([]byte, error) { return []byte(b.String()), nil }
 
 // Graph is the causal graph of one visit (eq. 3): its edges among diagnoses and
 // procedures and among its drugs, sorted by From and then To.

@@ -140,3 +140,13 @@ func (c *Counts) byChance(commoner, rarer *column) float64 {
 	}
 	return visits
 }
+
+// chance returns the visits in which the codes would meet if they were independent.
+func (p pair) chance() float64 { return float64(p.together) - p.product }
+
+// partnersOf returns, ascending, the commoner codes that a code meets.
+func (c *Counts) partnersOf(rank int32) []int32 {
+	col := &c.columns[rank]
+	col.counted.Do(func() { c.countPairs(rank) })
+	return col.partners
+}

@@ -16,9 +16,9 @@ import (
 
 func referenceCohort(tb testing.TB, name string) *data.Cohort {
 	tb.Helper()
-	cohort, _, err := records.Read(reference.Path(tb, "data/cohorts/"+name))
+	cohort, err := records.Load(reference.Path(tb, "data/cohorts/"+name))
 	require.NoError(tb, err)
-	cohort, err = cohort.Partition(0)
+	cohort, err = cohort.Split(data.SplitRule{By: data.ByOrder})
 	require.NoError(tb, err)
 	return cohort
 }
@@ -83,7 +83,7 @@ func TestRealRecordsGiveFiniteResults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			cohort := referenceCohort(t, name)
 			counts := causal.Count(cohort, causal.DefaultSettings())
-			graphs, err := causal.Graphs(t.Context(), counts.Search(), cohort, 2, nil)
+			graphs, err := causal.Graphs(t.Context(), byVisit(counts), cohort, 2, nil)
 			require.NoError(t, err)
 			assert.NotEmpty(t, slices.Concat(slices.Concat(graphs...)...))
 			effects, err := counts.EstimateEffects(t.Context(), 2, nil)

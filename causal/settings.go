@@ -21,10 +21,15 @@ type Discovery struct {
 	// MinTogether is the number of training patients in whom two codes must meet,
 	// or be expected to by chance, before they are judged. 0 judges every pair.
 	MinTogether int `json:"min_together"`
+	// Penalty multiplies the price of an edge or a link. More gives fewer.
+	Penalty float64 `json:"penalty"`
 }
 
 // Estimation tunes the effects.
 type Estimation struct {
+	// Links says how a drug's parents are chosen: "noisy-or", or "linear" for the score of the visit
+	// search, which adjusts for no covariate and leaves the intervals of rare codes too narrow.
+	Links string `json:"links"`
 	// PriorDeviation is that of the Gaussian prior on the logistic models' slopes.
 	PriorDeviation float64 `json:"prior_deviation"`
 	// VisitsWithoutDrugs is "skip" if their drugs are unknown, or "count" if none was given.
@@ -34,8 +39,8 @@ type Estimation struct {
 // DefaultSettings returns the settings that suit most cohorts.
 func DefaultSettings() Settings {
 	return Settings{
-		Discovery: Discovery{Search: "visit", MinTogether: 5},
-		Effects:   Estimation{PriorDeviation: 3, VisitsWithoutDrugs: "skip"},
+		Discovery: Discovery{Search: "cohort", MinTogether: 5, Penalty: 1},
+		Effects:   Estimation{Links: "noisy-or", PriorDeviation: 3, VisitsWithoutDrugs: "skip"},
 	}
 }
 
@@ -44,6 +49,8 @@ func (s Settings) Check() error {
 	return errors.Join(
 		valid.OneOf("discovery.search", s.Discovery.Search, slices.Sorted(maps.Keys(searches))...),
 		valid.Between("discovery.min_together", s.Discovery.MinTogether, 0, 1_000_000),
+		valid.Between("discovery.penalty", s.Discovery.Penalty, 0.1, 100),
+		valid.OneOf("effects.links", s.Effects.Links, "noisy-or", "linear"),
 		valid.Between("effects.prior_deviation", s.Effects.PriorDeviation, 0.1, 100),
 		valid.OneOf("effects.visits_without_drugs", s.Effects.VisitsWithoutDrugs, "skip", "count"),
 	)

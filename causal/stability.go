@@ -1,9 +1,12 @@
 package causal
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"sync"
 
 	"causalmed/data"
 )
@@ -18,43 +21,96 @@ type EdgeStability struct {
 	SameDirection float64
 }
 
-// Stability draws bootstrap samples of the patients (Friedman, Goldszmidt and Wyner 1999).
-func (s visitSearch) Stability(ctx context.Context, visit *data.Visit, rounds int, seed uint64) ([]EdgeStability, error) {
-	c, graph := s.counts, s.search(ctx, visit)
+// stabilityOf searches again on bootstrap samples of the training patients (Friedman, Goldszmidt and Wyner 1999).
+// again is given the position in the cohort of each patient that was drawn, and returns a sorted graph.
+func (c *Counts) stabilityOf(ctx context.Context, graph Graph, rounds int, seed uint64, again func(ctx context.Context, drawn []int32) Graph) ([]EdgeStability, error) {
+	patients, random := slices.Compact(slices.Clone(c.patient)), rand.New(rand.NewPCG(seed, 0))
+	var drawing sync.Mutex // rounds may end in any order, since only their sum is used
 	stability := make([]EdgeStability, len(graph))
-	patients := c.patientsSeenThrough(visit)
-	sample := &data.Cohort{Vocab: c.cohort.Vocab, Patients: make([]data.Patient, len(patients))}
-	random := rand.New(rand.NewPCG(seed, 0))
-	for range rounds {
-		for i := range sample.Patients {
-			sample.Patients[i] = patients[random.IntN(len(patients))]
+	err := inParallel(ctx, min(len(graph), 1)*rounds, runtime.GOMAXPROCS(0), nil, func(ctx context.Context, _ int) error {
+		drawn := make([]int32, len(patients))
+		drawing.Lock()
+		for i := range drawn {
+			drawn[i] = patients[random.IntN(len(patients))]
 		}
-		again := visitSearch{Count(sample, c.settings)}.search(ctx, visit)
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+		drawing.Unlock()
+		resampled := again(ctx, drawn)
+		drawing.Lock()
+		defer drawing.Unlock()
 		for i, edge := range graph {
-			found, joined := again.joining(edge.From, edge.To)
-			if !joined {
-				continue
-			}
-			stability[i].Present++
-			if found.Directed == edge.Directed && (!edge.Directed || found.From == edge.From) {
-				stability[i].SameDirection++
+			if found, joined := resampled.joining(edge.From, edge.To); joined {
+				stability[i].Present++
+				if found.Directed == edge.Directed && (!edge.Directed || found.From == edge.From) {
+					stability[i].SameDirection++
+				}
 			}
 		}
-	}
+		return nil
+	})
 	for i, count := range stability {
 		stability[i] = EdgeStability{graph[i], count.Present / float64(rounds), count.SameDirection / float64(rounds)}
 	}
-	return stability, nil
+	return stability, err
+}
+
+// nearest is how many of a code's strongest edges bring their other end into its resampled searches.
+const nearest = 6
+
+// Stability searches only near the visit's edges: among their ends, and the codes most strongly joined to those.
+func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds int, seed uint64) ([]EdgeStability, error) {
+	c, graph, near := s.counts(), s.Graph(visit), map[data.Code]bool{}
+	for _, edge := range graph {
+		for _, end := range [...]data.Code{edge.From, edge.To} {
+			around := s.network.Around(end)
+			slices.SortStableFunc(around, func(a, b Edge) int { return cmp.Compare(b.Gain, a.Gain) })
+			for _, other := range append(around[:min(len(around), nearest)], edge) {
+				near[other.From], near[other.To] = true, true
+			}
+		}
+	}
+	tiers, err := c.tiers(ctx, runtime.GOMAXPROCS(0), func(code data.Code) bool { return near[code] })
+	if err != nil {
+		return nil, err
+	}
+	tiers = slices.DeleteFunc(tiers, func(t *tier) bool {
+		return !slices.ContainsFunc(graph, func(edge Edge) bool { return edge.To.Kind >= t.first && edge.To.Kind <= t.last })
+	})
+	return c.stabilityOf(ctx, graph, rounds, seed, func(ctx context.Context, drawn []int32) (graph Graph) {
+		times := make([]int32, len(c.cohort.Patients))
+		for _, patient := range drawn {
+			times[patient]++
+		}
+		for _, shared := range tiers {
+			t := *shared
+			for _, patient := range t.patient {
+				t.problem.Weights = append(t.problem.Weights, times[patient])
+			}
+			edges, _ := t.search(ctx)
+			graph = append(graph, edges...)
+		}
+		return cmp.Or(s.whatIf, &c.knowledge).imposeWithin(c, graph, visit)
+	})
+}
+
+func (s visitSearch) Stability(ctx context.Context, visit *data.Visit, rounds int, seed uint64) ([]EdgeStability, error) {
+	c := s.counts()
+	patients := c.patientsSeenThrough(visit)
+	return c.stabilityOf(ctx, s.search(ctx, visit), rounds, seed, func(ctx context.Context, drawn []int32) Graph {
+		sample := *c.cohort
+		sample.Patients = make([]data.Patient, len(drawn))
+		for i, patient := range drawn {
+			sample.Patients[i] = patients[patient]
+		}
+		counts := Count(&sample, c.settings)
+		return visitSearch{func() *Counts { return counts }, s.whatIf}.search(ctx, visit)
+	})
 }
 
 // patientsSeenThrough copies the training patients with only the codes of one
 // visit, which are all that its search reads, and one drug to show that a visit has some.
 func (c *Counts) patientsSeenThrough(visit *data.Visit) []data.Patient {
-	var patients []data.Patient
-	for _, patient := range c.cohort.Patients {
+	patients := make([]data.Patient, len(c.cohort.Patients))
+	for position, patient := range c.cohort.Patients {
 		if patient.Split != data.Train {
 			continue
 		}
@@ -66,7 +122,7 @@ func (c *Counts) patientsSeenThrough(visit *data.Visit) []data.Patient {
 				})
 			}
 		}
-		patients = append(patients, patient)
+		patients[position] = patient
 	}
 	return patients
 }

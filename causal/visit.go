@@ -1,6 +1,7 @@
 package causal
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -13,16 +14,27 @@ import (
 // visitSearch is the paper's search. The variables are one visit's codes and the
 // rows are the training visits. Diagnoses and procedures are searched first,
 // without the drugs, which follow as a later tier.
-type visitSearch struct{ counts *Counts }
+type visitSearch struct {
+	counts func() *Counts
+	// whatIf has the cohort's knowledge and the rules that With added, once there are any.
+	whatIf *constraints
+}
+
+func (s visitSearch) With(rules []data.Rule) (Search, error) {
+	all, _, err := cmp.Or(s.whatIf, &s.counts().knowledge).amended(s.counts().cohort, rules)
+	return visitSearch{s.counts, all}, err
+}
 
 func (s visitSearch) Graph(visit *data.Visit) Graph { return s.search(context.Background(), visit) }
 
+func (visitSearch) Network() *Network { return nil }
+
 // search is cut short if the context ends.
 func (s visitSearch) search(ctx context.Context, visit *data.Visit) Graph {
-	graph := s.counts.searchTier(ctx, visit, nil, data.Diagnosis, data.Procedure)
-	graph = s.counts.WithDrugs().searchTier(ctx, visit, graph, data.Medication, data.Medication)
-	slices.SortFunc(graph, compareEnds)
-	return graph
+	c := s.counts()
+	graph := c.searchTier(ctx, visit, nil, data.Diagnosis, data.Procedure)
+	graph = c.WithDrugs().searchTier(ctx, visit, graph, data.Medication, data.Medication)
+	return cmp.Or(s.whatIf, &c.knowledge).imposeWithin(c, graph, visit)
 }
 
 // workspace is the memory that one search needs.
@@ -72,7 +84,7 @@ func (c *Counts) searchTier(ctx context.Context, visit *data.Visit, graph Graph,
 			w.allowed[i*size+j], w.allowed[j*size+i] = p.evidence, p.evidence
 		}
 	}
-	edges := ges.Search(ctx, ges.Problem{Scatter: &w.scatter, Rows: c.rows(), Given: given, Allowed: w.allowed})
+	edges := ges.Search(ctx, ges.Problem{Scatter: &w.scatter, Rows: c.rows(), Penalty: c.settings.Discovery.Penalty, Given: given, Allowed: w.allowed})
 	graph = slices.Grow(graph, len(edges))
 	for _, edge := range edges {
 		graph = append(graph, Edge{

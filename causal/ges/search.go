@@ -5,6 +5,7 @@
 package ges
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -25,6 +26,8 @@ const (
 type Problem struct {
 	Scatter score.Scatter
 	Rows    int
+	// Penalty multiplies the price of an edge. 0 is taken for 1.
+	Penalty float64
 	// Given is the number of variables, at the front, that form an earlier tier:
 	// they may cause the others, and their own causes are not sought.
 	Given int
@@ -92,7 +95,9 @@ func (s *search) start(problem Problem) {
 // phase applies an operator's best valid move while one raises the score, and
 // reports whether any did.
 func (s *search) phase(ctx context.Context, op *operator) (moved bool) {
-	s.hurdle = score.NewBIC(s.problem.Rows).Hurdle(op.added)
+	bic := score.NewBIC(s.problem.Rows)
+	bic.Penalty *= cmp.Or(s.problem.Penalty, 1)
+	s.hurdle = bic.Hurdle(op.added)
 	for ctx.Err() == nil {
 		v := s.bestTarget(op)
 		if v < 0 {

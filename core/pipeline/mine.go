@@ -12,7 +12,7 @@ import (
 // mine discovers the graphs and estimates the effects, where the run lacks them.
 func (p *pipeline) mine(ctx context.Context) error {
 	if p.run.Graphs == nil {
-		graphs, err := causal.Graphs(ctx, p.run.Search(), p.run.Cohort, p.threads, p.progress(folder.Discovery))
+		graphs, err := p.discover(ctx)
 		if err != nil {
 			return fmt.Errorf("discovery: %w", err)
 		}
@@ -28,4 +28,14 @@ func (p *pipeline) mine(ctx context.Context) error {
 		return fmt.Errorf("estimation: %w", err)
 	}
 	return save(p, folder.EffectsFile, store.EncodeEffects, effects)
+}
+
+// discover returns the cohort's graph if the search makes one, and otherwise every visit's.
+func (p *pipeline) discover(ctx context.Context) (graphs store.Graphs, err error) {
+	progress := p.progress(folder.Discovery)
+	search, err := p.run.Counts().Discover(ctx, p.threads, progress)
+	if graphs.Network = search.Network(); err == nil && graphs.Network == nil {
+		graphs.Visits, err = causal.Graphs(ctx, search, p.run.Cohort, p.threads, progress)
+	}
+	return graphs, err
 }

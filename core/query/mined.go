@@ -17,12 +17,13 @@ import (
 // loadRecords loads those of the cohort, graphs and effects that exist and r lacks.
 func (r *Run) loadRecords() error {
 	var group errgroup.Group
+	var graphs store.Graphs
 	if r.Cohort == nil {
 		group.Go(r.loadCohort)
 	}
 	if r.Graphs == nil && r.Manifest.Has(folder.GraphsFile) {
 		group.Go(func() (err error) {
-			r.Graphs, err = folder.Load(&r.Manifest, r.Dir, folder.GraphsFile, store.DecodeGraphs)
+			graphs, err = folder.Load(&r.Manifest, r.Dir, folder.GraphsFile, store.DecodeGraphs)
 			return err
 		})
 	}
@@ -32,7 +33,15 @@ func (r *Run) loadRecords() error {
 			return err
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	if err != nil || r.Graphs != nil {
+		return err
+	}
+	r.search, r.Graphs = causal.Restore(graphs.Network, r.Counts), graphs.Visits
+	if graphs.Network != nil {
+		r.Graphs, err = causal.Graphs(context.Background(), r.search, r.Cohort, settings.Threads(0), nil)
+	}
+	return err
 }
 
 func (r *Run) loadCohort() error {
@@ -52,12 +61,15 @@ func (r *Run) WithNewPatients(ctx context.Context, cohort *data.Cohort) (*Run, e
 	if err := r.CheckReady(); err != nil {
 		return nil, err
 	}
+	recoded, err := records.Recode(cohort, r.Cohort)
+	if err != nil {
+		return nil, err
+	}
 	next := *r
-	next.trained, next.Cohort = r, records.Align(cohort, r.Cohort)
-	var err error
+	next.trained, next.Cohort = r, recoded
 	next.Graphs, err = causal.Graphs(ctx, r.Search(), next.Cohort, settings.Threads(0), nil)
 	return &next, err
 }
 
 // Search returns what gives a visit its graph: a recorded, an edited or a new one.
-func (r *Run) Search() causal.Search { return r.Counts().Search() }
+func (r *Run) Search() causal.Search { return r.search }

@@ -55,7 +55,7 @@ func Default() Settings {
 func Original() Settings {
 	s := Default()
 	s.Split.By, s.Codes.MinPatients = data.ByOrder, 0
-	s.Discovery.Search, s.Effects.VisitsWithoutDrugs = "visit", "count"
+	s.Discovery.Search, s.Effects.Links, s.Effects.VisitsWithoutDrugs = "visit", "linear", "count"
 	s.Plus, s.Network.PlainWeight = train.Plus{Form: "counted"}, 1
 	return s
 }

@@ -53,14 +53,21 @@ func TestCohortComesBackWhole(t *testing.T) {
 
 func TestGraphsAndEffectsComeBackWhole(t *testing.T) {
 	a, b := data.Code{Kind: data.Diagnosis, Index: 3}, data.Code{Kind: data.Procedure, Index: 70000}
-	graphs := [][]causal.Graph{{nil, {{From: a, To: b, Directed: true}, {From: b, To: a, Negative: true}}}, {nil}}
-	assert.Equal(t, graphs, roundTrip(t, graphs, store.EncodeGraphs, store.DecodeGraphs))
+	visits := [][]causal.Graph{{nil, {{From: a, To: b, Directed: true}, {From: b, To: a, Negative: true}}}, {nil}}
+	covariates := []causal.CovariateEdge{{From: causal.Sex, To: a, Negative: true, Gain: 2}, {From: causal.Age, To: b, Required: true}}
+	for _, graphs := range []store.Graphs{
+		{Visits: visits},
+		{Network: causal.NewNetwork(nil, nil)},
+		{Network: causal.NewNetwork(causal.Graph{{From: b, To: a, Directed: true, Basis: causal.ByUser, Required: true, Gain: -3}}, covariates)},
+	} {
+		assert.Equal(t, graphs, roundTrip(t, graphs, store.EncodeGraphs, store.DecodeGraphs))
+	}
 
 	for _, effects := range []*causal.Effects{
 		{Parents: [][]data.Code{nil}},
 		{
-			Estimates: []causal.Estimate{{Cause: b, Drug: 1, Effect: 0.1, SE: 0.2, Crude: -0.3, Visits: 9, Together: 5, Linked: true}},
-			Parents:   [][]data.Code{nil, {a, b}}, Stratified: true,
+			Estimates: []causal.Estimate{{Cause: b, Drug: 1, Effect: 0.1, SE: 0.2, Crude: -0.3, Visits: 9, Together: 5, Linked: true, Required: true, Gain: 4}},
+			Parents:   [][]data.Code{nil, {a, b}}, Covariates: covariates, Stratified: true,
 		},
 	} {
 		assert.Equal(t, effects, roundTrip(t, effects, store.EncodeEffects, store.DecodeEffects))

@@ -33,7 +33,9 @@ func newExperiment(tb testing.TB, cohort *data.Cohort, mine bool) experiment {
 	var graphs [][]causal.Graph
 	if mine {
 		counts := causal.Count(cohort, causal.DefaultSettings())
-		graphs, err = causal.Graphs(tb.Context(), counts.Search(), cohort, 2, func(int, int) {})
+		search, err := counts.Discover(tb.Context(), 2, nil)
+		require.NoError(tb, err)
+		graphs, err = causal.Graphs(tb.Context(), search, cohort, 2, func(int, int) {})
 		require.NoError(tb, err)
 		task.Effects, err = counts.EstimateEffects(tb.Context(), 2, func(int, int) {})
 		require.NoError(tb, err)

@@ -1,0 +1,156 @@
+package family
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// maxRounds bounds how often Choose looks through all the candidates.
+	maxRounds = 10
+	// sieve is the share of its cost that a candidate's score statistic must reach before it is fitted.
+	sieve = 0.35
+)
+
+// Candidate is a term that a NoisyOR may take.
+type Candidate struct {
+	In []int32
+	// Cost is the likelihood that it must add.
+	Cost     float64
+	Required bool
+}
+
+// Choice is a candidate that was taken.
+type Choice struct {
+	Candidate int
+	Strength  float64
+	// Gain is the likelihood that it adds, less its cost.
+	Gain float64
+}
+
+// Choose gives the model those candidates that are worth their cost, as causes or as
+// inhibitors, and returns them in order. Each round adds the best while any is worth
+// it, fits the whole model again, and drops those that no longer are.
+func (m *NoisyOR) Choose(candidates []Candidate) []Choice {
+	c := chooser{NoisyOR: m, candidates: candidates, fixed: len(m.Terms), taken: make([]bool, len(candidates))}
+	for i, candidate := range candidates {
+		if candidate.Required {
+			c.take(Choice{Candidate: i})
+		}
+	}
+	m.Fit()
+	for range maxRounds {
+		if !c.grow() {
+			break
+		}
+		m.Fit()
+		c.prune()
+	}
+	c.prune()
+	slices.SortFunc(c.choices, func(a, b Choice) int { return a.Candidate - b.Candidate })
+	return c.choices
+}
+
+type chooser struct {
+	*NoisyOR
+	candidates []Candidate
+	// The choices run parallel to the terms after the first few, which are fixed.
+	fixed   int
+	choices []Choice
+	taken   []bool
+	byCount []derivatives
+}
+
+func (c *chooser) take(choice Choice) {
+	c.Add(Term{In: c.candidates[choice.Candidate].In, Strength: choice.Strength})
+	c.choices, c.taken[choice.Candidate] = append(c.choices, choice), true
+}
+
+// grow adds candidates, the best first, and reports whether it added any.
+func (c *chooser) grow() bool {
+	c.byCount = c.byCount[:0]
+	for i := range c.counts {
+		c.byCount = append(c.byCount, c.derivativesAt(int32(i)))
+	}
+	var queue []Choice
+	for i, candidate := range c.candidates {
+		var sum derivatives
+		for _, row := range candidate.In {
+			sum = sum.plus(c.byCount[row])
+		}
+		if !c.taken[i] && sum.statistic() > sieve*candidate.Cost*c.outside(candidate.In) {
+			if choice := c.try(i); choice.Gain > 0 {
+				queue = append(queue, choice)
+			}
+		}
+	}
+	byGain := func(a, b Choice) int { return cmp.Compare(b.Gain, a.Gain) }
+	slices.SortStableFunc(queue, byGain)
+	before := len(c.choices)
+	for len(queue) > 0 {
+		// Those that were added since it was tried may have taken its place.
+		choice := c.try(queue[0].Candidate)
+		queue = queue[1:]
+		if at, _ := slices.BinarySearchFunc(queue, choice, byGain); choice.Gain > 0 && at > 0 {
+			queue = slices.Insert(queue, at, choice)
+		} else if choice.Gain > 0 {
+			c.take(choice)
+			if c.outside(c.candidates[choice.Candidate].In) < 0.9 {
+				c.Fit() // a common code takes much from the background, which changes the worth of all others
+			}
+		}
+	}
+	return len(c.choices) > before
+}
+
+// outside returns the share of the counts that a term lacks. A term's worth with the background held
+// still is about that share of its worth with the background fitted again.
+func (c *chooser) outside(in []int32) float64 {
+	return max(0.1, 1-float64(len(in))/float64(len(c.counts)))
+}
+
+// try fits one more term while the others stay as they are, and takes it out again.
+func (c *chooser) try(i int) Choice {
+	term := Term{In: c.candidates[i].In}
+	for pass := 0; pass < maxPasses && c.step(&term) > converged; pass++ {
+		continue
+	}
+	gain := c.worth(term)/c.outside(term.In) - c.candidates[i].Cost
+	c.shift(term.In, term.Strength, 0)
+	return Choice{i, term.Strength, gain}
+}
+
+// worth returns the likelihood that the model would lose without a term that it has.
+func (c *chooser) worth(t Term) float64 {
+	var with, without logSum
+	for _, i := range t.In {
+		with.add(c.counts[i], c.Risk(i))
+		without.add(c.counts[i], bounded((1-c.off[i]/(1-max(0, t.Strength)))*c.allowed[i]/(1+min(0, t.Strength))))
+	}
+	return with.total() - without.total()
+}
+
+// prune brings the choices up to date, and drops the worst while it is not worth its cost.
+func (c *chooser) prune() {
+	for {
+		worst, least := -1, 0.0
+		for j := range c.choices {
+			choice, term := &c.choices[j], c.Terms[c.fixed+j]
+			candidate := c.candidates[choice.Candidate]
+			choice.Strength, choice.Gain = term.Strength, c.worth(term)*c.outside(term.In)-candidate.Cost
+			if choice.Gain < least && !candidate.Required {
+				worst, least = j, choice.Gain
+			}
+		}
+		if worst < 0 {
+			return
+		}
+		term := c.Terms[c.fixed+worst]
+		c.shift(term.In, term.Strength, 0)
+		c.Terms, c.choices = slices.Delete(c.Terms, c.fixed+worst, c.fixed+worst+1), slices.Delete(c.choices, worst, worst+1)
+		if math.Abs(term.Strength)*float64(len(term.In)) > 0.002*float64(len(c.counts)) {
+			c.Fit()
+		}
+	}
+}

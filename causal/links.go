@@ -1,0 +1,123 @@
+package causal
+
+import (
+	"slices"
+	"sync"
+
+	"causalmed/causal/family"
+	"causalmed/causal/score"
+	"causalmed/data"
+)
+
+var LinkCost = 1.0
+var LinkDeff = 0.0
+
+// causes are what explains the prescribing of one drug, other drugs aside.
+type causes struct {
+	// links are in the order of their codes.
+	links []link
+	// terms are the covariates' columns, with what each gains.
+	terms []term
+	// levels sorts the visits by the risk that all of these give them.
+	levels [][]int32
+}
+
+type link struct {
+	rank     int32
+	gain     float64
+	required bool
+}
+
+// causesOf chooses a drug's causes by the likelihood of a noisy-OR, once. In that model a
+// second reason for a drug adds little to a first, as in practice. A linear score expects
+// them to add up, and makes up for the shortfall with false links.
+func (c *Counts) causesOf(drug int32) *causes {
+	col := &c.columns[drug]
+	col.explained.Do(func() { col.causes = c.chooseCauses(drug) })
+	return col.causes
+}
+
+var noisyORs = sync.Pool{New: func() any { return new(family.NoisyOR) }}
+
+func (c *Counts) chooseCauses(drug int32) *causes {
+	model := noisyORs.Get().(*family.NoisyOR)
+	defer noisyORs.Put(model)
+	c.startModel(model, drug)
+
+	var candidates []family.Candidate
+	cost := LinkCost * c.linkBIC().Penalty
+	ranks := c.linkable(drug)
+	for _, cause := range ranks {
+		candidates = append(candidates, family.Candidate{In: c.columns[cause].visits, Cost: cost, Required: c.rule(cause, drug) == required})
+	}
+	indicators := c.indicatorsFor(drug)
+	if before := c.takenBefore(drug); len(before) > 0 {
+		indicators = append(indicators, indicator{covariate: TakenBefore, visits: before, required: true})
+	}
+	for _, column := range indicators {
+		candidates = append(candidates, family.Candidate{In: column.visits, Cost: c.indicatorCost(), Required: column.required})
+	}
+
+	found := new(causes)
+	for _, choice := range model.Choose(candidates) {
+		if i := choice.Candidate; i < len(ranks) {
+			found.links = append(found.links, link{ranks[i], choice.Gain, candidates[i].Required})
+		} else {
+			found.terms = append(found.terms, term{indicators[i-len(ranks)], choice.Strength < 0, choice.Gain})
+		}
+	}
+	found.levels = levelsBy(len(c.visits), model.Risk)
+	return found
+}
+
+// startModel gives a drug's model its background. Where strata differ, each level of them has its
+// own, and may also hold the drug back whatever its reasons, as a hospital does that never stocks it.
+func (c *Counts) startModel(model *family.NoisyOR, drug int32) {
+	counts := slices.Repeat([]family.Count{{Rows: 1}}, len(c.visits))
+	for _, v := range c.columns[drug].visits {
+		counts[v].Outcomes = 1
+	}
+	model.Reset(counts)
+	levels := c.strataLevels(drug)
+	for _, visits := range append(levels, c.visitsOutside(levels)) {
+		model.Add(family.Term{In: visits, Strength: 0.5, Background: true})
+		if len(levels) > 0 {
+			model.Add(family.Term{In: visits})
+		}
+	}
+}
+
+// linkBIC is the extended criterion for picking parents from the whole vocabulary.
+func (c *Counts) linkBIC() score.BIC {
+	bic := score.NewBIC(c.rows()).Extended(max(1, len(c.ranks[data.Diagnosis])+len(c.ranks[data.Procedure])))
+	bic.Penalty *= c.settings.Discovery.Penalty
+	return bic
+}
+
+// linkable returns those of judgedWith that the user does not forbid.
+func (c *Counts) linkable(drug int32) []int32 {
+	return slices.DeleteFunc(c.judgedWith(drug), func(cause int32) bool { return c.rule(cause, drug) == forbidden })
+}
+
+// judgedWith returns, in the order of their codes, the ranks of the diagnoses and
+// procedures that have enough evidence with a drug, or whose link to it is required.
+func (c *Counts) judgedWith(drug int32) (causes []int32) {
+	for _, ranks := range c.ranks[:data.Medication] {
+		for _, cause := range ranks {
+			if c.eligible(cause) && c.eligible(drug) && c.pair(cause, drug).evidence || cause != absent && c.rule(cause, drug) == required {
+				causes = append(causes, cause)
+			}
+		}
+	}
+	return causes
+}
+
+// takenBefore returns the visits whose patient had a drug at the counted visit before.
+func (c *Counts) takenBefore(drug int32) (visits []int32) {
+	for _, v := range c.columns[drug].visits {
+		if next := v + 1; int(next) < len(c.patient) && c.patient[next] == c.patient[v] {
+			visits = append(visits, next)
+		}
+	}
+	return visits
+}

@@ -1,0 +1,136 @@
+package causal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"causalmed/causal/boss"
+	"causalmed/data"
+)
+
+var Reserve = 100.0
+var Room = 40.0
+
+// tier is the search for the causes of the codes of some kinds. Its variables are the
+// indicators of age and sex, then the codes. Those of earlier kinds are given.
+type tier struct {
+	*Counts
+	first, last data.Kind
+	indicators  []indicator
+	ranks       []int32
+	problem     boss.Problem
+}
+
+// newTier sets up the search among some ranks. partners lists, by rank, the associations of each.
+func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]association) *tier {
+	t := &tier{Counts: p.Counts, first: first, last: last, problem: boss.Problem{Rows: len(p.visits), Penalty: p.settings.Discovery.Penalty}}
+	if first != data.Medication { // a drug's levels hold its age and sex
+		t.indicators = p.indicators()
+	}
+	for _, column := range t.indicators {
+		t.problem.Variables = append(t.problem.Variables, boss.Variable{Rows: column.visits})
+	}
+	t.ranks = p.startingOrder(slices.DeleteFunc(slices.Clone(ranks), func(rank int32) bool { return p.columns[rank].code.Kind > last }))
+	variableOf := make(map[int32]int, len(t.ranks))
+	for i, rank := range t.ranks {
+		variableOf[rank] = len(t.indicators) + i
+	}
+	for _, rank := range t.ranks {
+		v := boss.Variable{Rows: p.columns[rank].visits}
+		if p.columns[rank].code.Kind >= first {
+			t.offer(&v, rank, partners[rank], variableOf)
+		}
+		t.problem.Variables = append(t.problem.Variables, v)
+	}
+	return t
+}
+
+// offer gives a code its levels and its candidates.
+func (t *tier) offer(v *boss.Variable, rank int32, partners []association, variableOf map[int32]int) {
+	if t.first == data.Medication {
+		v.Levels = t.causesOf(rank).levels
+	} else {
+		v.Levels = t.strataLevels(rank)
+		for _, column := range t.indicatorsFor(rank) {
+			v.Candidates = append(v.Candidates, boss.Candidate{Variable: column.position, Cost: t.indicatorCost(), Required: column.required})
+		}
+	}
+	for _, a := range partners {
+		other := a.commoner + a.rarer - rank
+		variable, searched := variableOf[other]
+		if !searched || !t.knowledge.allows(t.columns[other].code, t.columns[rank].code) {
+			continue
+		}
+		candidate := boss.Candidate{Variable: variable, Cost: a.cost, Required: t.rule(other, rank) == required}
+		if other == a.rarer {
+			candidate.Cost += Tilt
+		}
+		if a.reserve || len(v.Candidates) >= len(t.indicators)+int(Room) && !candidate.Required || len(v.Candidates) == boss.MaxCandidates {
+			v.Reserves = append(v.Reserves, candidate)
+		} else {
+			v.Candidates = append(v.Candidates, candidate)
+		}
+	}
+}
+
+// startingOrder puts earlier kinds and then commoner codes first, but each code after those that are required to cause it.
+func (c *Counts) startingOrder(ranks []int32) (order []int32) {
+	slices.SortFunc(ranks, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(c.columns[a].code.Kind, c.columns[b].code.Kind), cmp.Compare(a, b))
+	})
+	causes, waiting := map[int32][]int32{}, map[int32]bool{}
+	for _, rule := range c.knowledge.rules {
+		if rule.Require {
+			causes[c.rank(rule.Target)] = append(causes[c.rank(rule.Target)], c.rank(rule.Source))
+		}
+	}
+	for _, rank := range ranks {
+		waiting[rank] = true
+	}
+	var place func(rank int32)
+	place = func(rank int32) {
+		if waiting[rank] {
+			waiting[rank] = false
+			for _, cause := range causes[rank] {
+				place(cause)
+			}
+			order = append(order, rank)
+		}
+	}
+	for _, rank := range ranks {
+		place(rank)
+	}
+	return order
+}
+
+// search returns the tier's edges, and those into it from age and sex.
+func (t *tier) search(ctx context.Context) (graph Graph, covariates []CovariateEdge) {
+	found := boss.Search(ctx, t.problem)
+	terms := map[data.Code][]term{}
+	for _, e := range found {
+		to := t.codeOf(e.To)
+		if e.From < len(t.indicators) {
+			terms[to] = append(terms[to], term{t.indicators[e.From], e.Negative, e.Gain})
+			continue
+		}
+		edge := Edge{From: t.codeOf(e.From), To: to, Directed: true, Negative: e.Negative, Gain: e.Gain}
+		switch edge.Required = t.knowledge.on(edge.From, edge.To) == required; {
+		case edge.From.Kind < edge.To.Kind && !edge.Required:
+			edge.Basis = ByTiers
+		case !t.knowledge.allows(edge.To, edge.From):
+			edge.Basis = ByUser
+		default:
+			edge.Directed = (e.Compelled || UseClass == 0) && e.Margin >= Margin
+		}
+		graph = append(graph, edge)
+	}
+	for to, columns := range terms {
+		covariates = append(covariates, t.covariateEdges(to, columns)...)
+	}
+	return graph, covariates
+}
+
+func (t *tier) codeOf(variable int) data.Code {
+	return t.columns[t.ranks[variable-len(t.indicators)]].code
+}
