@@ -20,8 +20,10 @@ func (b *Builder) Substructure(drug, text string) error {
 }
 
 func (b *Builder) addStructure(structures data.Structures, drug, text string) error {
-	if drug == "" || text == "" {
-		return errors.New("the drug or its SMILES is blank: fill it in, or remove the row")
+	if drug == "" {
+		return errors.New("the drug is blank: fill it in, or remove the row")
+	} else if text == "" || IsMissing(text) { // Not every drug has a molecule.
+		return nil
 	}
 	drug = b.kept(drug)
 	structures[drug] = append(structures[drug], b.kept(text))

@@ -189,6 +189,7 @@ func TestRowsThatDoNothingAreReported(t *testing.T) {
 		"no row of the table of visits":      {"visits.csv": "patient,visit,age\n1,2,50\n"},
 		`(1 of them): "B01A for 5789"`:       {"indications.csv": "patient,visit,drug,code\n1,1,B01A,5789\n"},
 		"no drug in the table of molecules":  {"molecules.csv": "drug,smiles\naspirin,C\n"},
+		`count as unknown: "Homme"`:          {"visits.csv": "patient,visit,sex\n1,1,Homme\n2,1,Unknown\n"},
 		"gives no patient a split":           {"split.csv": "patient,split\n"},
 	} {
 		changes["knowledge.csv"] = "source,target,rule\n"

@@ -86,6 +86,20 @@ func TestTimesThatCannotBeOrdered(t *testing.T) {
 	}
 }
 
+func TestACalendarReadsADoubtfulDateOnceAnotherSettlesIt(t *testing.T) {
+	var calendar records.Calendar
+	for _, text := range []string{"01/02/2024", "3", ""} {
+		_, ok := calendar.Read(text)
+		assert.False(t, ok, text)
+	}
+	require.NoError(t, calendar.Learn("13/02/2024"))
+	for _, text := range []string{"01/02/2024", "20240201", "2024-02-01 23:30:00-05"} {
+		when, ok := calendar.Read(text)
+		assert.True(t, ok)
+		assert.Equal(t, "2024-02-01", when.Format("2006-01-02"))
+	}
+}
+
 func FuzzShownTimesReadBack(f *testing.F) {
 	f.Add("2024-01-31 10:00", "1/2/24 3:04 PM")
 	f.Add("31JAN2024:10:00:00", "Jan 3, 2024")

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"causalmed/data"
@@ -28,6 +27,7 @@ const maxAge = 130
 var (
 	ageForm      = regexp.MustCompile(`^(<=?|>=?|[≤≥[(])? ?(\d+(?:[.,]\d+)?)(?: ?(?:-|–|to|, ) ?(\d+(?:\.\d+)?))?[])+]? ?([a-z/]*)(?: old)?$`)
 	ageInterval  = regexp.MustCompile(`^([[(]\d+),`)
+	otherSex     = regexp.MustCompile(`(?i)^([oux]|other|unk.*|non.?binary)$`)
 	unitsPerYear = map[string]float64{
 		"": 1, "y": 1, "yo": 1, "y/o": 1, "yr": 1, "year": 1, "mo": 12, "month": 12, "wk": 365.25 / 7, "week": 365.25 / 7, "d": 365.25, "day": 365.25,
 	}
@@ -39,7 +39,7 @@ func isUnknown(cell string) bool {
 
 // ParseAge reads an age in years. A range is its middle, "> 89" and "90+" are 90, and "<1" is 0.5.
 func ParseAge(text string) (years float32, known bool, err error) {
-	if age, err := strconv.Atoi(text); err == nil && age >= 0 && age <= maxAge {
+	if age, isNumber := parseNumber(text); isNumber && age >= 0 && age <= maxAge {
 		return float32(age), true, nil
 	} else if isUnknown(text) {
 		return 0, false, nil
@@ -214,6 +214,7 @@ func (b *Builder) attachDetails(cohort *data.Cohort) error {
 	for i, column := range b.columns {
 		moved[i] = slices.Index(columns, column)
 	}
+	var unread []string
 	matched, err := eachVisit(cohort, b.details, func(id data.VisitID, visit *data.Visit, values []string) error {
 		if visit.Details == nil {
 			visit.Details = make([]string, len(columns))
@@ -229,11 +230,16 @@ func (b *Builder) attachDetails(cohort *data.Cohort) error {
 			case ageColumn:
 				visit.Age, visit.HasAge, _ = ParseAge(value)
 			case sexColumn:
-				visit.Sex, _ = ParseSex(value)
+				if visit.Sex, _ = ParseSex(value); visit.Sex == data.UnknownSex && !isUnknown(value) && !otherSex.MatchString(value) {
+					unread = append(unread, value)
+				}
 			}
 		}
 		return nil
 	})
+	if len(unread) > 0 {
+		b.About.Notice("sex is read as F, female, M or male, so these count as unknown: %s", data.SomeOf(unread))
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("in the table of visits, %w", err)
