@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,20 +13,24 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/report"
+	"causalmed/train"
 )
 
 type explainFlags struct {
 	patient, visit, format string
-	add, remove            []string
+	add, remove, without   []string
 	stability              bool
 	budget                 *budgetValue
 }
+
+var modelParts = map[string]train.Parts{"dsa": train.DSA, "rgcn": train.RGCN, "history": train.Past}
 
 func newExplainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "explain --run DIR --patient ID", Short: "Show why one visit got its drugs",
 		Example: `  causalmed explain --run my-run --patient 1334 --visit 2
   causalmed explain --run my-run --patient 1334 --visit 2 --remove "regional enteritis"
+  causalmed explain --run my-run --patient 1334 --visit 2 --without history
   causalmed explain --run my-run --patient 1334 --visit 2 --out case.svg`,
 	}
 	dir, f, flags := runFlag(command), &explainFlags{budget: budgetFlag(command)}, command.Flags()
@@ -36,9 +41,11 @@ func newExplainCommand() *cobra.Command {
 	flags.StringVar(&f.format, "format", "", strings.Join(formatNames(), ", ")+" (default: by the ending of --out, else text)")
 	flags.StringArrayVar(&f.add, "add", nil, "what if the visit had this diagnosis, procedure or previous drug: a `CODE` or name")
 	flags.StringArrayVar(&f.remove, "remove", nil, "what if the visit lacked this `CODE` or name")
+	flags.StringSliceVar(&f.without, "without", nil, "what if the model lacked this `PART` for the visit: dsa, rgcn or history")
 	flags.BoolVar(&f.stability, "stability", false, "add each edge's bootstrap stability")
 	must(command.MarkFlagRequired("patient"))
 	completeWith(command, "format", formatNames()...)
+	completeWith(command, "without", slices.Sorted(maps.Keys(modelParts))...)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		format, err := chooseFormat(f.format, out)
 		if err != nil {
@@ -66,6 +73,13 @@ func (f *explainFlags) explain(ctx context.Context, r *query.Run) (*explain.Expl
 		return nil, err
 	}
 	q.Budget = f.budget.rate
+	for _, name := range f.without {
+		part, found := modelParts[strings.ToLower(name)]
+		if !found {
+			return nil, wrongCallf("unknown part %q: --without takes dsa, rgcn or history", name)
+		}
+		q.Without |= part
+	}
 	if q, err = explain.WithEdits(r, q, f.add, f.remove); err != nil {
 		return nil, err
 	}

@@ -16,12 +16,17 @@ type Entry struct {
 	// Visits, Patients and Roles are withheld, as 0, if TooRare.
 	Visits, Patients int
 	Unseen, TooRare  bool
-	// Links are the linked drugs of a diagnosis or procedure, or a drug's linked
-	// causes, strongest first. Where the truth is known, missed links follow.
-	Links []Evidence
+	// Links are the drugs that a diagnosis or procedure makes likelier, or a drug's
+	// indications, strongest first. Where the truth is known, missed ones follow.
+	// Against are the same for the negative links.
+	Links, Against []Evidence
+	// Members are the codes that count as this one, if it is a group.
+	Members []data.Member
+	// Covariates are age, sex and having had a drug before, where they are its causes.
+	Covariates []causal.CovariateEdge
 	// Removed are the associations that adjustment took away, largest first.
 	Removed []Evidence
-	// Causes, Effects and Undetermined are its neighbours in the visits' graphs, commonest first.
+	// Causes, Effects and Undetermined are its neighbours in the cohort's graph, or without one in the visits', commonest first.
 	Causes, Effects, Undetermined []Neighbour
 	// Roles counts the visits at which it took each role as an input of the model.
 	Roles [causal.NumRoles]int
@@ -30,11 +35,12 @@ type Entry struct {
 // Neighbour is a code that graphs join to an entry's.
 type Neighbour struct {
 	query.Term
-	// Visits counts the graphs with the edge, and Share is their part of the entry's graphs.
-	Visits   int
-	Share    float64
-	Negative bool
-	Verdict  Verdict
+	Edge
+	// Visits counts the graphs with the edge, and Share is their part of the entry's
+	// graphs. Both are withheld, as 0, for an edge that the user gave without Enough evidence.
+	Visits int
+	Share  float64
+	Enough bool
 }
 
 // Atlas sums up a code across the training patients.
@@ -46,11 +52,22 @@ func Atlas(r *query.Run, code data.Code) (*Entry, error) {
 	if entry.Unseen {
 		return entry, nil
 	}
-	j := newJudge(r, nil)
+	entry.Members = Keep(r.Cohort.Members, func(member data.Member) bool { return member.Group == code })
+	j := newJudge(r, nil, r.Search().Network())
 	entry.addLinks(j)
-	if entry.TooRare = r.Counts().TooRare(code); !entry.TooRare {
-		entry.addNeighbours(r.Cohort, entry.tally(r), j.known)
+	if entry.Covariates = j.network.CovariatesOf(code); code.Kind == data.Medication {
+		entry.Covariates = r.Effects.CovariatesOf(code.Index)
 	}
+	edges := map[causal.Edge]int{}
+	for _, edge := range j.network.Around(code) {
+		if (edge.From.Kind == data.Medication) == (edge.To.Kind == data.Medication) {
+			edges[entry.facing(edge)] = 0
+		}
+	}
+	if entry.TooRare = r.Counts().TooRare(code); !entry.TooRare {
+		entry.tally(r, edges)
+	}
+	entry.addNeighbours(j, edges)
 	return entry, nil
 }
 
@@ -66,6 +83,8 @@ func (e *Entry) addLinks(j judge) {
 				cause, drug = drug, cause
 			}
 			switch estimate, _ := j.Effects.Find(cause, drug.Index); {
+			case estimate.Linked && estimate.Effect < 0, !estimate.Linked && j.known.strength(cause, drug) < 0:
+				e.Against = append(e.Against, j.evidence(cause, drug))
 			case estimate.Linked || j.known.has(cause, drug):
 				e.Links = append(e.Links, j.evidence(cause, drug))
 			case j.isRemoved(estimate):
@@ -77,15 +96,16 @@ func (e *Entry) addLinks(j judge) {
 		if !link.Linked {
 			return math.Inf(-1)
 		}
-		return link.Effect
+		return math.Abs(link.Effect)
 	}
-	slices.SortStableFunc(e.Links, func(a, b Evidence) int { return cmp.Compare(rank(b), rank(a)) })
+	for _, links := range [][]Evidence{e.Links, e.Against} {
+		slices.SortStableFunc(links, func(a, b Evidence) int { return cmp.Compare(rank(b), rank(a)) })
+	}
 	e.Removed = Pairs(e.Removed).Removed()
 }
 
-// tally counts the code's visits, patients and roles, and returns how many graphs have each of its edges.
-func (e *Entry) tally(r *query.Run) map[causal.Edge]int {
-	edges := map[causal.Edge]int{}
+// tally counts the code's visits, patients and roles, and how many graphs have each of its edges.
+func (e *Entry) tally(r *query.Run, edges map[causal.Edge]int) {
 	for _, patient := range r.Patients(data.Train) {
 		visits, before := r.Cohort.Patients[patient].Visits, e.Visits
 		for t := range visits {
@@ -99,33 +119,36 @@ func (e *Entry) tally(r *query.Run) map[causal.Edge]int {
 			graph := r.Graphs[patient][t]
 			e.Roles[graph.Roles(e.ID.Kind, []int32{e.ID.Index})[0]]++
 			for _, edge := range graph {
-				if !edge.Directed && edge.To == e.ID {
-					edge.From, edge.To = edge.To, edge.From
-				}
 				if edge.From == e.ID || edge.To == e.ID {
-					edges[edge]++
+					edges[e.facing(edge)]++
 				}
 			}
 		}
 		e.Patients += min(1, e.Visits-before)
 	}
-	return edges
 }
 
-func (e *Entry) addNeighbours(cohort *data.Cohort, edges map[causal.Edge]int, known truth) {
+// facing writes an edge with no direction from the entry's code, so that it counts as one.
+func (e *Entry) facing(edge causal.Edge) causal.Edge {
+	if !edge.Directed && edge.To == e.ID {
+		edge.From, edge.To = edge.To, edge.From
+	}
+	return edge
+}
+
+func (e *Entry) addNeighbours(j judge, edges map[causal.Edge]int) {
 	graphs := 0
 	for _, count := range e.Roles {
 		graphs += count
 	}
 	for edge, count := range edges {
-		list, other := &e.Effects, edge.To
-		switch {
-		case !edge.Directed:
-			list = &e.Undetermined
-		case edge.To == e.ID:
-			list, other = &e.Causes, edge.From
+		other, side, _ := sideOf(edge, e.ID)
+		n := Neighbour{Term: query.TermOf(j.Cohort, other), Edge: Edge{Edge: edge, Verdict: j.known.edge(edge)}}
+		if n.Enough = j.Counts().EnoughEvidence(e.ID, other); n.Enough {
+			n.Visits, n.Share = count, float64(count)/float64(max(graphs, 1))
 		}
-		*list = append(*list, Neighbour{query.TermOf(cohort, other), count, float64(count) / float64(graphs), edge.Negative, known.edge(edge)})
+		list := [...]*[]Neighbour{CausedBy: &e.Causes, EitherWay: &e.Undetermined, LeadsTo: &e.Effects}[side]
+		*list = append(*list, n)
 	}
 	for _, list := range [][]Neighbour{e.Causes, e.Effects, e.Undetermined} {
 		slices.SortFunc(list, func(a, b Neighbour) int {

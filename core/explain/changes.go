@@ -1,10 +1,13 @@
 package explain
 
 import (
+	"math"
 	"slices"
 
 	"causalmed/causal"
 	"causalmed/core/query"
+	"causalmed/data"
+	"causalmed/train"
 )
 
 // Changes is what a what-if did to a visit.
@@ -12,9 +15,25 @@ type Changes struct {
 	// Added and Removed are inputs.
 	Added, Removed []query.Term
 	// Gained and Lost are drugs of the recommended set, as they are now.
-	Gained, Lost        []Drug
+	Gained, Lost []Drug
+	// Moved is the farthest that any score moved.
+	Moved               float64
 	NewEdges, LostEdges []Edge
-	Roles               []RoleChange
+	// Turned are the edges that point another way now, or that have gained or lost their arrow.
+	Turned []Edge
+	Roles  []RoleChange
+}
+
+// Rule requires an edge, or forbids one either way.
+type Rule struct {
+	From, To query.Term
+	Required bool
+}
+
+func (rec record) rulesOf(rules []data.Rule) []Rule {
+	return slices.CompactFunc(
+		Each(rules, func(rule data.Rule) Rule { return Rule{rec.term(rule.Source), rec.term(rule.Target), rule.Require} }),
+		func(a, b Rule) bool { return a.From == b.To && a.To == b.From })
 }
 
 // RoleChange is an input whose role a what-if changed.
@@ -23,7 +42,7 @@ type RoleChange struct {
 	From, To causal.Role
 }
 
-// Changes compares e with e.Before. Without edits there are none.
+// Changes compares e with e.Before. Without a what-if there are none.
 func (e *Explanation) Changes() Changes {
 	var changes Changes
 	if e.Before == nil {
@@ -37,30 +56,42 @@ func (e *Explanation) Changes() Changes {
 			changes.Roles = append(changes.Roles, RoleChange{node.Term, was.Role, node.Role})
 		}
 	}
+	// That the previous drugs go with the history is no news.
+	forgotten := func(code data.Code) bool { return code.Kind == data.Medication && e.Query.Without.Has(train.Past) }
 	for _, node := range slices.Concat(e.Before.Nodes[:]...) {
-		if e.Node(node.ID) == nil {
+		if e.Node(node.ID) == nil && !forgotten(node.ID) {
 			changes.Removed = append(changes.Removed, node.Term)
 		}
 	}
 	for _, drug := range e.Drugs {
-		switch was := e.Before.Drug(drug.ID).Recommended; {
+		before := e.Before.Drug(drug.ID)
+		changes.Moved = max(changes.Moved, math.Abs(drug.Score-before.Score))
+		switch was := before.Recommended; {
 		case drug.Recommended && !was:
 			changes.Gained = append(changes.Gained, drug)
 		case was && !drug.Recommended:
 			changes.Lost = append(changes.Lost, drug)
 		}
 	}
-	changes.NewEdges, changes.LostEdges = edgesNotIn(e.Edges, e.Before.Edges), edgesNotIn(e.Before.Edges, e.Edges)
+	for _, edge := range e.Edges {
+		switch was, found := joining(e.Before.Edges, edge); {
+		case !found:
+			changes.NewEdges = append(changes.NewEdges, edge)
+		case was.Directed != edge.Directed || edge.Directed && was.From != edge.From:
+			changes.Turned = append(changes.Turned, edge)
+		}
+	}
+	changes.LostEdges = Keep(e.Before.Edges, func(edge Edge) bool {
+		_, found := joining(e.Edges, edge)
+		return !found && !forgotten(edge.To)
+	})
 	return changes
 }
 
-// edgesNotIn returns the edges whose ends others does not join. A turned edge shows in the roles instead.
-func edgesNotIn(edges, others []Edge) []Edge {
-	var lone []Edge
-	for _, edge := range edges {
-		if !slices.ContainsFunc(others, func(other Edge) bool { return joins(other.Edge, edge.From, edge.To) }) {
-			lone = append(lone, edge)
-		}
+// joining finds the edge that has the same ends as another, either way round.
+func joining(edges []Edge, like Edge) (Edge, bool) {
+	if at := slices.IndexFunc(edges, func(edge Edge) bool { return joins(edge.Edge, like.From, like.To) }); at >= 0 {
+		return edges[at], true
 	}
-	return lone
+	return Edge{}, false
 }

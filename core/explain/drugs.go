@@ -2,10 +2,8 @@ package explain
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
-	"causalmed/causal"
 	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/train"
@@ -30,13 +28,7 @@ type Drug struct {
 	// DroppedFor is the kept drug whose pair cost it its place under the budget, or nil.
 	DroppedFor *query.Term
 
-	// Basis is what its score rests on, and For lists the codes that it is for.
-	// Ignored are the other codes with a positive link to it, and Against those
-	// with a negative one. All are strongest first.
-	Basis                 Basis
-	For, Ignored, Against []query.Term
-	// Reasons has an entry per seen input, largest shift first. See Explanation.HasReasons.
-	Reasons []Reason
+	Why
 
 	// uncompared says that the visit has no prescription recorded.
 	uncompared bool
@@ -47,25 +39,13 @@ type Standing uint8
 
 // The standings, in the order in which to list them.
 const (
-	Chosen  Standing = iota
-	Dropped          // to hold the DDI budget
-	Lost             // to a what-if
-	Passed           // prescribed, but not recommended
+	Chosen   Standing = iota
+	Dropped           // to hold the DDI budget
+	Withheld          // for a link against it, since it is not more likely than not
+	Lost              // to a what-if
+	Passed            // prescribed, but not recommended
 	Other
 	NumStandings
-)
-
-// Basis is what a drug's score rests on.
-type Basis uint8
-
-// The bases.
-const (
-	NoCause    Basis = iota
-	ForCodes         // the codes in Drug.For
-	Continuing       // the previous visit had the drug
-	Routine          // the model gives it to such visits whatever their codes
-	NeverSeen        // nothing, since no training visit has it
-	Pending          // not known until WithReasons has run
 )
 
 // Outcome sets a recommendation against the real prescription.
@@ -94,8 +74,8 @@ func (d Drug) Outcome() Outcome {
 	return Neither
 }
 
-// Despite says that the drug is recommended against a link.
-func (d Drug) Despite() bool { return d.Recommended && len(d.Against) > 0 }
+// Despite says that the drug is recommended against a link of a point or more.
+func (d Drug) Despite() bool { return d.Recommended && len(d.Against) > 0 && !d.slight }
 
 // DrugSet describes a set of drugs and its interactions.
 type DrugSet struct {
@@ -131,7 +111,7 @@ func (s DrugSet) Of(drug data.Code) []Interaction {
 func (e *Explanation) addDrugs(rec record, prediction train.Prediction, policy train.Policy) {
 	cohort, counts := rec.run.Cohort, rec.run.Counts().WithDrugs()
 	recommended, prescribed := policy.Choose(prediction, cohort.DDI), rec.visit.Codes[data.Medication]
-	e.Threshold, e.Price = policy.Threshold, policy.Price
+	e.Threshold, e.Rule, e.Price = policy.Cut(prediction), policy.Rule, policy.Price
 	e.Recommended, e.Prescribed = drugSetOf(cohort, recommended), drugSetOf(cohort, prescribed)
 	e.Jaccard = metrics.Jaccard(recommended, prescribed)
 
@@ -156,15 +136,11 @@ func (e *Explanation) addDrugs(rec record, prediction train.Prediction, policy t
 	for _, drop := range policy.Dropped(prediction, cohort.DDI) {
 		e.Drugs[drop.Drug].DroppedFor = new(e.Drugs[drop.Partner].Term)
 	}
-	for _, link := range linksOf(rec) {
-		if drug, cause := &e.Drugs[link.Drug], query.TermOf(cohort, link.Cause); link.Indicates() {
-			drug.For = append(drug.For, cause)
-		} else {
-			drug.Against = append(drug.Against, cause)
-		}
-	}
 	for i, drug := range e.Drugs {
-		e.Drugs[i].Standing, e.Drugs[i].Basis = e.standingOf(drug), basisOf(drug)
+		e.Drugs[i].Standing = e.standingOf(drug)
+	}
+	for _, index := range policy.Withheld(prediction) {
+		e.Drugs[index].Standing = Withheld
 	}
 	slices.SortStableFunc(e.Drugs, func(a, b Drug) int { return cmp.Compare(b.Score, a.Score) })
 }
@@ -181,30 +157,6 @@ func (e *Explanation) standingOf(drug Drug) Standing {
 		return Passed
 	}
 	return Other
-}
-
-func basisOf(drug Drug) Basis {
-	switch {
-	case drug.Unseen:
-		return NeverSeen
-	case len(drug.For) > 0:
-		return ForCodes
-	}
-	return NoCause
-}
-
-// linksOf returns the links of the visit's codes, strongest first.
-func linksOf(rec record) []causal.Estimate {
-	var links []causal.Estimate
-	for _, cause := range rec.causes() {
-		for _, estimate := range rec.run.Effects.Of(cause) {
-			if estimate.Linked && estimate.Effect != 0 {
-				links = append(links, estimate)
-			}
-		}
-	}
-	slices.SortStableFunc(links, func(a, b causal.Estimate) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
-	return links
 }
 
 func drugSetOf(cohort *data.Cohort, drugs []int32) DrugSet {

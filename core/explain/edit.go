@@ -14,11 +14,14 @@ func WithEdits(r *query.Run, q query.Question, add, remove []string) (query.Ques
 	if err := r.CheckReady(); err != nil || len(add)+len(remove) == 0 {
 		return q, err
 	}
-	index, rec := r.Index(), recordOf(r, q)
+	rec, err := recordOf(r, q)
+	if err != nil {
+		return q, err
+	}
 	inputs := slices.Concat(rec.causes(), rec.inputs(data.Medication))
 	for i, text := range slices.Concat(add, remove) {
 		isRemoval := i >= len(add)
-		code, err := index.Resolve(text, func(code data.Code) bool { return !isRemoval || slices.Contains(inputs, code) })
+		code, err := r.Index().Resolve(text, func(code data.Code) bool { return !isRemoval || slices.Contains(inputs, code) })
 		switch {
 		case err != nil && isRemoval:
 			return q, fmt.Errorf("cannot remove %q from this visit's diagnoses, procedures and previous drugs: %w", text, err)

@@ -25,8 +25,11 @@ type Evidence struct {
 	Crude, Cooccurrence   float64
 	// Removed marks a clear crude association that adjustment took away. A Linked pair is never Removed.
 	Linked, Removed bool
-	// AdjustedFor is the adjustment set, and Stratified adds the stratum to it.
+	// Required marks a link that the user gave.
+	Required bool
+	// AdjustedFor and Covariates are the adjustment set, and Stratified adds the stratum to it.
 	AdjustedFor []query.Term
+	Covariates  []causal.Covariate
 	Stratified  bool
 	// Backdoor is, for a removed association, the drug's indication that travels
 	// with the cause and accounts for most of it. It may be nil. Route ties it to the cause.
@@ -127,13 +130,13 @@ func (e *Explanation) addEvidence(rec record, j judge) {
 		drugs = append(drugs, drug.ID)
 	}
 	e.Evidence = map[Pair]Evidence{}
-	for _, cause := range e.Order {
-		for _, drug := range drugs {
-			e.Evidence[Pair{cause, drug}] = j.evidence(cause, drug)
+	for _, node := range e.Causes() {
+		linked := Keep(j.Effects.Of(node.ID), func(x causal.Estimate) bool { return x.Linked })
+		for _, drug := range append(Each(linked, func(x causal.Estimate) data.Code { return drugCode(x.Drug) }), drugs...) {
+			evidence := j.evidence(node.ID, drug)
+			evidence.Cause = node.Term
+			e.Evidence[Pair{node.ID, drug}] = evidence
 		}
-	}
-	for _, link := range linksOf(rec) {
-		e.Evidence[Pair{link.Cause, drugCode(link.Drug)}] = j.evidence(link.Cause, drugCode(link.Drug))
 	}
 }
 
@@ -141,23 +144,25 @@ func (e *Explanation) addEvidence(rec record, j judge) {
 type judge struct {
 	*query.Run
 	known truth
-	// graph orients the paths behind removed associations.
-	graph causal.Graph
+	// graph, and failing that network, orients the paths behind removed associations.
+	graph   causal.Graph
+	network *causal.Network
 	// counts are of the training visits that have drugs, and visits is their number.
 	counts *causal.Counts
 	visits float64
 }
 
-func newJudge(r *query.Run, graph causal.Graph) judge {
+func newJudge(r *query.Run, graph causal.Graph, network *causal.Network) judge {
 	counts := r.Counts().WithDrugs()
-	return judge{r, truthOf(r.Cohort), graph, counts, float64(counts.TrainingVisits())}
+	return judge{r, truthOf(r.Cohort), graph, network, counts, float64(counts.TrainingVisits())}
 }
 
 func (j judge) evidence(cause, drug data.Code) Evidence {
 	estimate, enough := j.Effects.Find(cause, drug.Index)
+	enough = enough && (!estimate.Required || j.counts.EnoughEvidence(cause, drug))
 	evidence := Evidence{
 		Cause: query.TermOf(j.Cohort, cause), Drug: query.TermOf(j.Cohort, drug), Enough: enough,
-		Verdict: j.known.link(cause, drug, estimate),
+		Required: estimate.Required, Verdict: j.known.link(cause, drug, estimate),
 	}
 	if !enough {
 		return evidence
@@ -167,6 +172,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	evidence.Low, evidence.High = max(-1, estimate.Effect-z95*estimate.SE), min(1, estimate.Effect+z95*estimate.SE)
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
 	evidence.Stratified = j.Effects.Stratified
+	evidence.Covariates = Each(j.Effects.CovariatesOf(drug.Index), func(edge causal.CovariateEdge) causal.Covariate { return edge.From })
 	for _, parent := range j.Effects.AdjustedFor(cause, drug.Index) {
 		evidence.AdjustedFor = append(evidence.AdjustedFor, query.TermOf(j.Cohort, parent))
 	}
@@ -174,7 +180,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 		evidence.Backdoor = j.backdoor(estimate)
 	}
 	if evidence.Backdoor != nil {
-		evidence.Route = routeOf(cause, evidence.Backdoor.ID, j.graph)
+		evidence.Route = routeOf(cause, evidence.Backdoor.ID, slices.Concat(j.graph, j.network.Around(cause)))
 	}
 	return evidence
 }

@@ -32,6 +32,13 @@ func visit(t *testing.T, r *query.Run, q query.Question) *explain.Explanation {
 	return e
 }
 
+func reasoned(t *testing.T, r *query.Run, q query.Question) *explain.Explanation {
+	t.Helper()
+	e, err := explain.WithReasons(t.Context(), r, visit(t, r, q))
+	require.NoError(t, err)
+	return e
+}
+
 func code(t *testing.T, r *query.Run, kind data.Kind, text string) data.Code {
 	t.Helper()
 	index, found := r.Cohort.Vocab[kind].Find(text)
@@ -117,9 +124,7 @@ func TestTheBleedingCase(t *testing.T) {
 	})
 
 	t.Run("a reason is the what-if of removing its input", func(t *testing.T) {
-		reasoned, err := explain.WithReasons(t.Context(), r, e)
-		require.NoError(t, err)
-		drug := reasoned.Drugs[0]
+		drug := reasoned(t, r, q).Drugs[0]
 		require.Len(t, drug.Reasons, len(slices.Concat(e.Nodes[:]...)))
 		for _, reason := range drug.Reasons {
 			edited := q
@@ -146,6 +151,7 @@ func TestTheBleedingCase(t *testing.T) {
 		changes := visit(t, r, edited).Changes()
 		require.NotEmpty(t, changes.Lost)
 		assert.NotEmpty(t, changes.LostEdges)
+		e := reasoned(t, r, q)
 		var treated []query.Term
 		for _, lost := range changes.Lost {
 			treated = append(treated, e.Drug(lost.ID).For...)

@@ -4,6 +4,7 @@ import (
 	"causalmed/causal"
 	"causalmed/core/query"
 	"causalmed/data"
+	"causalmed/train"
 )
 
 // Explanation is everything known about one prediction. It is a plain value:
@@ -27,6 +28,8 @@ type Explanation struct {
 	Edges []Edge
 	// Missed lists the true edges among the nodes that discovery did not find.
 	Missed []Edge
+	// Detours join nodes that have no edge, strongest first.
+	Detours []Detour
 	// RoleWeights are the DSA weights of eq. 6, or nil for a model without DSA.
 	RoleWeights *[data.NumKinds][causal.NumRoles]float64
 
@@ -37,8 +40,10 @@ type Explanation struct {
 	Relations *Relations
 
 	// Drugs lists every drug that training saw, and any other that was prescribed, highest score first.
-	Drugs     []Drug
+	Drugs []Drug
+	// Threshold is the score that a drug needs here. Under train.BySize each visit has its own.
 	Threshold float64
+	Rule      train.Rule
 	// Price is what the DDI budget charges a score per interacting pair.
 	Price float64
 	// Recommended and Prescribed describe the model's set and the real one.
@@ -46,8 +51,12 @@ type Explanation struct {
 	// Jaccard means nothing without HasPrescription.
 	Jaccard float64
 
-	// Before is the same visit without the query's edits, or nil if it has none.
+	// Rules are those of the query, one for each pair.
+	Rules []Rule
+	// Before is the same visit without the query's what-if, or nil if it has none.
 	Before *Explanation
+	// HasShares says that the model's scores divide exactly. See Drug.Shares.
+	HasShares bool
 	// HasReasons and HasStability say whether the slower parts are filled.
 	HasReasons, HasStability bool
 }
@@ -57,11 +66,14 @@ type Source struct {
 	Cohort    string
 	Synthetic bool
 	Model     string
+	// Parts are those of the model that a what-if can switch off.
+	Parts    train.Parts
+	Decision train.Decision
 	// Epoch is the checkpoint in use, and Final says that training has ended.
 	Epoch int
 	Final bool
-	// HasDDI and HasTruth say whether the cohort has those tables.
-	HasDDI, HasTruth bool
+	// HasDDI and HasTruth say whether the cohort has those tables, and HasIndications whether the visit has stated reasons.
+	HasDDI, HasTruth, HasIndications bool
 	// MinTogether is the number of patients that makes enough evidence.
 	MinTogether int
 }
@@ -76,7 +88,9 @@ type Stay struct {
 // Node is one input of the model.
 type Node struct {
 	query.Term
-	Role causal.Role
+	// Members are the recorded codes that count as this one, if it is a group.
+	Members []data.Member
+	Role    causal.Role
 	// Weight is the DSA weight of its role, and 0 if it is unseen or there is no DSA.
 	Weight float64
 	// Visits counts the training visits that have the code. It is withheld, as 0, if TooRare.
@@ -84,11 +98,13 @@ type Node struct {
 	// Unseen codes are in no training visit, and the model ignores them.
 	// TooRare ones reach the model, but have too little evidence for any edge.
 	Unseen, TooRare bool
+	// Covariates are age and sex, where the cohort's graph has them as its causes.
+	Covariates []causal.CovariateEdge
 	// Appearances are its role and weight at each visit of the patient that has it as an input.
 	Appearances []Appearance
 }
 
-// Judged says that the code has enough training visits to have edges and links.
+// Judged says that the code has enough training visits for the data to give it edges and links.
 func (n Node) Judged() bool { return !n.Unseen && !n.TooRare }
 
 // Appearance is a code's standing at one visit of the timeline.
@@ -123,6 +139,13 @@ type Edge struct {
 	// Present and SameDirection are the shares of bootstrap rounds that found
 	// the edge, and found it this way round. See Explanation.HasStability.
 	Present, SameDirection float64
+}
+
+// Detour joins two codes of the visit through one that it lacks.
+type Detour struct {
+	A, Via, B query.Term
+	// With Directed, Via is their CommonCause, or else lies on the way from A to B.
+	CommonCause, Directed bool
 }
 
 // AmongDrugs says that the edge joins two drugs of the previous visit.

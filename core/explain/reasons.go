@@ -18,7 +18,8 @@ import (
 // that the model gives when the input is removed and the graph searched again.
 type Reason struct {
 	query.Term
-	Shift float64
+	Shift  float64
+	Stated Stated
 }
 
 // LeastShift is the smallest move of a score or a weight that is worth showing.
@@ -29,27 +30,20 @@ func (d Drug) Moves() []Reason {
 	return Keep(d.Reasons, func(r Reason) bool { return math.Abs(r.Shift) >= LeastShift })
 }
 
-// WithReasons returns a copy of e in which every drug has its reasons. Each is
-// exactly the what-if of removing one input, so the explorer can check it.
+// WithReasons returns a copy of e in which every drug has its reasons, and so its
+// basis. Each is exactly the what-if of removing one input, so the explorer can check it.
 func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanation, error) {
-	inputs := slices.DeleteFunc(slices.Concat(e.Nodes[:]...), func(node Node) bool { return node.Unseen })
-	rec, without := recordOf(r, e.Query), make([][]float32, len(inputs))
-	var group errgroup.Group
-	group.SetLimit(settings.Threads(0))
-	for i, input := range inputs {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				history := rec.edited(query.Edit{Code: input.ID, Remove: true}).history()[:rec.at+1]
-				without[i] = r.Model.Predict([]train.History{history})[rec.at].Scores
-			}
-			return ctx.Err()
-		})
+	rec, err := recordOf(r, e.Query)
+	if err != nil {
+		return nil, err
 	}
-	if err := group.Wait(); err != nil {
+	inputs := rec.seen()
+	without := make([][]float32, len(inputs))
+	if err := inParallel(ctx, len(inputs), func(i int) { without[i] = rec.scoresWithout(inputs[i : i+1])[0] }); err != nil {
 		return nil, err
 	}
 
-	next := *e
+	next, terms := *e, Each(inputs, rec.term)
 	next.Drugs, next.HasReasons = slices.Clone(e.Drugs), true
 	for d := range next.Drugs {
 		drug := &next.Drugs[d]
@@ -57,12 +51,45 @@ func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanatio
 			continue
 		}
 		drug.Reasons = make([]Reason, len(inputs))
-		for i, input := range inputs {
-			drug.Reasons[i] = Reason{input.Term, drug.Score - float64(without[i][drug.ID.Index])}
+		for i, term := range terms {
+			drug.Reasons[i] = Reason{term, drug.Score - float64(without[i][drug.ID.Index]), drug.Stated(term.ID)}
 		}
 		slices.SortStableFunc(drug.Reasons, func(a, b Reason) int { return cmp.Compare(math.Abs(b.Shift), math.Abs(a.Shift)) })
+		next.judgeBasis(drug)
 	}
 	return &next, nil
+}
+
+// scoresWithout returns the visit's scores without each of some inputs, from one pass where it can.
+func (rec record) scoresWithout(inputs []data.Code) [][]float32 {
+	records := Each(inputs, func(input data.Code) record { return rec.edited(query.Edit{Code: input, Remove: true}) })
+	if rec.off != 0 {
+		return Each(records, func(edited record) []float32 { return edited.trace().Scores })
+	}
+	if len(inputs) == 0 {
+		return nil
+	}
+	length := rec.at + 1
+	predictions := rec.run.Model.Predict(Each(records, func(edited record) train.History { return edited.history()[:length] }))
+	scores := make([][]float32, len(inputs))
+	for i := range scores {
+		scores[i] = predictions[i*length+rec.at].Scores
+	}
+	return scores
+}
+
+func inParallel(ctx context.Context, jobs int, do func(job int)) error {
+	var group errgroup.Group
+	group.SetLimit(settings.Threads(0))
+	for job := range jobs {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				do(job)
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
 }
 
 // StabilityRounds is how often WithStability resamples the training patients.
@@ -71,10 +98,14 @@ const StabilityRounds = 100
 // WithStability returns a copy of e in which every edge says how often it is
 // found again among resampled training patients.
 func WithStability(ctx context.Context, r *query.Run, e *Explanation) (*Explanation, error) {
-	next, rec := *e, recordOf(r, e.Query)
+	rec, err := recordOf(r, e.Query)
+	if err != nil {
+		return nil, err
+	}
+	next := *e
 	next.Edges, next.HasStability = slices.Clone(e.Edges), true
 	for amongDrugs, visit := range map[bool]*data.Visit{false: rec.withoutDrugs(), true: &rec.previous.Visit} {
-		found, err := r.Search().Stability(ctx, visit, StabilityRounds, r.Manifest.Settings.Seed)
+		found, err := rec.search.Stability(ctx, visit, StabilityRounds, r.Manifest.Settings.Seed)
 		if err != nil {
 			return nil, err
 		}

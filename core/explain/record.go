@@ -11,8 +11,10 @@ import (
 
 // record is a visit as the model is about to see it, which a what-if may have changed.
 type record struct {
-	run *query.Run
-	// recorded is the patient's history as it stands in the cohort, and at the visit's place in it.
+	run    *query.Run
+	search causal.Search
+	off    train.Parts
+	// recorded is the patient's history before any edit, and at the visit's place in it.
 	recorded train.History
 	at       int
 	// visit gives the diagnoses and procedures, and previous the drugs. At a
@@ -20,13 +22,28 @@ type record struct {
 	visit, previous train.Record
 }
 
-func recordOf(r *query.Run, q query.Question) record {
-	visits, graphs := r.Cohort.Patients[q.Patient].Visits, r.Graphs[q.Patient]
-	rec := record{run: r, recorded: r.Histories([]int{q.Patient})[0], at: q.Visit, visit: train.Record{Visit: visits[q.Visit], Graph: graphs[q.Visit]}}
-	if q.Visit > 0 {
-		rec.previous = train.Record{Visit: visits[q.Visit-1], Graph: graphs[q.Visit-1]}
+func recordOf(r *query.Run, q query.Question) (rec record, err error) {
+	visits, graphs, search := r.Cohort.Patients[q.Patient].Visits, r.Graphs[q.Patient], r.Search()
+	if len(q.Rules) > 0 {
+		if search, err = search.With(Each(q.Rules, func(r data.Rule) causal.Rule { return causal.Rule(r) })); err != nil {
+			return rec, err
+		}
+		graphs = Each(visits, func(visit data.Visit) causal.Graph { return search.Graph(&visit) })
 	}
-	return rec.edited(q.Edits...)
+	rec = record{run: r, search: search, off: q.Without, recorded: train.NewHistory(r.Cohort, visits, graphs)}
+	if rec = rec.turnedTo(q.Visit, visits, graphs).edited(q.Edits...); q.Without.Has(train.Past) {
+		rec.previous = train.Record{}
+	}
+	return rec, nil
+}
+
+// turnedTo returns the record of one of the patient's visits.
+func (rec record) turnedTo(at int, visits []data.Visit, graphs []causal.Graph) record {
+	rec.at, rec.visit, rec.previous = at, train.Record{Visit: visits[at], Graph: graphs[at]}, train.Record{}
+	if at > 0 {
+		rec.previous = train.Record{Visit: visits[at-1], Graph: graphs[at-1]}
+	}
+	return rec
 }
 
 // edited returns the record with codes added or removed and the graphs that they touch searched again.
@@ -47,10 +64,10 @@ func (rec record) edited(edits ...query.Edit) record {
 		target.Codes[edit.Code.Kind] = codes
 	}
 	if visitChanged {
-		rec.visit.Graph = rec.run.Search().Graph(rec.withoutDrugs())
+		rec.visit.Graph = rec.search.Graph(rec.withoutDrugs())
 	}
 	if previousChanged {
-		rec.previous.Graph = rec.run.Search().Graph(&rec.previous.Visit)
+		rec.previous.Graph = rec.search.Graph(&rec.previous.Visit)
 	}
 	return rec
 }
@@ -68,6 +85,30 @@ func (rec record) history() train.History {
 	return history
 }
 
+func (rec record) trace() train.Trace {
+	return train.TraceWithout(rec.run.Model, rec.history(), rec.at, rec.off)
+}
+
+// term spells and names an input of the visit.
+func (rec record) term(code data.Code) query.Term {
+	return query.TermIn(rec.run.Cohort, &rec.visit.Visit, code)
+}
+
+// indications returns the reasons that the record states for a drug.
+func (rec record) indications(drug data.Code) (terms []query.Term) {
+	for _, stated := range rec.visit.Indications {
+		if stated.Drug == drug.Index {
+			terms = append(terms, rec.term(stated.Code))
+		}
+	}
+	return terms
+}
+
+// seen returns the inputs that reach the model.
+func (rec record) seen() []data.Code {
+	return Keep(append(rec.causes(), rec.inputs(data.Medication)...), func(code data.Code) bool { return !query.IsUnseen(rec.run.Cohort, code) })
+}
+
 // inputs returns the codes of one kind that the model is given, unseen ones included.
 func (rec record) inputs(kind data.Kind) []data.Code {
 	if kind == data.Medication {
@@ -83,10 +124,9 @@ func (rec record) causes() []data.Code {
 
 // edges returns the visit's graph without its own drugs, and the previous drugs' graph.
 func (rec record) edges() causal.Graph {
-	isDrugEdge := func(edge causal.Edge) bool { return edge.To.Kind == data.Medication }
-	return slices.Concat(
-		slices.DeleteFunc(slices.Clone(rec.visit.Graph), isDrugEdge),
-		slices.DeleteFunc(slices.Clone(rec.previous.Graph), func(edge causal.Edge) bool { return !isDrugEdge(edge) }))
+	return append(
+		Keep(rec.visit.Graph, func(edge causal.Edge) bool { return edge.To.Kind != data.Medication }),
+		Keep(rec.previous.Graph, func(edge causal.Edge) bool { return edge.To.Kind == data.Medication })...)
 }
 
 func drugCode(index int32) data.Code { return data.Code{Kind: data.Medication, Index: index} }

@@ -95,10 +95,15 @@ func (e *Explanation) Joined(code data.Code) bool {
 	return slices.ContainsFunc(e.Edges, func(edge Edge) bool { return edge.From == code || edge.To == code })
 }
 
+// RoleIsOpen reports whether an edge of unknown direction counts for a code's role.
+func (e *Explanation) RoleIsOpen(code data.Code) bool {
+	return slices.ContainsFunc(e.Ties(code), func(tie Tie) bool { return !tie.Directed && tie.Other.ID.Kind == code.Kind })
+}
+
 // HasPrescription says that the visit's real drugs were recorded. Without them it has no outcomes and no Jaccard.
 func (e *Explanation) HasPrescription() bool { return e.Prescribed.Size > 0 }
 
-// InPlay returns the drugs that are recommended, dropped, lost or prescribed, by score.
+// InPlay returns the drugs that are recommended, dropped, withheld, lost or prescribed, by score.
 func (e *Explanation) InPlay() []Drug {
 	return Keep(e.Drugs, func(d Drug) bool { return d.Standing != Other })
 }

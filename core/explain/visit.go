@@ -1,12 +1,15 @@
 package explain
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"causalmed/causal"
 	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/train"
+	"causalmed/train/models"
 )
 
 // Visit explains one prediction. WithReasons and WithStability add the slower parts.
@@ -15,30 +18,43 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	patient, rec := &r.Cohort.Patients[q.Patient], recordOf(r, q)
-	history := rec.history()
-	seen, pass := history[q.Visit], train.TraceOf(r.Model, history, q.Visit)
-
+	if lacking := q.Without &^ sourceOf(r).Parts; lacking != 0 {
+		return nil, fmt.Errorf("the model %s has no %s to switch off", r.Manifest.Settings.Model, strings.Join(PartNames(lacking), " or "))
+	}
+	rec, err := recordOf(r, q)
+	if err != nil {
+		return nil, err
+	}
+	patient, history, pass := &r.Cohort.Patients[q.Patient], rec.history(), rec.trace()
 	e := &Explanation{Source: sourceOf(r), Query: q, Patient: patient.ID, Split: patient.Split, Timeline: timelineOf(patient)}
-	j := newJudge(r, rec.edges())
-	e.addGraph(rec, seen, j.known)
-	e.addWeights(history, pass.RoleWeights)
-	e.addRelations(seen, pass.Relations)
-	if len(q.Edits) > 0 {
-		q.Edits = nil
-		if e.Before, err = Visit(r, q); err != nil {
+	if e.Rules = rec.rulesOf(q.Rules); q.IsWhatIf() {
+		if e.Before, err = Visit(r, q.Recorded()); err != nil {
 			return nil, err
 		}
 	}
+	e.Source.HasIndications = len(rec.visit.Indications) > 0
+	j := newJudge(r, rec.edges(), rec.search.Network())
+	e.addGraph(rec, history[q.Visit], j.known)
+	e.addDetours(rec)
+	e.addWeights(history, pass.RoleWeights)
+	e.addRelations(history[q.Visit], pass.Relations)
 	e.addDrugs(rec, pass.Prediction, policy)
 	e.addEvidence(rec, j)
+	e.addWhy(rec, pass.Shares)
 	return e, nil
+}
+
+// PartNames names the parts of a model that can be switched off.
+func PartNames(parts train.Parts) []string {
+	names := map[train.Parts]string{train.DSA: "DSA", train.RGCN: "RGCN", train.Past: "history"}
+	return Each(Keep([]train.Parts{train.DSA, train.RGCN, train.Past}, parts.Has), func(part train.Parts) string { return names[part] })
 }
 
 func sourceOf(r *query.Run) Source {
 	return Source{
 		Cohort: r.Cohort.About.Title, Synthetic: r.Cohort.About.Synthetic,
 		Model: r.Manifest.Settings.Model, Epoch: r.Epoch, Final: r.Final,
+		Parts: models.TraitsOf(r.Manifest.Settings.Model).Parts, Decision: r.Decision(),
 		HasDDI: r.Cohort.DDI != nil, HasTruth: len(r.Cohort.Truth) > 0,
 		MinTogether: r.Manifest.Settings.Discovery.MinTogether,
 	}
@@ -53,13 +69,14 @@ func timelineOf(patient *data.Patient) []Stay {
 }
 
 func (e *Explanation) addGraph(rec record, seen train.Visit, known truth) {
-	cohort, counts, graph := rec.run.Cohort, rec.run.Counts(), rec.edges()
+	counts, graph := rec.run.Counts(), rec.edges()
 	for _, kind := range data.Kinds {
 		for _, code := range graph.Order(rec.inputs(kind)) {
-			node := Node{Term: query.TermOf(cohort, code), Role: causal.Independent, Unseen: true}
+			node := Node{Term: rec.term(code), Role: causal.Independent, Unseen: true}
 			if role, isInput := roleIn(seen, code); isInput {
-				node = Node{Term: node.Term, Role: role, Visits: visitsOf(counts, code), TooRare: counts.TooRare(code)}
+				node = Node{Term: node.Term, Role: role, Visits: visitsOf(counts, code), TooRare: counts.TooRare(code), Covariates: rec.search.Network().CovariatesOf(code)}
 			}
+			node.Members = rec.run.Cohort.Recorded(&rec.visit.Visit, code)
 			e.Nodes[kind] = append(e.Nodes[kind], node)
 		}
 	}
@@ -68,6 +85,22 @@ func (e *Explanation) addGraph(rec record, seen train.Visit, known truth) {
 		e.Edges = append(e.Edges, Edge{Edge: edge, Verdict: known.edge(edge)})
 	}
 	e.Missed = slices.Concat(known.missed(graph, rec.causes()), known.missed(graph, rec.inputs(data.Medication)))
+}
+
+// addDetours keeps the strongest detour of each pair.
+func (e *Explanation) addDetours(rec record) {
+	inputs := rec.withoutDrugs()
+	inputs.Codes[data.Medication] = rec.previous.Codes[data.Medication]
+	met := map[[2]data.Code]bool{}
+	for _, d := range rec.search.Network().Detours(inputs) {
+		if !met[[2]data.Code{d.A, d.B}] {
+			met[[2]data.Code{d.A, d.B}], met[[2]data.Code{d.B, d.A}] = true, true
+			e.Detours = append(e.Detours, Detour{
+				A: rec.term(d.A), Via: query.TermOf(rec.run.Cohort, d.Via), B: rec.term(d.B),
+				CommonCause: d.CommonCause, Directed: d.First.Directed && d.Second.Directed,
+			})
+		}
+	}
 }
 
 // visitsOf withholds the count of a code that so few patients have that it would tell of them.

@@ -17,8 +17,11 @@ import (
 // dots and version prefixes, so "578.9" finds "ICD9:5789".
 type Index struct {
 	cohort *data.Cohort
-	codes  [data.NumKinds][]indexedCode
+	// codes has the vocabulary of each kind, and last the codes that count as their groups.
+	codes [members + 1][]indexedCode
 }
+
+const members = data.NumKinds
 
 type indexedCode struct {
 	code, name string
@@ -90,6 +93,9 @@ func NewIndex(cohort *data.Cohort) *Index {
 			x.codes[kind][i] = indexCode(TermOf(cohort, data.Code{Kind: data.Kind(kind), Index: int32(i)}))
 		}
 	}
+	for _, member := range cohort.Members {
+		x.codes[members] = append(x.codes[members], indexCode(Term{Code: member.Code, Name: member.Name}))
+	}
 	for _, patient := range cohort.Patients {
 		for i := 0; i < len(patient.Visits) && patient.Split == data.Train; i++ {
 			for kind, indices := range patient.Visits[i].Codes {
@@ -119,7 +125,7 @@ func (c indexedCode) matches(w word) bool {
 }
 
 // marks says of each code whether a search found it.
-type marks [data.NumKinds][]bool
+type marks [members + 1][]bool
 
 // mark returns the codes that have all the words, and whether there are any.
 func (x *Index) mark(words []word) (found marks, some bool) {
@@ -161,6 +167,9 @@ func (x *Index) withPhrase(rows []Row, phrase []word, found marks) []Row {
 				return true
 			}
 		}
+		if slices.ContainsFunc(visit.Members, func(at int32) bool { return found[members][at] }) {
+			return true
+		}
 		text := phrase[0].text
 		return len(phrase) == 1 && (strings.Contains(strings.ToLower(row.Patient), text) || strings.HasPrefix(strings.ToLower(row.Visit), text))
 	})
@@ -170,11 +179,14 @@ func (x *Index) withPhrase(rows []Row, phrase []word, found marks) []Row {
 // every word or, if the words are spread over several codes, all of these.
 func Matched(cohort *data.Cohort, q Question, text string) []Term {
 	var whole, partial []Term
-	words := wordsOf(text)
-	for kind, indices := range cohort.Patients[q.Patient].Visits[q.Visit].Codes {
-		for _, id := range CodesOf(data.Kind(kind), indices) {
-			term := TermOf(cohort, id)
-			switch missing := slices.DeleteFunc(slices.Clone(words), indexCode(term).matches); {
+	words, visit := wordsOf(text), &cohort.Patients[q.Patient].Visits[q.Visit]
+	for _, kind := range data.Kinds {
+		for _, term := range TermsIn(cohort, visit, kind) {
+			missing := slices.DeleteFunc(slices.Clone(words), indexCode(term).matches)
+			for _, member := range cohort.Recorded(visit, term.ID) {
+				missing = slices.DeleteFunc(missing, indexCode(Term{Code: member.Code}).matches)
+			}
+			switch {
 			case len(missing) == len(words):
 			case len(missing) == 0:
 				whole = append(whole, term)
@@ -212,16 +224,31 @@ func (x *Index) find(text string) (exact, others []Match) {
 	found, _ := x.mark(wordsOf(text))
 	whole := strings.ToLower(strings.TrimSpace(text))
 	wholeCode := plainCode(whole)
-	for _, kind := range data.Kinds {
-		for i, code := range x.codes[kind] {
+	// A group is listed once: under its own name or else under a member's.
+	var all []Match
+	isExact := map[data.Code]bool{}
+	for kind, codes := range x.codes {
+		for i, code := range codes {
 			if !found[kind][i] {
 				continue
 			}
-			id, list := data.Code{Kind: kind, Index: int32(i)}, &others
-			if code.code == wholeCode || code.name == whole {
-				list = &exact
+			id, recorded, same := data.Code{Kind: data.Kind(kind), Index: int32(i)}, "", code.code == wholeCode || code.name == whole
+			if kind == members {
+				member := x.cohort.Members[i]
+				id, recorded = member.Group, cmp.Or(member.Name, member.Code)
 			}
-			*list = append(*list, Match{TermOf(x.cohort, id), code.visits, IsUnseen(x.cohort, id)})
+			if _, listed := isExact[id]; !listed {
+				all = append(all, Match{TermOf(x.cohort, id), x.codes[id.Kind][id.Index].visits, IsUnseen(x.cohort, id)})
+				all[len(all)-1].Recorded = recorded
+			}
+			isExact[id] = isExact[id] || same
+		}
+	}
+	for _, match := range all {
+		if isExact[match.ID] {
+			exact = append(exact, match)
+		} else {
+			others = append(others, match)
 		}
 	}
 	for _, list := range [][]Match{exact, others} {
@@ -254,14 +281,4 @@ func (x *Index) Resolve(text string, allowed func(data.Code) bool) (data.Code, e
 		}
 	}
 	return data.Code{}, errors.New("it matches no code or name")
-}
-
-// Lookalike returns a code that training saw and that differs from the given one only in dots or a version prefix.
-func (x *Index) Lookalike(kind data.Kind, code string) (Term, bool) {
-	plain := plainCode(code)
-	at := slices.IndexFunc(x.codes[kind][:x.cohort.Vocab[kind].Known], func(known indexedCode) bool { return known.code == plain })
-	if at < 0 {
-		return Term{}, false
-	}
-	return TermOf(x.cohort, data.Code{Kind: kind, Index: int32(at)}), true
 }

@@ -1,19 +1,53 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"causalmed/data"
 	"causalmed/data/ident"
+	"causalmed/train"
 )
 
-// Question picks a visit, by position in the cohort, and may change its record.
+// Question picks a visit, by position in the cohort, and may ask what if things were different.
 type Question struct {
 	Patient, Visit int
-	Edits          []Edit
+	// Edits change its record, Rules the patient's graphs, and Without switches parts of the model off.
+	Edits   []Edit
+	Rules   []data.Rule
+	Without train.Parts
 	// Budget is the DDI rate to hold on validation patients, or nil for none.
 	Budget *float64
+}
+
+// IsWhatIf says that the question changes the record, the graph or the model.
+func (q Question) IsWhatIf() bool { return len(q.Edits)+len(q.Rules) > 0 || q.Without != 0 }
+
+// Recorded is the question without its what-if.
+func (q Question) Recorded() Question {
+	q.Edits, q.Rules, q.Without = nil, nil, 0
+	return q
+}
+
+// Forbid asks what if two codes had no edge either way.
+func (q Question) Forbid(a, b data.Code) Question {
+	return q.ruling(data.Rule{Source: a, Target: b}, data.Rule{Source: b, Target: a})
+}
+
+// Require asks what if one code caused another. It reverses an edge that runs the other way.
+func (q Question) Require(from, to data.Code) Question {
+	return q.ruling(data.Rule{Source: from, Target: to, Require: true})
+}
+
+// ruling replaces the rules about a pair.
+func (q Question) ruling(rules ...data.Rule) Question {
+	a, b := rules[0].Source, rules[0].Target
+	q.Rules = append(slices.DeleteFunc(slices.Clone(q.Rules), func(old data.Rule) bool {
+		return old.Source == a && old.Target == b || old.Source == b && old.Target == a
+	}), rules...)
+	return q
 }
 
 // Edit adds or removes a diagnosis, a procedure or a previous drug.
@@ -27,14 +61,16 @@ type Term struct {
 	ID   data.Code
 	Code string
 	Name string
+	// Recorded names the codes that a visit's record has in its place, if it is their group.
+	Recorded string
 }
 
-// Label is the name, or the code where there is none.
+// Label is the name, or the code where there is none. A group's follows what was recorded.
 func (t Term) Label() string {
-	if t.Name == "" {
-		return t.Code
+	if t.Recorded != "" {
+		return t.Recorded + " (as " + cmp.Or(t.Name, t.Code) + ")"
 	}
-	return t.Name
+	return cmp.Or(t.Name, t.Code)
 }
 
 // Locate finds a patient's visit by the ids in the files. An empty visit id means the last.
@@ -70,7 +106,18 @@ func Locate(r *Run, patientID, visitID string) (Question, error) {
 
 // TermOf spells and names a code.
 func TermOf(cohort *data.Cohort, code data.Code) Term {
-	return Term{code, cohort.Text(code), cohort.Name(code)}
+	return Term{ID: code, Code: cohort.Text(code), Name: cohort.Name(code)}
+}
+
+// TermIn is TermOf with what a visit's record has for the code.
+func TermIn(cohort *data.Cohort, visit *data.Visit, code data.Code) Term {
+	term := TermOf(cohort, code)
+	var names []string
+	for _, member := range cohort.Recorded(visit, code) {
+		names = append(names, cmp.Or(member.Name, member.Code))
+	}
+	term.Recorded = strings.Join(names, " + ")
+	return term
 }
 
 // IsUnseen reports whether no training visit has the code.
@@ -95,11 +142,16 @@ func SizesOf(visit *data.Visit) (sizes [data.NumKinds]int) {
 	return sizes
 }
 
-// TermsOf spells and names the codes of one kind.
-func TermsOf(cohort *data.Cohort, kind data.Kind, indices []int32) []Term {
-	terms := make([]Term, len(indices))
-	for i, code := range CodesOf(kind, indices) {
-		terms[i] = TermOf(cohort, code)
+// TermsIn spells and names a visit's codes of one kind.
+func TermsIn(cohort *data.Cohort, visit *data.Visit, kind data.Kind) []Term {
+	terms := make([]Term, len(visit.Codes[kind]))
+	for i, code := range CodesOf(kind, visit.Codes[kind]) {
+		terms[i] = TermIn(cohort, visit, code)
 	}
 	return terms
+}
+
+// TermsOf spells and names the codes of one kind.
+func TermsOf(cohort *data.Cohort, kind data.Kind, indices []int32) []Term {
+	return TermsIn(cohort, &data.Visit{Codes: [data.NumKinds][]int32{indices, indices, indices}}, kind)
 }

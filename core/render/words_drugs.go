@@ -2,15 +2,18 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/train"
 )
 
 // StandingTitles heads the list of the drugs of each standing.
 var StandingTitles = [explain.NumStandings]string{
 	explain.Chosen: "recommended", explain.Dropped: "dropped to hold the DDI budget", explain.Lost: "no longer recommended",
-	explain.Passed: "prescribed, but not recommended", explain.Other: "all other drugs",
+	explain.Withheld: "withheld for a link against it",
+	explain.Passed:   "prescribed, but not recommended", explain.Other: "all other drugs",
 }
 
 // Standing sets a drug against the real prescription, where there is one.
@@ -18,6 +21,8 @@ func Standing(e *explain.Explanation, drug explain.Drug) string {
 	switch {
 	case drug.Standing == explain.Dropped:
 		return "dropped for the budget"
+	case drug.Standing == explain.Withheld:
+		return "withheld: it has a link against it, and is not more likely than not"
 	case !e.HasPrescription():
 		return When(!drug.Recommended, "not ") + "recommended"
 	}
@@ -32,7 +37,7 @@ func Course(e *explain.Explanation, drug explain.Drug) string {
 	if drug.Continued {
 		return "cont."
 	}
-	return When(e.Query.Visit > 0 && drug.Standing != explain.Other, "new")
+	return When(e.Query.Visit > 0 && !e.Query.Without.Has(train.Past) && drug.Standing != explain.Other, "new")
 }
 
 // BaseRate says how common a drug is in training visits.
@@ -62,26 +67,76 @@ type Clause struct {
 
 func (c Clause) String() string { return Join(" ", c.Words, Names(c.Terms)) }
 
-// Why says what a drug's score rests on and what the records show of it, most urgent first.
-func Why(drug explain.Drug) []Clause {
-	basis := Clause{Words: [...]string{
+// Basis says what most of a drug's score rests on.
+func Basis(drug explain.Drug) string {
+	return [...]string{
 		explain.NoCause: "no cause found", explain.ForCodes: "for", explain.Continuing: "continued",
 		explain.Routine: "routine here", explain.NeverSeen: "unseen in training", explain.Pending: "…",
-	}[drug.Basis]}
+	}[drug.Basis]
+}
+
+// Why says what a drug's score rests on and what the records show of it, most urgent first.
+func Why(drug explain.Drug) []Clause {
+	basis := Clause{Words: Basis(drug)}
 	if drug.Basis == explain.ForCodes {
 		basis.Tone, basis.Terms = Relied, drug.For
 	}
 	clauses := []Clause{basis}
+	if drug.Basis != explain.ForCodes && len(drug.For) > 0 {
+		clauses = append(clauses, Clause{Relied, "partly for", drug.For})
+	}
 	if len(drug.Ignored) > 0 {
-		clauses = append(clauses, Clause{Quiet, "only the records link it to", drug.Ignored})
+		clauses = append(clauses, Clause{Quiet, "records only:", drug.Ignored})
 	}
 	switch {
 	case drug.Despite():
 		return append([]Clause{{Warning, "despite", drug.Against}}, clauses...)
 	case len(drug.Against) > 0:
-		return append(clauses, Clause{Quiet, "less often given with", drug.Against})
+		return append(clauses, Clause{Quiet, "records against:", drug.Against})
 	}
 	return clauses
+}
+
+// WhyKey explains the clauses of Why.
+const WhyKey = "A drug is for a code only if the model relies on that code. " +
+	"\"Records only\" is a link in the training visits that the model does not rely on, and \"records against\" a negative link."
+
+// Despite is the alarm about the drugs that are recommended against a link, and is empty if there are none.
+func Despite(e *explain.Explanation) string {
+	drugs := explain.Each(e.Despite(), func(drug explain.Drug) string {
+		return drug.Label() + ", despite " + strings.Join(explain.Each(drug.Against, func(cause query.Term) string {
+			return cause.Label() + " (" + Points(e.Of(cause, drug.Term).Effect) + " points)"
+		}), " and ")
+	})
+	return When(len(drugs) > 0, "Recommended against a link: "+strings.Join(drugs, "; ")+".")
+}
+
+// Share names the source of a share.
+func Share(share explain.Share) string {
+	return [...]string{explain.ForCodes: share.Label(), explain.Continuing: "continuing it", explain.Routine: "background"}[share.Part]
+}
+
+// Stated says whether a reason is one that was recorded for the drug, and is empty if none was.
+func Stated(stated explain.Stated) string {
+	return [...]string{explain.IsStated: "stated", explain.NotStated: "not stated"}[stated]
+}
+
+// Use says whether the model relies on a link, with the code's influence on the score.
+// It is empty for any other pair, and until that is known.
+func Use(e *explain.Explanation, x explain.Evidence) string {
+	drug := e.Drug(x.Drug.ID)
+	if !x.Linked || drug == nil || !e.HasShares && !e.HasReasons {
+		return ""
+	}
+	value, relied := drug.Influence(x.Cause.ID)
+	switch figure := " (" + Signed(value, 2) + ")"; {
+	case !relied:
+		return "the model barely uses it" + figure
+	case (value > 0) != x.Indicates():
+		return "the model does the opposite" + figure
+	default:
+		return "the model relies on it" + figure
+	}
 }
 
 // The sentences that stand where a figure cannot.
@@ -111,7 +166,12 @@ func Jaccard(e *explain.Explanation) string {
 }
 
 // Decision says how scores became a set.
-func Decision(e *explain.Explanation) string { return "threshold " + Hundredths(e.Threshold) }
+func Decision(e *explain.Explanation) string {
+	if e.Rule == train.BySize {
+		return "best set size, from " + Hundredths(e.Threshold)
+	}
+	return When(e.Source.Decision == train.Tuned, "tuned ") + "threshold " + Hundredths(e.Threshold)
+}
 
 // DDIRate is a set's rate with what it rests on. It needs Source.HasDDI.
 func DDIRate(set explain.DrugSet) string {

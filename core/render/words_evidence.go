@@ -1,8 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
+	"causalmed/causal"
 	"causalmed/core/explain"
 )
 
@@ -20,7 +23,7 @@ func Interval(x explain.Evidence) string { return Points(x.Low) + " to " + Point
 // Effect ends the sentence that Finding starts.
 func Effect(x explain.Evidence) string {
 	if !x.Enough {
-		return "."
+		return "." + When(x.Required, " The user gave this link.")
 	}
 	return fmt.Sprintf(": effect %s points (95%% interval %s).", Points(x.Effect), Interval(x)) +
 		When(x.Finding() == explain.TooWeak, " A link must pass a stricter test, as it is one of many pairs tried.")
@@ -33,7 +36,11 @@ func Grounds(x explain.Evidence) []string {
 	}
 	counts := fmt.Sprintf("Given in %s of its %s (%s); crude difference %s.",
 		Number(x.Together), Count(x.Visits, "training visit"), Percent(x.Cooccurrence), Points(x.Crude))
-	if adjusted := Join("; ", When(x.Stratified, "the coding era or site"), Names(x.AdjustedFor)); adjusted != "" {
+	counts += When(x.Required, " The user gave this link.")
+	covariates := explain.Each(x.Covariates, func(c causal.Covariate) string {
+		return cmp.Or(When(c == causal.TakenBefore, "having had the drug"), c.String())
+	})
+	if adjusted := Join("; ", When(x.Stratified, "the coding era or site"), strings.Join(covariates, "; "), Names(x.AdjustedFor)); adjusted != "" {
 		return []string{counts, "Adjusted for " + adjusted + "."}
 	}
 	return []string{counts, "The drug has no other linked cause to adjust for. A prior shrinks the crude difference a little."}

@@ -1,19 +1,24 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/data"
+	"causalmed/train"
 )
 
 // The notices.
 const (
 	Disclaimer     = "For research and teaching, not for clinical use"
 	SyntheticBadge = "Synthetic data"
-	WhatIfCaveat   = "The model's response to a changed record, not a patient's to treatment."
+	WhatIfCaveat   = "The model's response to a change, not a patient's to treatment."
 	EffectsCaveat  = "Effects are on prescribing, not on health, and assume no unrecorded confounder."
 )
 
@@ -26,9 +31,16 @@ var (
 	KindTitles = [data.NumKinds]string{"Diagnoses", "Procedures", "Previous drugs"}
 )
 
-// Names lists things by name. Names hold commas, so semicolons part them.
+// Names lists things by name. Names hold commas, so semicolons part them. Codes that share a name stand once.
 func Names[T interface{ Label() string }](things []T) string {
-	return strings.Join(explain.Each(things, T.Label), "; ")
+	var names []string
+	times := map[string]int{}
+	for _, thing := range things {
+		if times[thing.Label()]++; times[thing.Label()] == 1 {
+			names = append(names, thing.Label())
+		}
+	}
+	return strings.Join(explain.Each(names, func(name string) string { return name + When(times[name] > 1, " ("+Count(times[name], "code")+")") }), "; ")
 }
 
 // Day is a visit's day, or its rank.
@@ -59,19 +71,72 @@ func Role(node explain.Node) string {
 	return node.Role.String()
 }
 
-// NodeNotes explains, in sentences, what may puzzle about a node.
+// NodeNotes explains, in sentences, what the edges do not say about a node.
 func NodeNotes(e *explain.Explanation, node explain.Node) []string {
-	switch {
+	var standing string
+	switch joined := e.Joined(node.ID); {
 	case node.Unseen:
-		return []string{"No training visit has this code, so the model ignores it."}
-	case node.TooRare:
-		return []string{fmt.Sprintf("Too rare to judge: an edge needs the evidence of %d training patients. The model still reads the code.", e.Source.MinTogether)}
-	case !e.Joined(node.ID):
-		return []string{"No edge: the training visits tie it to no other code of this visit."}
+		standing = "No training visit has this code, so the model ignores it."
+	case node.TooRare && !joined:
+		standing = fmt.Sprintf("Too rare to judge: an edge needs the evidence of %d training patients. The model still reads the code.", e.Source.MinTogether)
+	case !joined:
+		standing = "No edge: the training visits tie it directly to no other code of this visit."
 	case node.Role == causal.Independent:
-		return []string{fmt.Sprintf("Independent: only an edge to another %s counts for its role.", node.ID.Kind)}
+		standing = fmt.Sprintf("Independent: only an edge to another %s counts for its role.", node.ID.Kind)
+	case e.RoleIsOpen(node.ID):
+		standing = "Its role rests on an edge of unknown direction, which the model takes one way."
 	}
-	return nil
+	notes := []string{grouping(node), standing, When(len(node.Covariates) > 0, "Also caused by "+Covariates(node.Covariates)+".")}
+	const most = 3
+	detours := explain.Keep(e.Detours, func(d explain.Detour) bool { return d.A.ID == node.ID || d.B.ID == node.ID })
+	for _, d := range detours[:min(len(detours), most)] {
+		other := d.B
+		if d.B.ID == node.ID {
+			other = d.A
+		}
+		notes = append(notes, "Joined to "+other.Label()+" through "+Via(d)+", which this visit lacks.")
+	}
+	return explain.Keep(notes, func(note string) bool { return note != "" })
+}
+
+func grouping(node explain.Node) string {
+	return When(len(node.Members) > 0, fmt.Sprintf("Recorded as %s. The model counts rare codes as their group, here %s.", Members(node.Members), node.Code))
+}
+
+// Members lists the first few codes of a group.
+func Members(members []data.Member) string {
+	const most = 8
+	codes := explain.Each(members[:min(len(members), most)], func(member data.Member) string { return member.Code })
+	return strings.Join(codes, ", ") + When(len(members) > most, fmt.Sprintf(" and %d more", len(members)-most))
+}
+
+// Via names the absent code of a detour, and what it is to the two where the arrows settle that.
+func Via(d explain.Detour) string {
+	return d.Via.Label() + When(d.Directed && d.CommonCause, " (a common cause)") + When(d.Directed && !d.CommonCause, " (a step between)")
+}
+
+// Covariates names age and sex as causes, each with its direction.
+func Covariates(edges []causal.CovariateEdge) string {
+	return strings.Join(explain.Each(edges, func(edge causal.CovariateEdge) string {
+		ways := [...][2]string{causal.Age: {"older age", "younger age"}, causal.Sex: {"male sex", "female sex"}}
+		if edge.Negative {
+			return ways[edge.From][1]
+		}
+		return ways[edge.From][0]
+	}), ", ")
+}
+
+// EntryNotes says, in sentences, what the Atlas knows of a code beside its links and neighbours.
+func EntryNotes(entry *explain.Entry) []string {
+	var notes []string
+	if len(entry.Members) > 0 {
+		notes = append(notes, "A group, which stands for "+Members(entry.Members)+".")
+	}
+	for _, edge := range entry.Covariates {
+		notes = append(notes, cmp.Or(When(edge.Negative, "Less"), "More")+" likely "+
+			[...]string{causal.Age: "with age.", causal.Sex: "in men.", causal.TakenBefore: "if the patient had it last time."}[edge.From])
+	}
+	return notes
 }
 
 // Side says what a code is to the other end of its edge.
@@ -95,12 +160,19 @@ func Edge(e *explain.Explanation, edge explain.Edge) string {
 	return e.Node(edge.From).Label() + " " + Arrow(edge) + " " + e.Node(edge.To).Label()
 }
 
-// EdgeNote says what an arrow does not, and may be empty.
+// EdgeNote gives an edge's sign, and what settles its direction.
 func EdgeNote(edge explain.Edge) string {
 	if edge.Verdict == explain.Missed {
 		return "not found"
 	}
-	return Join(", ", When(edge.Negative, "negative"), When(!edge.Directed, "direction unknown"))
+	settled := [...]string{causal.ByData: "arrow from the data", causal.ByTiers: "arrow from the tiers", causal.ByUser: "arrow from the user"}[edge.Basis]
+	switch {
+	case edge.Required:
+		settled = "given by the user"
+	case !edge.Directed:
+		settled = "direction unknown"
+	}
+	return Join(", ", When(edge.Negative, "negative"), settled)
 }
 
 // Stability says how often resampling found an edge.
@@ -112,6 +184,8 @@ func Stability(edge explain.Edge) string {
 func NoRelations(e *explain.Explanation) string {
 	why := "No diagnosis or procedure that training has seen"
 	switch {
+	case e.Query.Without.Has(train.Past):
+		why = "Without the history there is no previous drug"
 	case e.Query.Visit == 0 && len(e.Nodes[data.Medication]) == 0:
 		why = "A first visit has no previous drug"
 	case len(e.Seen(data.Medication)) == 0:
@@ -132,7 +206,28 @@ func EdgeTypes(r *explain.Relations) string {
 	return fmt.Sprintf(legend, len(r.Bounds), strings.Join(explain.Each(r.Bounds, write), ", "))
 }
 
-// WhatIf names what a what-if changed, and is empty if that is nothing.
-func WhatIf(changes explain.Changes) string {
-	return Join(" and ", When(len(changes.Added) > 0, "with "+Names(changes.Added)), When(len(changes.Removed) > 0, "without "+Names(changes.Removed)))
+// WhatIfs names each thing that a what-if changes.
+func WhatIfs(e *explain.Explanation) []string {
+	changes := e.Changes()
+	return slices.Concat(
+		explain.Each(changes.Removed, func(term query.Term) string { return "without " + term.Label() }),
+		explain.Each(changes.Added, func(term query.Term) string { return "with " + term.Label() }),
+		explain.Each(e.Rules, func(rule explain.Rule) string {
+			if rule.Required {
+				return "with the edge " + rule.From.Label() + " → " + rule.To.Label()
+			}
+			return "without the edge " + rule.From.Label() + " — " + rule.To.Label()
+		}),
+		explain.Each(explain.PartNames(e.Query.Without), func(part string) string { return "without the " + part }))
+}
+
+// Response says which drugs a what-if cost and brought.
+func Response(changes explain.Changes) string {
+	switch {
+	case changes.Moved == 0 && len(changes.Lost)+len(changes.Gained) == 0:
+		return "The same drugs, with the same scores."
+	case len(changes.Lost)+len(changes.Gained) == 0:
+		return "The same drugs; no score moves by more than " + Hundredths(math.Ceil(100*changes.Moved)/100) + "."
+	}
+	return fmt.Sprintf("Drugs lost: %s. Drugs gained: %s.", cmp.Or(Names(changes.Lost), "none"), cmp.Or(Names(changes.Gained), "none"))
 }

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
 )
@@ -19,7 +21,7 @@ func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
 		Title: title(e), Badge: when(e.Source.Synthetic, render.SyntheticBadge), Footer: render.Notice(e.Source.Synthetic) + ".", Width: textWidth,
 	}
 	preface := d.Section("")
-	preface.Add(render.Note(provenance(e)+". "+render.Disclaimer+"."), render.Alert(whatIf(e)))
+	preface.Add(render.Note(provenance(e)+". "+render.Disclaimer+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)))
 	if figure != nil {
 		preface.Add(render.Figure{Drawing: figure})
 	}
@@ -49,15 +51,28 @@ func provenance(e *explain.Explanation) string {
 		fmt.Sprintf("model %s, epoch %d", e.Source.Model, e.Source.Epoch)+when(!e.Source.Final, " of an unfinished run"), budget)
 }
 
-// whatIf describes the edits to the record, and is empty if there are none.
+// whatIf describes what was changed and which drugs changed with it, and is empty if nothing was.
 func whatIf(e *explain.Explanation) string {
-	edits := render.WhatIf(e.Changes())
-	return when(edits != "", "What-if: "+edits+". "+render.WhatIfCaveat)
+	changed := strings.Join(render.WhatIfs(e), "; ")
+	return when(changed != "", "What-if: "+changed+". "+render.Response(e.Changes())+" "+render.WhatIfCaveat)
 }
 
 // listing is a sentence that names some things, and is empty if there are none.
 func listing[T interface{ Label() string }](lead string, things []T) string {
 	return when(len(things) > 0, lead+": "+render.Names(things)+".")
+}
+
+// largest ends the caption of a table that shows only some of its rows.
+func largest(shown, all int) string {
+	return when(all > shown, fmt.Sprintf(": the largest %d of %d", shown, all))
+}
+
+// name is a term's label, unless that is only its code.
+func name(term query.Term) string { return when(term.Label() != term.Code, term.Label()) }
+
+func openRoles(e *explain.Explanation) string {
+	return listing("Roles that rest on an edge of unknown direction, which the model takes one way",
+		explain.Keep(e.Causes(), func(n explain.Node) bool { return e.RoleIsOpen(n.ID) }))
 }
 
 // standing is a node's role and weight.
@@ -100,6 +115,9 @@ func addChanges(s *render.Section, e *explain.Explanation) {
 	}
 	for _, edge := range changes.LostEdges {
 		t.Add("lost edge", render.Edge(e.Before, edge))
+	}
+	for _, edge := range changes.Turned {
+		t.Add("turned edge", render.Edge(e, edge))
 	}
 	for _, change := range changes.Roles {
 		t.Add("role", change.Label(), change.From.String(), change.To.String())

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,28 +12,52 @@ import (
 	"causalmed/data"
 )
 
+var setAside = map[explain.Standing]string{explain.Dropped: "dropped", explain.Withheld: "withheld", explain.Lost: "lost"}
+
 func addDrugs(s *render.Section, e *explain.Explanation) {
 	s.Say(verdictOnDrugs(e))
+	s.Add(render.Alert(render.Despite(e)))
 	t := render.NewTable("Base is the share of training visits that have the drug", render.Prose("Drug"), render.Prose("Code"),
 		render.Gauge("Score"), render.Digits("Base"), render.Word("Outcome"), render.Word("Course"), render.Prose("Why"))
-	t.Tick = e.Threshold
+	t.Tick, t.Notes = e.Threshold, []string{render.WhyKey}
 	for _, drug := range e.InPlay() {
 		row := t.Add(drug.Name, drug.Code, render.Hundredths(drug.Score), render.BaseRate(drug),
-			render.Join(", ", drug.Outcome().String(), when(drug.Standing == explain.Dropped, "dropped"), when(drug.Standing == explain.Lost, "lost")),
+			render.Join(", ", drug.Outcome().String(), setAside[drug.Standing]),
 			render.Course(e, drug), strings.Join(explain.Each(render.Why(drug), render.Clause.String), " · "))
 		row.Bar, row.Faint = drug.Score, !drug.Recommended
 	}
-	s.Add(t, render.List(droppedNotes(e)), reasonsTable(e), interactionsTable(e))
+	reasons := shiftsTable
+	if e.HasShares {
+		reasons = sharesTable
+	}
+	s.Add(t, render.List(droppedNotes(e)), reasons(e), interactionsTable(e))
 	s.Say(interactionNotes(e)...)
 }
 
 func droppedNotes(e *explain.Explanation) []string {
-	return explain.Each(e.Standing(explain.Dropped), func(drug explain.Drug) string {
+	return append(explain.Each(e.Standing(explain.Dropped), func(drug explain.Drug) string {
 		return "Dropped to hold the DDI budget: " + drug.Label() + ", for its interaction with " + drug.DroppedFor.Label() + "."
-	})
+	}), explain.Each(e.Standing(explain.Withheld), func(drug explain.Drug) string {
+		return "Withheld, as it is not more likely than not: " + drug.Label() + ", for its negative link from " + render.Names(drug.Against) + "."
+	})...)
 }
 
-func reasonsTable(e *explain.Explanation) *render.Table {
+func sharesTable(e *explain.Explanation) *render.Table {
+	t := render.NewTable("What this model did: each score, divided exactly into its shares",
+		render.Prose("Drug"), render.Digits("Share"), render.Prose("From"), render.Word("Recorded reason"))
+	for _, drug := range e.InPlay() {
+		shares, rest := drug.Parts()
+		for _, share := range shares {
+			t.AddGrouped(drug.Label(), render.Signed(share.Value, 2), render.Share(share), render.Stated(share.Stated))
+		}
+		if math.Abs(rest) >= explain.LeastShift {
+			t.AddGrouped(drug.Label(), render.Signed(rest, 2), "all smaller shares").Faint = true
+		}
+	}
+	return t
+}
+
+func shiftsTable(e *explain.Explanation) *render.Table {
 	t := render.NewTable("What this model did: the inputs that moved each score most, against the same visit without them",
 		render.Prose("Drug"), render.Digits("Up"), render.Prose("Raised by"), render.Digits("Down"), render.Prose("Lowered by"))
 	const most = 2
@@ -43,13 +68,15 @@ func reasonsTable(e *explain.Explanation) *render.Table {
 			row := t.AddGrouped(drug.Label())
 			for side, reasons := range [][]explain.Reason{up, down} {
 				if rank < len(reasons) {
-					row.Cells[1+2*side], row.Cells[2+2*side] = render.Signed(reasons[rank].Shift, 2), input(reasons[rank].Term)
+					row.Cells[1+2*side], row.Cells[2+2*side] = render.Signed(reasons[rank].Shift, 2), input(reasons[rank].Term)+aside(render.Stated(reasons[rank].Stated))
 				}
 			}
 		}
 	}
 	return t
 }
+
+func aside(text string) string { return when(text != "", " ["+text+"]") }
 
 func input(term query.Term) string {
 	return term.Label() + when(term.ID.Kind == data.Medication, " (previous)")
@@ -81,14 +108,14 @@ func addComparison(s *render.Section, e *explain.Explanation) {
 		render.Count(len(pairs), "pair"), render.Count(len(kept), "link"), render.Count(len(removed), "association"),
 		when(few > 0, fmt.Sprintf(" There are too few visits to judge %d.", few)), render.EffectsCaveat))
 
-	links := render.NewTable("Links that adjustment keeps, with the code's training visits that have the drug", render.Prose("Code"), render.Prose("Drug"),
-		render.Digits("Visits"), render.Digits("Co-occurs"), render.Digits("Effect"), render.Digits("95%"), render.Word("Truth"))
+	links := render.NewTable("Links in the records that adjustment keeps, with the code's training visits that have the drug", render.Prose("Code"), render.Prose("Drug"),
+		render.Digits("Visits"), render.Digits("Co-occurs"), render.Digits("Effect"), render.Digits("95%"), render.Prose("Use"), render.Word("Truth"))
 	for _, x := range kept {
 		links.AddGrouped(x.Cause.Label(), x.Drug.Label(), fmt.Sprintf("%d/%d", x.Together, x.Visits),
-			render.Percent(x.Cooccurrence), render.Points(x.Effect), render.Interval(x), x.Verdict.String())
+			render.Percent(x.Cooccurrence), render.Points(x.Effect), render.Interval(x)+when(x.Required, ", given"), render.Use(e, x), x.Verdict.String())
 	}
 	const most = 12
-	gone := render.NewTable("Associations that adjustment removes"+when(len(removed) > most, fmt.Sprintf(": the largest %d of %d", most, len(removed))),
+	gone := render.NewTable("Associations that adjustment removes"+largest(most, len(removed)),
 		render.Prose("Code"), render.Prose("Drug"), render.Digits("Co-occurs"), render.Digits("Crude"), render.Digits("Effect"), render.Prose("Explained by"), render.Word("Truth"))
 	for _, x := range removed[:min(len(removed), most)] {
 		gone.Add(x.Cause.Label(), x.Drug.Label(), render.Percent(x.Cooccurrence), render.Points(x.Crude), render.Points(x.Effect), render.ExplainedBy(x), x.Verdict.String())

@@ -7,6 +7,7 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/render"
 	"causalmed/data"
+	"causalmed/train"
 )
 
 const noCauses = "This visit has no diagnosis and no procedure."
@@ -15,19 +16,30 @@ func addGraph(s *render.Section, e *explain.Explanation) {
 	s.Say(when(len(e.Order) == 0, noCauses),
 		when(len(e.Order) > 0, "A search over the training visits joins this visit's codes (eq. 3). A code's role comes from its edges to codes of its own kind."))
 	t := render.NewTable("Diagnoses and procedures, in causal order",
-		render.Prose("Name"), render.Prose("Code"), render.Word("Kind"), render.Word("Role"), render.Digits("Training visits"))
+		render.Prose("Name"), render.Prose("Code"), render.Word("Kind"), render.Word("Role"), render.Digits("Training visits"), render.Prose("Also caused by"))
 	for _, node := range e.Causes() {
-		t.Add(node.Name, node.Code, node.ID.Kind.String(), render.Role(node), when(node.Judged(), render.Number(node.Visits))).Faint = node.Unseen
+		t.Add(name(node.Term), render.Join(" as ", render.Members(node.Members), node.Code), node.ID.Kind.String(), render.Role(node), when(node.Judged(), render.Number(node.Visits)),
+			render.Covariates(node.Covariates)).Faint = node.Unseen
 		if !node.Judged() && t.Notes == nil {
 			t.Notes = []string{fmt.Sprintf("The model ignores an unseen code, which no training visit has. It reads one that is too rare as independent: "+
 				"fewer than %d training patients are too few to judge an edge.", e.Source.MinTogether)}
 		}
 	}
 	s.Add(t)
-	s.Say(when(len(e.Order) > 1 && len(causeEdges(e)) == 0, "No edge was found among the diagnoses and procedures."),
+	s.Say(openRoles(e), when(len(e.Order) > 1 && len(causeEdges(e)) == 0, "No edge was found among the diagnoses and procedures."),
 		when(e.Source.HasTruth && len(e.Edges)+len(e.Missed) > 0, "Truth sets each finding against the graph that generated the cohort. "+
-			"An indirect one is a true cause by way of other codes. A common cause that is not in the visit can make a false edge."))
-	s.Add(edgeTable(e, "Edges", e.Causes()), edgeTable(e, "Edges among the previous visit's drugs", e.Nodes[data.Medication]))
+			"An indirect one is a true cause by way of other codes. A common cause that the search cannot see can make a false edge."))
+	s.Add(edgeTable(e, "Edges", e.Causes()), edgeTable(e, "Edges among the previous visit's drugs", e.Nodes[data.Medication]), detourTable(e))
+}
+
+func detourTable(e *explain.Explanation) *render.Table {
+	const most = 12
+	t := render.NewTable("Codes with no edge, joined through one that this visit lacks"+largest(most, len(e.Detours)),
+		render.Prose("Code"), render.Prose("Through"), render.Prose("And"))
+	for _, d := range e.Detours[:min(len(e.Detours), most)] {
+		t.Add(input(d.A), render.Via(d), input(d.B))
+	}
+	return t
 }
 
 func edgeTable(e *explain.Explanation, caption string, nodes []explain.Node) *render.Table {
@@ -48,7 +60,8 @@ func addWeights(s *render.Section, e *explain.Explanation) {
 		s.Say("The model " + e.Source.Model + " has no DSA layer, so it does not weigh codes by their roles.")
 		return
 	}
-	s.Say("The model weighs each code by its role in this visit (eq. 4-6). A kind's four weights add up to 1.")
+	s.Say("The model weighs each code by its role in this visit (eq. 4-6). A kind's four weights add up to 1." +
+		when(e.Query.Without.Has(train.DSA), " DSA is switched off, so all are the same."))
 	t := render.NewTable("", render.Word("Kind"), render.Word("Role"), render.Gauge("Weight"), render.Prose("Members"))
 	for _, kind := range data.Kinds {
 		if len(e.Seen(kind)) == 0 {
@@ -88,6 +101,9 @@ func addRelations(s *render.Section, e *explain.Explanation) {
 	switch {
 	case e.Relations == nil:
 		s.Say("The model " + e.Source.Model + " has no RGCN, so it passes no messages between codes and drugs.")
+		return
+	case e.Query.Without.Has(train.RGCN):
+		s.Say("The RGCN is switched off, so no messages pass between codes and drugs.")
 		return
 	case len(e.Relations.Cells) == 0:
 		s.Say(render.NoRelations(e) + " The effects on this visit's drugs are under Compare.")

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,17 +23,19 @@ func encodeDOT(e *explain.Explanation) ([]byte, error) {
 	g := &dotGraph{DirectedGraph: simple.NewDirectedGraph(), nodes: map[data.Code]dotNode{}, caption: dotCaption(e)}
 	for _, node := range e.Causes() {
 		style := "filled" + when(node.ID.Kind == data.Procedure, ",rounded") + when(!node.Judged(), ",dashed")
-		g.add(node.Term, standing(e, node), "style", style, "fillcolor", roleFills[node.Role].String())
+		g.add(node.Term, render.Join("\n", standing(e, node), strings.Join(nodeDetails(node), "\n")), "style", style, "fillcolor", roleFills[node.Role].String())
 	}
 	drugs := e.Standing(explain.Chosen)
 	for _, drug := range drugs {
-		g.add(drug.Term, render.Join(" ", render.Hundredths(drug.Score), drug.Outcome().String()), "shape", "note", "style", "filled", "fillcolor", drugFill.String())
+		g.add(drug.Term, render.Join(" ", render.Hundredths(drug.Score), drug.Outcome().String())+when(drug.Basis != explain.ForCodes, "\n"+render.Basis(drug)),
+			"shape", "note", "style", "filled", "fillcolor", drugFill.String(), "color", when(drug.Despite(), render.Red.String()), "penwidth", when(drug.Despite(), "3"))
 	}
 	for _, edge := range causeEdges(e) {
-		g.join(edge.From, edge.To, "dir", when(!edge.Directed, "none"), "style", when(edge.Negative, "dashed"), "label", when(e.HasStability, render.Stability(edge)))
+		g.join(edge.From, edge.To, "dir", when(!edge.Directed, "none"), "style", when(edge.Negative, "dashed"), "color", fmt.Sprint(edgePen(edge).Color), "penwidth", when(edge.Required, "3"),
+			"label", render.Join("\n", when(edge.Directed, edge.Basis.String()), when(e.HasStability, render.Stability(edge))))
 	}
-	for _, link := range e.Pairs(drugs).Links() {
-		g.join(link.Cause.ID, link.Drug.ID, "label", render.Points(link.Effect), "color", render.Blue.String(), "style", when(link.Effect < 0, "dashed"))
+	for _, s := range explain.Keep(strands(e, drugs), func(s strand) bool { return !s.removed }) {
+		g.join(s.cause, s.drug, "label", s.label, "color", s.colour.String(), "style", when(s.dashes != nil, "dashed"), "dir", when(!s.headed, "none"))
 	}
 	for _, pair := range e.Recommended.Interactions {
 		g.join(pair.A.ID, pair.B.ID, "dir", "both", "arrowhead", "dot", "arrowtail", "dot", "color", render.Red.String(), "constraint", "false")
@@ -45,9 +48,10 @@ func dotCaption(e *explain.Explanation) string {
 	var lines []string
 	for _, text := range slices.Concat([]string{
 		title(e), provenance(e), whatIf(e),
-		"No arrowhead: direction unknown. Dashed: negative. Signed numbers: effects on prescribing, in points.",
+		render.Despite(e), openRoles(e), "Between codes, an arrow's label says what settles it, and no arrowhead means that nothing does. Dashed: negative.",
+		"An arrow into a drug is what the model relies on, with its part of the score. A line without a head is only in the records, in points.",
 		when(e.Source.HasDDI, "Dots at both ends: the drugs interact."),
-	}, interactionNotes(e), []string{render.Notice(e.Source.Synthetic) + "."}) {
+	}, detourNotes(e), interactionNotes(e), []string{render.Notice(e.Source.Synthetic) + "."}) {
 		if text != "" {
 			lines = append(lines, render.Wrap(text, textWidth, render.Columns)...)
 		}
@@ -87,8 +91,8 @@ func (g *dotGraph) DOTAttributers() (graph, node, edge encoding.Attributer) {
 
 func (g *dotGraph) add(term query.Term, detail string, keysAndValues ...string) {
 	const nameLines = 4
-	lines := render.Clip(term.Label(), dotLabelWidth, nameLines, render.Columns)
-	if term.Name != "" {
+	lines := render.Clip(cmp.Or(term.Recorded, term.Label()), dotLabelWidth, nameLines, render.Columns)
+	if name(term) != "" {
 		detail = render.Clip(term.Code, dotLabelWidth, 1, render.Columns)[0] + " · " + detail
 	}
 	label := strings.Join(append(lines, detail), "\n")

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -29,7 +28,7 @@ const (
 
 	arrowLength = 7.0
 
-	drugFill, barFill, troughFill, ruleColour render.Colour = 0xfdf3dc, 0x8a6410, 0xdcd8cd, 0xc9ced4
+	drugFill, barFill, troughFill, ruleColour, tierColour render.Colour = 0xfdf3dc, 0x8a6410, 0xdcd8cd, 0xc9ced4, 0x9aa1aa
 )
 
 var (
@@ -58,7 +57,10 @@ func drawFigure(e *explain.Explanation, alone bool) *render.Drawing {
 	}
 	f.heading("a", "Causal graph of the visit, with each code's role"+when(e.RoleWeights != nil, " and DSA weight"))
 	f.drawGraph(parts)
-	f.heading("b", "Effects on prescribing, and the drugs that the model recommends")
+	f.heading("b", "The drugs that the model recommends, what it relies on, and what only the records show")
+	if alarm := render.Despite(e); alarm != "" {
+		f.y += 8 + f.writeLines(xy(figureMargin, f.y-4), nameSize, render.Red, render.Wrap(alarm, f.width, measure(nameSize)))
+	}
 	f.drawDrugs()
 	f.note(when(alone, render.EffectsCaveat+" "+render.Disclaimer+"."))
 	f.Width, f.Height = f.width+2*figureMargin, f.y+figureMargin-4
@@ -74,9 +76,7 @@ func (f *figure) drawTitle() {
 		f.Write(xy(left+(badgeWidth-measure(noteSize)(render.SyntheticBadge))/2, f.y+13.5), noteSize, render.Ink, render.SyntheticBadge)
 	}
 	f.y += titleSize + 8
-	changes := f.e.Changes()
-	f.note(provenance(f.e), whatIf(f.e), when(whatIf(f.e) != "",
-		fmt.Sprintf("Drugs lost: %s. Drugs gained: %s.", cmp.Or(render.Names(changes.Lost), "none"), cmp.Or(render.Names(changes.Gained), "none"))))
+	f.note(provenance(f.e), whatIf(f.e))
 }
 
 func (f *figure) heading(letter, text string) {

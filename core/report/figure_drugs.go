@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -18,8 +17,8 @@ import (
 // the effects, drugs, and arcs between those that interact.
 const (
 	causeWidth = 190.0
-	curveWidth = 165.0
-	stubWidth  = 76.0
+	curveWidth = 135.0
+	stubWidth  = 106.0
 	drugWidth  = 355.0
 	arcWidth   = figureWidth - causeWidth - curveWidth - stubWidth - drugWidth
 
@@ -31,21 +30,17 @@ const (
 	scoreBarWidth = 56.0
 	linkStep      = 16.0
 	rowGap        = 5.0
-	// removedShown is how many removed associations fit without hiding the links.
-	removedShown = 6
 	// mostArcs is how many interactions the eye can trace. More are listed instead.
 	mostArcs = 5
 )
 
 func (f *figure) drawDrugs() {
 	drugs := f.e.InPlay()
-	pairs := f.e.Pairs(drugs)
-	removed := pairs.Removed()
-	shown := slices.Concat(pairs.Links(), removed[:min(len(removed), removedShown)])
+	shown := strands(f.e, drugs)
 	degree := map[data.Code]int{}
 	for _, x := range shown {
-		degree[x.Cause.ID]++
-		degree[x.Drug.ID]++
+		degree[x.cause]++
+		degree[x.drug]++
 	}
 	nodes := explain.Keep(f.e.Causes(), func(n explain.Node) bool { return degree[n.ID] > 0 })
 	drawn := func(d explain.Drug) bool { return d.Standing != explain.Passed || degree[d.ID] > 0 }
@@ -59,11 +54,11 @@ func (f *figure) drawDrugs() {
 	}
 	for i, drug := range drugs {
 		if degree[drug.ID] > 0 {
-			placed[drug.ID] = layers.add(i, 1, max(rowHeight(drugName(drug)), linkStep*length(degree[drug.ID]+1)-6))
+			placed[drug.ID] = layers.add(i, 1, max(f.drugHeight(drug), linkStep*length(degree[drug.ID]+1)-6))
 		}
 	}
 	for _, x := range shown {
-		layers.connect(placed[x.Cause.ID], placed[x.Drug.ID])
+		layers.connect(placed[x.cause], placed[x.drug])
 	}
 	bottom := f.y + layers.arrange(rowGap) + rowGap
 	for _, v := range slices.Concat(layers...) {
@@ -71,19 +66,20 @@ func (f *figure) drawDrugs() {
 	}
 	for _, drug := range drugs {
 		if degree[drug.ID] == 0 {
-			height := rowHeight(drugName(drug))
+			height := f.drugHeight(drug)
 			placed[drug.ID] = &vertex{height: height, y: bottom + height/2}
 			bottom += height + rowGap
-			f.Write(xy(drugLeft-8, placed[drug.ID].y+3.5), noteSize, render.Grey, render.Why(drug)[0].Words).EndsHere = true
 		}
 	}
 
 	for _, x := range shown {
-		f.drawLink(x, placed[x.Cause.ID], placed[x.Drug.ID], len(removed))
+		f.drawStrand(x, placed[x.cause], placed[x.drug])
 	}
 	for _, node := range nodes {
 		radius, style := nodeStyle(node)
-		f.drawRow(causeLeft, causeWidth, radius, placed[node.ID], style, causeName(node))
+		corner := xy(causeLeft, placed[node.ID].y-placed[node.ID].height/2)
+		f.Box(corner, causeWidth, placed[node.ID].height, radius, style)
+		f.writeLines(corner.Add(xy(nodePadding, 4)), nameSize, render.Ink, causeName(node))
 	}
 	for _, drug := range drugs {
 		f.drawDrug(drug, placed[drug.ID])
@@ -93,7 +89,7 @@ func (f *figure) drawDrugs() {
 	}
 	f.y = bottom - rowGap
 	f.legend()
-	f.note(verdictOnDrugs(f.e), listing("Missed, with no link to this visit", leftOut))
+	f.note(when(f.e.Source.HasIndications, "✓ marks a reason that the record states, and ✗ one that it does not."), verdictOnDrugs(f.e), listing("Missed, with no link or reason in this visit", leftOut))
 	f.note(slices.Concat(droppedNotes(f.e), interactionNotes(f.e))...)
 	for _, drug := range drugs {
 		own := explain.Keep(f.e.Recommended.Interactions, func(pair explain.Interaction) bool { return pair.A.ID == drug.ID })
@@ -110,31 +106,36 @@ func drugName(drug explain.Drug) []string {
 	return render.Clip(drug.Label(), drugNameWidth, 2, measure(nameSize))
 }
 
-func rowHeight(name []string) length { return length(len(name))*nameSize*leading + 8 }
-
-func (f *figure) drawRow(left, width, radius length, v *vertex, style render.Shape, name []string) {
-	f.Box(xy(left, v.y-v.height/2), width, v.height, radius, style)
-	f.writeLines(xy(left+nodePadding, v.y-length(len(name))*nameSize*leading/2), nameSize, render.Ink, name)
+// drugBasis is the line under a drug's name. With the arrows, its shares add up to the score.
+func (f *figure) drugBasis(drug explain.Drug) []string {
+	parts, others := []string{when(drug.Basis != explain.ForCodes, render.Basis(drug))}, 0.0
+	for _, share := range drug.Shares {
+		switch {
+		case share.Part != explain.ForCodes && share.Value >= explain.LeastShift:
+			parts = append(parts, render.Share(share)+" "+render.Hundredths(share.Value))
+		case share.Part != explain.ForCodes || f.e.Reliance(f.e.Of(share.Term, drug.Term)) == explain.NotRelied:
+			others += share.Value
+		}
+	}
+	text := render.Join(", ", append(parts, when(math.Abs(others) >= explain.LeastShift, "others "+render.Signed(others, 2)))...)
+	if text == "" {
+		return nil
+	}
+	return render.Wrap(text, drugNameWidth, measure(detailSize))
 }
 
-func (f *figure) drawLink(x explain.Evidence, cause, drug *vertex, removedInAll int) {
-	colour, text := render.Blue, render.Points(x.Effect)
-	p := pen(colour, length(0.7+1.8*math.Abs(x.Effect)))
-	switch x.Finding() {
-	case explain.Removed:
-		colour, p, text = render.Grey, pen(render.Grey, 1.1, dotted...), render.Points(x.Crude)+" → "+text
-		f.addLineKey("removed by adjustment: crude → adjusted"+
-			when(removedInAll > removedShown, fmt.Sprintf(" (largest %d of %d)", removedShown, removedInAll)), p, false)
-	case explain.LinkAgainst:
-		p.Dashes = dashed
-		f.addLineKey("makes the drug less likely", pen(colour, 1.4, dashed...), true)
-	default:
-		f.addLineKey("adjusted effect on the chance of the drug, in points", pen(colour, 1.8), true)
-	}
+func (f *figure) drugHeight(drug explain.Drug) length {
+	return rowHeight(drugName(drug)) + length(len(f.drugBasis(drug)))*detailSize*leading
+}
+
+func rowHeight(name []string) length { return length(len(name))*nameSize*leading + 8 }
+
+func (f *figure) drawStrand(s strand, cause, drug *vertex) {
+	f.addLineKey(s.meaning, pen(s.colour, min(s.width, 1.8), s.dashes...), s.headed)
 	// Each label stands above its stub, so the stubs sit a little low.
 	y := drug.port(drug.in, cause, linkStep) + 4
-	f.arrow(p, x.Linked, xy(causeLeft+causeWidth, cause.port(cause.out, drug, 4)), xy(stubLeft, y), xy(drugLeft, y))
-	f.Write(xy(drugLeft-arrowLength-1, y-3), detailSize, colour, text).EndsHere = true
+	f.arrow(pen(s.colour, s.width, s.dashes...), s.headed, xy(causeLeft+causeWidth, cause.port(cause.out, drug, 4)), xy(stubLeft, y), xy(drugLeft, y))
+	f.Write(xy(drugLeft-arrowLength-1, y-3), detailSize, s.colour, s.label).EndsHere = true
 }
 
 func (f *figure) drawDrug(drug explain.Drug, v *vertex) {
@@ -142,14 +143,21 @@ func (f *figure) drawDrug(drug explain.Drug, v *vertex) {
 	if !drug.Recommended {
 		style.Pen, style.Fill = pen(render.Grey, 0.9, 3, 2), nil
 	}
-	f.drawRow(drugLeft, drugWidth, 3, v, style, drugName(drug))
-	f.addBoxKey(when(!drug.Recommended, "not ")+"recommended", 3, style)
+	meaning := when(!drug.Recommended, "not ") + "recommended"
+	if drug.Despite() {
+		style.Pen, meaning = pen(render.Red, 2.4), "recommended against a link"
+	}
+	f.addBoxKey(meaning, 3, style)
+	f.Box(xy(drugLeft, v.y-v.height/2), drugWidth, v.height, 3, style)
+	top := v.y - f.drugHeight(drug)/2 + 4
+	top += f.writeLines(xy(drugLeft+nodePadding, top), nameSize, render.Ink, drugName(drug))
+	f.writeLines(xy(drugLeft+nodePadding, top), detailSize, render.Grey, f.drugBasis(drug))
 
 	const left = drugLeft + 2*nodePadding + drugNameWidth
 	f.drawScore(xy(left, v.y), scoreBarWidth, drug.Score)
 	f.addKey(otherKeys, "score, against the threshold", func(at vg.Point) { f.drawScore(at, keySample, (1+f.e.Threshold)/2) })
 	f.Write(xy(left+scoreBarWidth+5, v.y+3.7), noteSize, render.Ink, render.Hundredths(drug.Score))
-	if result := cmp.Or(when(drug.Standing == explain.Dropped, "dropped"), drug.Outcome().String()); result != "" {
+	if result := cmp.Or(setAside[drug.Standing], drug.Outcome().String()); result != "" {
 		f.Write(xy(drugLeft+drugWidth-5, v.y+3.7), noteSize, render.Grey, result).EndsHere = true
 	}
 }

@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 
+	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/render"
 	"causalmed/data"
@@ -37,7 +39,7 @@ func (c *component) width() length { return length(len(c.layers))*(nodeWidth+lay
 
 // components returns the largest first, and lone codes last, by kind.
 func components(e *explain.Explanation) []*component {
-	nodes, edges := explain.Keep(e.Causes(), explain.Node.Judged), causeEdges(e)
+	nodes, edges := explain.Keep(e.Causes(), func(n explain.Node) bool { return n.Judged() || e.Joined(n.ID) }), causeEdges(e)
 	positions := positionsOf(nodes)
 	g := simple.NewUndirectedGraph()
 	for position := range nodes {
@@ -77,7 +79,7 @@ func layOut(e *explain.Explanation, nodes []explain.Node, edges []explain.Edge) 
 	var vertices []*vertex
 	for i, layer := range assignLayers(len(nodes), pairs) {
 		_, rise := nodeCode(e, nodes[i])
-		height := length(len(nodeName(nodes[i])))*nameSize*leading + noteSize*leading + 10 + rise
+		height := length(len(nodeName(nodes[i])))*nameSize*leading + noteSize*leading + 10 + rise + length(len(nodeDetails(nodes[i])))*detailSize*leading
 		vertices = append(vertices, c.layers.add(i, layer, height))
 	}
 	c.routes = explain.Each(pairs, func(pair [2]int) []*vertex { return c.layers.connect(vertices[pair[0]], vertices[pair[1]]) })
@@ -86,7 +88,19 @@ func layOut(e *explain.Explanation, nodes []explain.Node, edges []explain.Edge) 
 }
 
 func nodeName(node explain.Node) []string {
-	return render.Clip(node.Label(), nodeWidth-2*nodePadding, nameLines, measure(nameSize))
+	return render.Clip(cmp.Or(node.Recorded, node.Label()), nodeWidth-2*nodePadding, nameLines, measure(nameSize))
+}
+
+// nodeDetails are the lines for its group, and for age and sex, which would join too many nodes to be drawn as two more.
+func nodeDetails(node explain.Node) (lines []string) {
+	for _, text := range []string{
+		when(node.Recorded != "", "as "+cmp.Or(node.Name, node.Code)), when(len(node.Covariates) > 0, "← "+render.Covariates(node.Covariates)),
+	} {
+		if text != "" {
+			lines = append(lines, render.Clip(text, nodeWidth-2*nodePadding, 2, measure(detailSize))...)
+		}
+	}
+	return lines
 }
 
 // nodeCode returns the code to show, and how far above the role it must stand.
@@ -124,11 +138,22 @@ func (f *figure) drawGraph(parts []*component) {
 	causes, crosses := f.e.Causes(), func(edge explain.Edge) bool { return edge.From.Kind != edge.To.Kind }
 	f.note(when(len(causes) == 0, noCauses),
 		when(slices.ContainsFunc(f.e.Edges, crosses), "Shades follow roles. A role counts only the edges to codes of the same kind."),
-		listing("Too rare to judge, so read as independent", explain.Keep(causes, func(n explain.Node) bool { return n.TooRare })),
+		openRoles(f.e),
+		listing("Too rare to judge, so read as independent", explain.Keep(causes, func(n explain.Node) bool { return n.TooRare && !f.e.Joined(n.ID) })),
 		listing("Unseen in training, so ignored", explain.Keep(causes, func(n explain.Node) bool { return n.Unseen })))
+	f.note(when(slices.ContainsFunc(causes, func(n explain.Node) bool { return len(n.Covariates) > 0 }), "← in a box: age or sex is also a cause of the code."))
+	f.note(detourNotes(f.e)...)
 	for _, edge := range causeEdges(f.e) {
 		f.note(when(f.e.HasStability, "• "+render.Edge(f.e, edge)+": "+render.Stability(edge)))
 	}
+}
+
+func detourNotes(e *explain.Explanation) []string {
+	const most = 3
+	detours := explain.Keep(e.Detours, func(d explain.Detour) bool { return d.A.ID.Kind != data.Medication })
+	return explain.Each(detours[:min(len(detours), most)], func(d explain.Detour) string {
+		return "Joined through " + render.Via(d) + ", which this visit lacks: " + d.A.Label() + "; " + d.B.Label() + "."
+	})
 }
 
 func (f *figure) drawComponent(c *component, corner vg.Point) {
@@ -150,11 +175,12 @@ func (f *figure) drawComponent(c *component, corner vg.Point) {
 }
 
 func (f *figure) drawEdge(edge explain.Edge, points []vg.Point) {
-	p := pen(render.Ink, 1.1)
-	f.addLineKey(when(edge.Directed, "causes")+when(!edge.Directed, "direction unknown"), p, edge.Directed)
+	p, unsigned := edgePen(edge), edge
+	unsigned.Negative = false
+	f.addLineKey(render.EdgeNote(unsigned), p, edge.Directed)
 	if edge.Negative {
 		p.Dashes = dashed
-		f.addLineKey("negative association", p, false)
+		f.addLineKey("negative association", pen(render.Ink, 1.1, dashed...), false)
 	}
 	if f.e.HasStability {
 		f.addLineKey("thicker: found more often in resampled patients", pen(render.Ink, 2.2), false)
@@ -163,18 +189,32 @@ func (f *figure) drawEdge(edge explain.Edge, points []vg.Point) {
 	f.arrow(p, edge.Directed, points...)
 }
 
+// edgePen tells by its weight and shade what settles an edge.
+func edgePen(edge explain.Edge) draw.LineStyle {
+	switch {
+	case edge.Required:
+		return pen(render.Orange, 2.6)
+	case edge.Directed && edge.Basis == causal.ByUser:
+		return pen(render.Orange, 1.7)
+	case edge.Directed && edge.Basis == causal.ByTiers:
+		return pen(tierColour, 1.1)
+	}
+	return pen(render.Ink, 1.1)
+}
+
 // nodeStyle shows the kind by the corners and the role by the fill.
 func nodeStyle(node explain.Node) (radius length, style render.Shape) {
 	if node.ID.Kind == data.Procedure {
 		radius = 11
 	}
-	return radius, render.Shape{Pen: pen(render.Ink, 0.9), Fill: roleFills[node.Role], Tip: render.Join(" · ", node.Name, node.Code)}
+	return radius, render.Shape{Pen: pen(render.Ink, 0.9), Fill: roleFills[node.Role], Tip: render.Join(" · ", name(node.Term), node.Code)}
 }
 
 func (f *figure) drawNode(node explain.Node, corner vg.Point, height length) {
 	radius, style := nodeStyle(node)
 	f.Box(corner, nodeWidth, height, radius, style)
-	f.writeLines(corner.Add(xy(nodePadding, 4)), nameSize, render.Ink, nodeName(node))
+	below := 4 + f.writeLines(corner.Add(xy(nodePadding, 4)), nameSize, render.Ink, nodeName(node))
+	f.writeLines(corner.Add(xy(nodePadding, below)), detailSize, render.Ink, nodeDetails(node))
 	baseline := corner.Y + height - 7
 	f.Write(xy(corner.X+nodeWidth-nodePadding, baseline), detailSize, render.Ink, standing(f.e, node)).EndsHere = true
 	if code, rise := nodeCode(f.e, node); code != "" {

@@ -243,6 +243,9 @@ func TestALinkAgainstADrugIsNamed(t *testing.T) {
 	e := madeUp(1, smallVisit)
 	e.Drugs[0].Against, e.Drugs[0].BaseRate = []query.Term{{Code: "Ulcer"}}, 0.62
 	assert.Regexp(t, `62%.*despite Ulcer`, written(t, e, HTML))
+	for _, format := range []Format{Text, DOT, SVG, HTML} {
+		assert.Contains(t, written(t, e, format), "Recommended against a link: "+e.Drugs[0].Label()+", despite Ulcer")
+	}
 	assert.Regexp(t, `(?s)"against": \[[^\]]*Ulcer[^\]]*\],\s*"base_rate": 0.62`, written(t, e, JSON))
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,7 @@ import (
 	"causalmed/data/records"
 	"causalmed/data/reference"
 	"causalmed/data/teaching"
+	"causalmed/train"
 )
 
 // The default cohort has to teach, so this test holds its tables to the lesson.
@@ -26,6 +28,8 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 	require.NoError(t, err)
 	e, err := explain.Visit(r, q)
 	require.NoError(t, err)
+	e, err = explain.WithReasons(t.Context(), r, e)
+	require.NoError(t, err)
 	requireNoOverlap(t, e)
 
 	roles := map[string]causal.Role{}
@@ -34,7 +38,7 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 	}
 	assert.Subset(t, roles, map[string]causal.Role{"555.9": causal.Causal, "578.9": causal.Middle, "285.1": causal.Effect, "401.9": causal.Independent})
 	text := flowed(t, e)
-	assert.Contains(t, text, "Regional enteritis → Gastrointestinal bleeding true")
+	assert.Contains(t, text, "Regional enteritis → Gastrointestinal bleeding arrow from the data true")
 	assert.Regexp(t, `Hypertension independent \S+ independent \S+ causal`, text)
 	assert.Contains(t, text, "Opioids Sedatives both Together they slow breathing")
 	assert.Regexp(t, `Gastrointestinal bleeding</td><td[^>]*>Bowel anti-inflammatories</td>(<td[^>]*>[^<]*</td>){3}<td[^>]*>Regional enteritis: a backdoor path`,
@@ -50,6 +54,16 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 	assert.Contains(t, written(t, e, JSON), `"what_if"`)
 	assert.Contains(t, flowed(t, e), "drug lost Sedatives")
 	assert.Contains(t, flowed(t, e), "lost edge Gastrointestinal bleeding → Small-bowel endoscopy")
+
+	edge := causeEdges(e)[0]
+	q.Without = train.DSA
+	e, err = explain.Visit(r, q.Require(edge.To, edge.From))
+	require.NoError(t, err)
+	for format, mark := range map[Format]string{Text: "given by the user", SVG: "given by the user", DOT: `label="user"`, JSON: `"settled_by": "user"`} {
+		assert.Contains(t, written(t, e, format), mark)
+	}
+	assert.Regexp(t, `What-if: without Small-bowel endoscopy; with the edge .* → .*; without the DSA\. `, flowed(t, e))
+	assert.Contains(t, flowed(t, e), "turned edge")
 }
 
 func TestWithoutAPrescriptionNoDrugIsExtra(t *testing.T) {
@@ -93,11 +107,25 @@ func TestNothingTellsOfAFewOtherPatients(t *testing.T) {
 	assert.Positive(t, min(pairs, codes, drugs))
 }
 
+func TestOnlyWhatTheModelReliesOnHasAnArrowhead(t *testing.T) {
+	for model, relies := range map[string]bool{"frequent": false, "causalmed-plus": true} {
+		r := runtest.Trained(t, runtest.Cohort(t, 400), runtest.Settings(model))
+		e, err := explain.Visit(r, query.Rows(r)[0].Query)
+		require.NoError(t, err)
+		e, err = explain.WithReasons(t.Context(), r, e)
+		require.NoError(t, err)
+		require.NotEmpty(t, e.Pairs(e.InPlay()).With(explain.LinkFor))
+		assert.Equal(t, relies, slices.ContainsFunc(strands(e, e.InPlay()), func(s strand) bool { return s.headed }), model)
+		assert.Equal(t, relies, strings.Contains(written(t, e, HTML), ">the model relies on it ("), model)
+		assert.Equal(t, relies, strings.Contains(written(t, e, JSON), `"kind": "background"`), model)
+	}
+}
+
 func TestRealVisitsFitTheirPages(t *testing.T) {
-	for _, name := range []string{"eicu-demo", "mimic-iv-demo"} {
+	for name, model := range map[string]string{"eicu-demo": "causalmed-plus", "mimic-iv-demo": "causalmed"} {
 		cohort, err := records.Load(reference.Path(t, "data/cohorts/"+name))
 		require.NoError(t, err)
-		r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
+		r := runtest.Trained(t, cohort, runtest.Settings(model))
 		for _, row := range explain.Keep(query.Rows(r), func(row query.Row) bool { return row.Split == data.Test }) {
 			e, err := explain.Visit(r, row.Query)
 			require.NoError(t, err)

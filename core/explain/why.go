@@ -1,0 +1,227 @@
+package explain
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"causalmed/core/query"
+	"causalmed/data"
+	"causalmed/train"
+)
+
+// Why is what a drug's score rests on, kept apart from what the records show.
+type Why struct {
+	Basis Basis
+	// For lists the codes that the model relies on for the drug. Ignored are the
+	// other codes with a positive link to it, and Against those with a negative
+	// one. All are strongest first. For and Ignored are empty while the basis is Pending.
+	For, Ignored, Against []query.Term
+	// Shares add up to the score, largest first and those against it last. See Explanation.HasShares.
+	Shares []Share
+	// Reasons has an entry per seen input, largest shift first. See Explanation.HasReasons.
+	Reasons []Reason
+	// Indications are the reasons that the visit's record states for it.
+	Indications []query.Term
+
+	// indicated are the codes with a positive link to it.
+	indicated []query.Term
+	// slight says that even the strongest link against it rounds to no points.
+	slight bool
+}
+
+// Basis is what most of a drug's score rests on.
+type Basis uint8
+
+// The bases.
+const (
+	NoCause    Basis = iota
+	ForCodes         // the codes in Why.For
+	Continuing       // the previous visit had the drug
+	Routine          // its background, which belongs to no one code
+	NeverSeen        // nothing, since no training visit has it
+	Pending          // not known until WithReasons has run
+)
+
+func (b Basis) String() string {
+	return [...]string{"none", "codes", "continued", "routine", "unseen", "pending"}[b]
+}
+
+// Share is the part of a drug's score that comes from one source.
+type Share struct {
+	// Term is the code or, for Continuing, the drug. It is zero for Routine.
+	query.Term
+	// Part is ForCodes, Continuing or Routine.
+	Part   Basis
+	Value  float64
+	Stated Stated
+}
+
+const background = "background"
+
+// Kind names the share's source as files do: by its code's kind, or as "background".
+func (s Share) Kind() string {
+	if s.Part == Routine {
+		return background
+	}
+	return s.ID.Kind.String()
+}
+
+// Stated sets a reason against those recorded for the drug at this visit.
+type Stated uint8
+
+// NoneStated is for a drug with no recorded reason here, and for what is no diagnosis or procedure.
+const (
+	NoneStated Stated = iota
+	IsStated
+	NotStated
+)
+
+// Stated sets an input against the drug's recorded reasons.
+func (w Why) Stated(input data.Code) Stated {
+	switch {
+	case len(w.Indications) == 0 || input.Kind == data.Medication:
+		return NoneStated
+	case has(w.Indications, input):
+		return IsStated
+	}
+	return NotStated
+}
+
+const (
+	// A model relies on an input that moves the score by leastReliance. Near 1,
+	// where scores have no room to move, it is enough to halve what is left.
+	leastReliance = 0.02
+	// Of exact shares, one with no link must also be the largest, or leastPart of all that raises the score.
+	leastPart = 0.1
+)
+
+// Influence returns an input's share of the drug's score or, in a model that has
+// no shares, its shift. It also says whether that is enough to call it a reason, for or against.
+func (d Drug) Influence(input data.Code) (value float64, relied bool) {
+	raised := 0.0
+	for _, share := range d.Shares {
+		if raised += max(share.Value, 0); share.Part != Routine && share.ID == input {
+			value = share.Value
+		}
+	}
+	if raised > 0 {
+		large := math.Abs(value) >= min(leastPart*raised, d.Shares[0].Value)
+		return value, math.Abs(value) >= leastReliance && (large || has(d.indicated, input) || has(d.Against, input))
+	}
+	if at := slices.IndexFunc(d.Reasons, func(r Reason) bool { return r.ID == input }); at >= 0 {
+		value = d.Reasons[at].Shift
+	}
+	return value, math.Abs(value) >= leastReliance || value >= max(LeastShift, 1-d.Score)
+}
+
+// Reliance says whether a code is a reason for a drug, or against it.
+type Reliance uint8
+
+// The reliances.
+const (
+	NotRelied Reliance = iota
+	ReliedFor
+	ReliedAgainst
+)
+
+// Reliance says what the model makes of a pair. Against a drug as for it, a shift counts only along a link.
+func (e *Explanation) Reliance(x Evidence) Reliance {
+	drug := e.Drug(x.Drug.ID)
+	switch value, relied := drug.Influence(x.Cause.ID); {
+	case has(drug.For, x.Cause.ID):
+		return ReliedFor
+	case relied && value < 0 && (e.HasShares || has(drug.Against, x.Cause.ID)):
+		return ReliedAgainst
+	}
+	return NotRelied
+}
+
+// Parts returns the shares that are worth showing, and the sum of the others.
+func (d Drug) Parts() (shown []Share, rest float64) {
+	for _, share := range d.Shares {
+		if math.Abs(share.Value) >= LeastShift {
+			shown = append(shown, share)
+		} else {
+			rest += share.Value
+		}
+	}
+	return shown, rest
+}
+
+// addWhy gives each drug its links and, if the model has them, its shares.
+func (e *Explanation) addWhy(rec record, shares train.Shares) {
+	e.HasShares = shares != nil
+	links := e.Pairs(e.Drugs).Links()
+	slices.SortStableFunc(links, func(a, b Evidence) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
+	for _, link := range links {
+		if drug := e.Drug(link.Drug.ID); link.Indicates() {
+			drug.indicated = append(drug.indicated, link.Cause)
+		} else if link.Effect < 0 {
+			drug.slight = link.Effect > -LeastShift && (drug.slight || drug.Against == nil)
+			drug.Against = append(drug.Against, link.Cause)
+		}
+	}
+	for i := range e.Drugs {
+		drug := &e.Drugs[i]
+		drug.Indications = rec.indications(drug.ID)
+		if e.HasShares && !drug.Unseen {
+			drug.Shares = Each(shares.Of(drug.ID.Index), func(share train.Share) Share {
+				switch {
+				case share.Background:
+					return Share{Part: Routine, Value: share.Value}
+				case share.Code == drug.ID:
+					return Share{Term: drug.Term, Part: Continuing, Value: share.Value}
+				}
+				return Share{e.Node(share.Code).Term, ForCodes, share.Value, drug.Stated(share.Code)}
+			})
+		}
+		e.judgeBasis(drug)
+	}
+}
+
+// judgeBasis decides what a drug is for. A share is the model's own word for a
+// code. A shift is not, since any input moves a network a little, so it also needs a link.
+func (e *Explanation) judgeBasis(drug *Drug) {
+	switch {
+	case drug.Unseen:
+		drug.Basis = NeverSeen
+		return
+	case !e.HasShares && !e.HasReasons && (len(drug.indicated) > 0 || drug.Continued):
+		drug.Basis = Pending
+		return
+	}
+	var parts [Routine + 1]float64
+	raises := func(input data.Code) float64 {
+		if value, relied := drug.Influence(input); relied {
+			return max(value, 0)
+		}
+		return 0
+	}
+	drug.For = nil
+	for _, share := range drug.Shares {
+		if parts[share.Part] += max(share.Value, 0); share.Part == ForCodes && raises(share.ID) > 0 {
+			drug.For = append(drug.For, share.Term)
+		}
+	}
+	if !e.HasShares {
+		for _, reason := range drug.Reasons {
+			if has(drug.indicated, reason.ID) && raises(reason.ID) > 0 {
+				drug.For, parts[ForCodes] = append(drug.For, reason.Term), parts[ForCodes]+reason.Shift
+			}
+		}
+	}
+	drug.Ignored = Keep(drug.indicated, func(term query.Term) bool { return !has(drug.For, term.ID) })
+
+	parts[Continuing] = raises(drug.ID)
+	switch routine := drug.Score >= e.Threshold && parts[Routine] > max(parts[ForCodes], parts[Continuing]); {
+	case routine:
+		drug.Basis = Routine
+	case len(drug.For) > 0 && parts[ForCodes] >= parts[Continuing]:
+		drug.Basis = ForCodes
+	case parts[Continuing] > 0:
+		drug.Basis = Continuing
+	default:
+		drug.Basis = NoCause
+	}
+}

@@ -1,0 +1,194 @@
+package explain_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"causalmed/causal"
+	"causalmed/core/explain"
+	"causalmed/core/query"
+	"causalmed/core/runtest"
+	"causalmed/data"
+	"causalmed/train"
+)
+
+func TestAModelThatReadsNoCodeHasNoDrugForOne(t *testing.T) {
+	r, q := bleedingCase(t, "frequent", 400)
+	assert.True(t, slices.ContainsFunc(visit(t, r, q).Drugs, func(d explain.Drug) bool { return d.Basis == explain.Pending }))
+	ignored := 0
+	for _, drug := range reasoned(t, r, q).Drugs {
+		ignored += len(drug.Ignored)
+		assert.Empty(t, drug.For)
+		assert.Contains(t, []explain.Basis{explain.NoCause, explain.NeverSeen}, drug.Basis)
+	}
+	assert.Positive(t, ignored)
+}
+
+func TestADrugIsForACodeOnlyIfItsScoreFallsWithoutIt(t *testing.T) {
+	r, q := bleedingCase(t, "causalmed", 400)
+	e, checked := reasoned(t, r, q), 0
+	for _, drug := range e.InPlay() {
+		for _, cause := range drug.For {
+			checked++
+			q.Edits = []query.Edit{{Code: cause.ID, Remove: true}}
+			assert.Less(t, visit(t, r, q).Drug(drug.ID).Score, drug.Score-explain.LeastShift)
+			assert.True(t, e.Of(cause, drug.Term).Indicates())
+		}
+	}
+	assert.Positive(t, checked)
+}
+
+func TestSharesAddUpAndNameTheBasis(t *testing.T) {
+	r, _ := bleedingCase(t, "causalmed-plus", 400)
+	bases := map[explain.Basis]int{}
+	for _, row := range query.Rows(r)[:60] {
+		for _, drug := range visit(t, r, row.Query).Standing(explain.Chosen) {
+			var parts [explain.Routine + 1]float64
+			sum := 0.0
+			for _, share := range drug.Shares {
+				sum += share.Value
+				parts[share.Part] += max(share.Value, 0)
+			}
+			require.InDelta(t, drug.Score, sum, 1e-5)
+			bases[drug.Basis]++
+			require.Equal(t, slices.Max(parts[:]), parts[drug.Basis], "a recommended drug's basis is its largest part")
+		}
+	}
+	assert.Positive(t, min(bases[explain.ForCodes], bases[explain.Continuing], bases[explain.Routine]), bases)
+}
+
+func TestWhatIfsOfTheGraphAndTheModel(t *testing.T) {
+	r, q := bleedingCase(t, "causalmed", 400)
+	e := visit(t, r, q)
+	edge := explain.Keep(e.Edges, func(edge explain.Edge) bool { return edge.To.Kind == data.Diagnosis })[0]
+
+	t.Run("a forbidden edge goes, and the scores respond", func(t *testing.T) {
+		forbidden := visit(t, r, q.Require(edge.To, edge.From).Forbid(edge.From, edge.To))
+		assert.Equal(t, []explain.Edge{edge}, forbidden.Changes().LostEdges)
+		assert.Len(t, forbidden.Rules, 1)
+		assert.NotEmpty(t, forbidden.Changes().Roles)
+		assert.NotEqual(t, e.Drugs[0].Score, forbidden.Drug(e.Drugs[0].ID).Score)
+	})
+
+	t.Run("a reversed edge is the user's", func(t *testing.T) {
+		turned := visit(t, r, q.Require(edge.To, edge.From)).Changes().Turned
+		require.Len(t, turned, 1)
+		assert.Equal(t, []any{edge.To, true, causal.ByUser}, []any{turned[0].From, turned[0].Required, turned[0].Basis})
+	})
+
+	t.Run("a cycle is refused", func(t *testing.T) {
+		a, b, c := e.Order[0], e.Order[1], e.Order[2]
+		_, err := explain.Visit(r, q.Require(a, b).Require(b, c).Require(c, a))
+		assert.ErrorContains(t, err, "cycle")
+	})
+
+	for _, part := range []train.Parts{train.DSA, train.RGCN, train.Past} {
+		t.Run("without "+explain.PartNames(part)[0], func(t *testing.T) {
+			off := q
+			off.Without = part
+			without := reasoned(t, r, off)
+			drug := without.Drugs[0]
+			assert.NotEqual(t, e.Drug(drug.ID).Score, drug.Score)
+			assert.Empty(t, without.Changes().Removed)
+			assert.Equal(t, part == train.Past, len(without.Nodes[data.Medication]) == 0)
+			off.Edits = []query.Edit{{Code: drug.Reasons[0].ID, Remove: true}}
+			assert.Equal(t, drug.Score-visit(t, r, off).Drug(drug.ID).Score, drug.Reasons[0].Shift)
+		})
+	}
+
+	t.Run("a detour passes through the code that was removed", func(t *testing.T) {
+		bleeding := code(t, r, data.Diagnosis, "578.9")
+		q.Edits = []query.Edit{{Code: bleeding, Remove: true}}
+		assert.True(t, slices.ContainsFunc(visit(t, r, q).Detours, func(d explain.Detour) bool { return d.Via.ID == bleeding }))
+	})
+}
+
+func TestTheAtlasKeepsNegativeLinksApart(t *testing.T) {
+	r, _ := bleedingCase(t, "frequent", 1500)
+	bleeding := code(t, r, data.Diagnosis, "578.9")
+	entry, err := explain.Atlas(r, bleeding)
+	require.NoError(t, err)
+	require.NotEmpty(t, explain.Pairs(entry.Against).With(explain.LinkAgainst))
+	assert.Len(t, slices.Concat(entry.Causes, entry.Effects, entry.Undetermined), len(r.Search().Network().Around(bleeding)))
+	drug, err := explain.Atlas(r, entry.Against[0].Drug.ID)
+	require.NoError(t, err)
+	assert.Empty(t, explain.Pairs(slices.Concat(entry.Links, drug.Links)).With(explain.LinkAgainst))
+	assert.Contains(t, drug.Against, entry.Against[0])
+}
+
+// stating returns a teaching cohort in which each drug's true causes are its stated reasons.
+func stating(t *testing.T) *data.Cohort {
+	t.Helper()
+	cohort := runtest.Cohort(t, 300)
+	for _, patient := range cohort.Patients {
+		for i := range patient.Visits {
+			v := &patient.Visits[i]
+			for _, edge := range cohort.Truth {
+				if edge.Source.Kind == data.Diagnosis && edge.Target.Kind == data.Medication && edge.Strength > 0 && v.Has(edge.Source) && v.Has(edge.Target) {
+					v.Indications = append(v.Indications, data.Indication{Drug: edge.Target.Index, Code: edge.Source})
+				}
+			}
+			slices.SortFunc(v.Indications, data.Indication.Compare)
+		}
+	}
+	return cohort
+}
+
+func TestAccountsAndTheirAgreementAreThoseOfSingleVisits(t *testing.T) {
+	for _, model := range []string{"causalmed", "causalmed-plus"} {
+		r := runtest.Trained(t, stating(t), runtest.Settings(model))
+		var want explain.Agreement
+		var e *explain.Explanation
+		require.NoError(t, explain.Accounts(t.Context(), r, r.Patients(data.Test), r.Policy(), func(a explain.Account) error {
+			if e == nil || e.Patient != a.Patient.ID || e.Stay().ID != a.Visit.ID {
+				q, err := query.Locate(r, a.Patient.ID, a.Visit.ID)
+				require.NoError(t, err)
+				e = reasoned(t, r, q)
+			}
+			drug := e.Drug(a.Drug)
+			require.True(t, drug.Recommended || drug.Prescribed)
+			top := slices.IndexFunc(a.Weights, func(w explain.Weight) bool { return w.Kind == "diagnosis" })
+			stated := false
+			if top >= 0 {
+				input := code(t, r, data.Diagnosis, a.Weights[top].Code)
+				value, _ := drug.Influence(input)
+				require.InDelta(t, value, a.Weights[top].Value, 1e-6)
+				stated = drug.Stated(input) == explain.IsStated
+			}
+			if len(drug.Indications) > 0 && len(e.Nodes[data.Diagnosis]) > 1 {
+				if want.Drugs++; stated {
+					want.Stated++
+				}
+			}
+			return nil
+		}))
+		got, err := explain.CheckReasons(t.Context(), r, data.Test)
+		require.NoError(t, err)
+		assert.Equal(t, []int{want.Drugs, want.Stated}, []int{got.Drugs, got.Stated}, model)
+		assert.Greater(t, got.Share, 0.5, model)
+	}
+}
+
+func TestAGroupedCodeKeepsItsRecordedName(t *testing.T) {
+	cohort := runtest.Cohort(t, 90)
+	group := data.Group{Code: "G1", Name: "Gut trouble"}
+	cohort.Groups[data.Diagnosis] = data.Hierarchy{"578.9": group, "285.1": group}
+	s := runtest.Settings("causalmed-plus")
+	s.Codes.MinPatients = 1000
+	r := runtest.Trained(t, cohort, s)
+	rows := query.Rows(r)
+	node := visit(t, r, rows[0].Query).Node(code(t, r, data.Diagnosis, "G1"))
+	assert.Regexp(t, `\+ Gastrointestinal bleeding \(as Gut trouble\)$`, node.Label())
+
+	for _, text := range []string{"GI bleed", "578.9", "gut trouble"} {
+		assert.Contains(t, r.Index().Filter(rows, text), rows[0], text)
+		assert.Contains(t, query.Matched(r.Cohort, rows[0].Query, text), node.Term, text)
+		q, err := explain.WithEdits(r, rows[0].Query, nil, []string{text})
+		require.NoError(t, err)
+		assert.Equal(t, node.ID, q.Edits[0].Code)
+	}
+	assert.Less(t, len(r.Index().Filter(rows, "578.9")), len(r.Index().Filter(rows, "gut trouble")), "a member finds only the visits that record it")
+}

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"causalmed/core/explain"
+	"causalmed/core/render"
+	"causalmed/data"
+)
+
+// removedShown is how many removed associations fit in a picture without hiding the links.
+const removedShown = 6
+
+// strand is a line from a code to a drug in a picture. Only what the model relies on has an arrowhead.
+type strand struct {
+	cause, drug     data.Code
+	label, meaning  string
+	colour          render.Colour
+	width           length
+	dashes          []length
+	headed, removed bool
+}
+
+func strands(e *explain.Explanation, drugs []explain.Drug) []strand {
+	var all []strand
+	pairs := e.Pairs(drugs)
+	for _, x := range pairs {
+		drug := e.Drug(x.Drug.ID)
+		value, _ := drug.Influence(x.Cause.ID)
+		s := strand{cause: x.Cause.ID, drug: drug.ID, colour: render.Grey, width: 0.8, label: when(x.Linked, render.Points(x.Effect)+" pts")}
+		switch reliance := e.Reliance(x); {
+		case reliance != explain.NotRelied:
+			s.headed, s.colour, s.width = true, render.Blue, length(1.1+2.2*math.Abs(value))
+			s.label = render.Signed(value, 2) + when(x.Linked, " ("+s.label+")") + [...]string{explain.IsStated: " ✓", explain.NotStated: " ✗"}[drug.Stated(x.Cause.ID)]
+			s.meaning = "the model relies on it: " + when(e.HasShares, "its share of the score") + when(!e.HasShares, "what it adds to the score") + " (link in the records)"
+			if reliance == explain.ReliedAgainst {
+				s.dashes, s.meaning = dashed, "the model counts it against the drug"
+			}
+		case x.Indicates():
+			s.meaning = "a link in the records only, in points"
+		case x.Linked:
+			s.dashes, s.meaning = dashed, "a negative link in the records only"
+		default:
+			continue
+		}
+		if drug.Despite() && x.Finding() == explain.LinkAgainst {
+			s.colour, s.width, s.meaning = render.Red, 1.8, s.meaning+", but it is recommended"
+		}
+		all = append(all, s)
+	}
+	removed := slices.DeleteFunc(pairs.Removed(), func(x explain.Evidence) bool { return e.Reliance(x) != explain.NotRelied })
+	for _, x := range removed[:min(len(removed), removedShown)] {
+		all = append(all, strand{
+			cause: x.Cause.ID, drug: x.Drug.ID, colour: render.Grey, width: 1.1, dashes: dotted, removed: true,
+			label:   fmt.Sprintf("%s → %s pts", render.Points(x.Crude), render.Points(x.Effect)),
+			meaning: "removed by adjustment: crude → adjusted" + largest(removedShown, len(removed)),
+		})
+	}
+	return all
+}
