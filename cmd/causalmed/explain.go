@@ -35,7 +35,7 @@ func newExplainCommand() *cobra.Command {
 	}
 	dir, f, flags := runFlag(command), &explainFlags{budget: budgetFlag(command)}, command.Flags()
 	newPatients := folderFlag(command, "data", "take the patient from this cohort of new patients, not from the run's")
-	out := outputFlag(command, newPatients)
+	out, decision := outputFlag(command, newPatients), decisionFlag(command)
 	flags.StringVar(&f.patient, "patient", "", "the patient's `ID` (required)")
 	flags.StringVar(&f.visit, "visit", "", "the visit's `ID` (default: the last)")
 	flags.StringVar(&f.format, "format", "", strings.Join(formatNames(), ", ")+" (default: by the ending of --out, else text)")
@@ -51,7 +51,7 @@ func newExplainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r, err := openModel(*dir)
+		r, err := decision.open(*dir)
 		if err == nil && *newPatients != "" {
 			r, err = withNewPatients(command.Context(), r, *newPatients)
 		}

@@ -30,7 +30,7 @@ type Drug struct {
 
 	Why
 
-	// uncompared says that the visit has no prescription recorded.
+	// uncompared says that the visit is not Compared.
 	uncompared bool
 }
 
@@ -61,21 +61,22 @@ const (
 
 func (o Outcome) String() string { return [...]string{"", "hit", "missed", "extra"}[o] }
 
-// Outcome says whether the drug is a hit, missed or extra. It is Neither where no prescription was recorded.
+// Outcome says whether the drug is a hit, missed or extra. It is Neither unless the visit is Compared.
 func (d Drug) Outcome() Outcome {
 	switch {
+	case d.uncompared:
 	case d.Recommended && d.Prescribed:
 		return Hit
 	case d.Prescribed:
 		return Miss
-	case d.Recommended && !d.uncompared:
+	case d.Recommended:
 		return Extra
 	}
 	return Neither
 }
 
-// Despite says that the drug is recommended against a link of a point or more.
-func (d Drug) Despite() bool { return d.Recommended && len(d.Against) > 0 && !d.slight }
+// Despite says that the drug is recommended against a link.
+func (d Drug) Despite() bool { return d.Recommended && len(d.Opposing) > 0 }
 
 // DrugSet describes a set of drugs and its interactions.
 type DrugSet struct {
@@ -111,6 +112,9 @@ func (s DrugSet) Of(drug data.Code) []Interaction {
 func (e *Explanation) addDrugs(rec record, prediction train.Prediction, policy train.Policy) {
 	cohort, counts := rec.run.Cohort, rec.run.Counts().WithDrugs()
 	recommended, prescribed := policy.Choose(prediction, cohort.DDI), rec.visit.Codes[data.Medication]
+	if e.Unscored {
+		recommended = nil
+	}
 	e.Threshold, e.Rule, e.Price = policy.Cut(prediction), policy.Rule, policy.Price
 	e.Recommended, e.Prescribed = drugSetOf(cohort, recommended), drugSetOf(cohort, prescribed)
 	e.Jaccard = metrics.Jaccard(recommended, prescribed)
@@ -120,7 +124,7 @@ func (e *Explanation) addDrugs(rec record, prediction train.Prediction, policy t
 		return Drug{
 			Term: query.TermOf(cohort, code), Unseen: query.IsUnseen(cohort, code),
 			Recommended: slices.Contains(recommended, index), Prescribed: rec.visit.Has(code), Continued: rec.previous.Has(code),
-			Covered: cohort.DDI != nil && cohort.DDI.Covered[index], uncompared: !e.HasPrescription(),
+			Covered: cohort.DDI != nil && cohort.DDI.Covered[index], uncompared: !e.Compared(),
 		}
 	}
 	// Until they are sorted, the known drugs stand at their own positions.

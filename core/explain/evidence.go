@@ -8,6 +8,7 @@ import (
 	"causalmed/causal"
 	"causalmed/core/query"
 	"causalmed/data"
+	"causalmed/train"
 )
 
 // Pair is a diagnosis or procedure and a drug.
@@ -25,6 +26,8 @@ type Evidence struct {
 	Crude, Cooccurrence   float64
 	// Removed marks a clear crude association that adjustment took away. A Linked pair is never Removed.
 	Linked, Removed bool
+	// Opposes marks a negative link that takes away much of the drug's chance.
+	Opposes bool
 	// Required marks a link that the user gave.
 	Required bool
 	// AdjustedFor and Covariates are the adjustment set, and Stratified adds the stratum to it.
@@ -171,7 +174,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	evidence.Effect, evidence.SE, evidence.Linked = estimate.Effect, estimate.SE, estimate.Linked
 	evidence.Low, evidence.High = max(-1, estimate.Effect-z95*estimate.SE), min(1, estimate.Effect+z95*estimate.SE)
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
-	evidence.Stratified = j.Effects.Stratified
+	evidence.Stratified, evidence.Opposes = j.Effects.Stratified, train.Opposes(estimate)
 	evidence.Covariates = Each(j.Effects.CovariatesOf(drug.Index), func(edge causal.CovariateEdge) causal.Covariate { return edge.From })
 	for _, parent := range j.Effects.AdjustedFor(cause, drug.Index) {
 		evidence.AdjustedFor = append(evidence.AdjustedFor, query.TermOf(j.Cohort, parent))

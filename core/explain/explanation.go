@@ -48,13 +48,15 @@ type Explanation struct {
 	Price float64
 	// Recommended and Prescribed describe the model's set and the real one.
 	Recommended, Prescribed DrugSet
-	// Jaccard means nothing without HasPrescription.
+	// Jaccard means nothing unless the visit is Compared.
 	Jaccard float64
 
 	// Rules are those of the query, one for each pair.
 	Rules []Rule
 	// Before is the same visit without the query's what-if, or nil if it has none.
 	Before *Explanation
+	// Unscored says that the other program gave no scores for this visit. See Source.Given.
+	Unscored bool
 	// HasShares says that the model's scores divide exactly. See Drug.Shares.
 	HasShares bool
 	// HasReasons and HasStability say whether the slower parts are filled.
@@ -66,6 +68,8 @@ type Source struct {
 	Cohort    string
 	Synthetic bool
 	Model     string
+	// Given says that the scores are another program's, so there are no reasons and no what-ifs.
+	Given bool
 	// Parts are those of the model that a what-if can switch off.
 	Parts    train.Parts
 	Decision train.Decision

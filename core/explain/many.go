@@ -32,6 +32,9 @@ type Weight struct {
 // Accounts hands over, in order, the reasons for each drug that was recommended or prescribed
 // at a visit of the given patients. A model without shares is run again for each input.
 func Accounts(ctx context.Context, r *query.Run, patients []int, policy train.Policy, use func(Account) error) error {
+	if r.Given != nil {
+		return ErrGiven
+	}
 	return accounts(ctx, r, patients, use, func(rec record, prediction train.Prediction) ([]int32, []data.Code) {
 		drugs := slices.Concat(policy.Choose(prediction, r.Cohort.DDI), rec.visit.Codes[data.Medication])
 		slices.Sort(drugs)
@@ -48,11 +51,12 @@ type Agreement struct {
 	Share  float64 `json:"share"`
 }
 
-// CheckReasons sets the model's reasons against indications.csv. It returns nil if the splits have no drug to check.
+// CheckReasons sets the model's reasons against indications.csv. It returns nil if the splits have no drug to check,
+// or the scores are another program's.
 func CheckReasons(ctx context.Context, r *query.Run, splits ...data.Split) (*Agreement, error) {
 	var agreement Agreement
 	patients := Keep(r.Patients(splits...), func(patient int) bool {
-		return slices.ContainsFunc(r.Cohort.Patients[patient].Visits, func(v data.Visit) bool { return len(v.Indications) > 0 })
+		return r.Given == nil && slices.ContainsFunc(r.Cohort.Patients[patient].Visits, func(v data.Visit) bool { return len(v.Indications) > 0 })
 	})
 	err := accounts(ctx, r, patients, func(a Account) error {
 		agreement.Drugs++

@@ -37,7 +37,7 @@ func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanatio
 	if err != nil {
 		return nil, err
 	}
-	inputs := rec.seen()
+	inputs := Keep(rec.seen(), func(data.Code) bool { return !e.Source.Given })
 	without := make([][]float32, len(inputs))
 	if err := inParallel(ctx, len(inputs), func(i int) { without[i] = rec.scoresWithout(inputs[i : i+1])[0] }); err != nil {
 		return nil, err

@@ -25,12 +25,12 @@ type record struct {
 func recordOf(r *query.Run, q query.Question) (rec record, err error) {
 	visits, graphs, search := r.Cohort.Patients[q.Patient].Visits, r.Graphs[q.Patient], r.Search()
 	if len(q.Rules) > 0 {
-		if search, err = search.With(Each(q.Rules, func(r data.Rule) causal.Rule { return causal.Rule(r) })); err != nil {
+		if search, err = search.With(q.Rules); err != nil {
 			return rec, err
 		}
 		graphs = Each(visits, func(visit data.Visit) causal.Graph { return search.Graph(&visit) })
 	}
-	rec = record{run: r, search: search, off: q.Without, recorded: train.NewHistory(r.Cohort, visits, graphs)}
+	rec = record{run: r, search: search, off: q.Without, recorded: r.History(q.Patient, graphs)}
 	if rec = rec.turnedTo(q.Visit, visits, graphs).edited(q.Edits...); q.Without.Has(train.Past) {
 		rec.previous = train.Record{}
 	}
@@ -80,9 +80,7 @@ func (rec record) withoutDrugs() *data.Visit {
 
 // history is the patient's whole history, with the record in its visit's place.
 func (rec record) history() train.History {
-	history := slices.Clone(rec.recorded)
-	history[rec.at] = train.NewVisit(rec.run.Cohort, rec.visit, rec.previous)
-	return history
+	return rec.recorded.With(rec.at, train.NewVisit(rec.run.Cohort, rec.visit, rec.previous))
 }
 
 func (rec record) trace() train.Trace {

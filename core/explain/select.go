@@ -100,8 +100,11 @@ func (e *Explanation) RoleIsOpen(code data.Code) bool {
 	return slices.ContainsFunc(e.Ties(code), func(tie Tie) bool { return !tie.Directed && tie.Other.ID.Kind == code.Kind })
 }
 
-// HasPrescription says that the visit's real drugs were recorded. Without them it has no outcomes and no Jaccard.
+// HasPrescription says that the visit's real drugs were recorded.
 func (e *Explanation) HasPrescription() bool { return e.Prescribed.Size > 0 }
+
+// Compared says that the visit has outcomes and a Jaccard: it has both scores and a prescription.
+func (e *Explanation) Compared() bool { return e.HasPrescription() && !e.Unscored }
 
 // InPlay returns the drugs that are recommended, dropped, withheld, lost or prescribed, by score.
 func (e *Explanation) InPlay() []Drug {

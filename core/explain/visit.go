@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,11 +13,17 @@ import (
 	"causalmed/train/models"
 )
 
+// ErrGiven reports a question that would have to run another program's model.
+var ErrGiven = errors.New("this run holds another program's scores, and cannot run its model, so it has no reasons and no what-ifs")
+
 // Visit explains one prediction. WithReasons and WithStability add the slower parts.
 func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	policy, err := r.PolicyFor(q.Budget)
 	if err != nil {
 		return nil, err
+	}
+	if sourceOf(r).Given && q.IsWhatIf() {
+		return nil, ErrGiven
 	}
 	if lacking := q.Without &^ sourceOf(r).Parts; lacking != 0 {
 		return nil, fmt.Errorf("the model %s has no %s to switch off", r.Manifest.Settings.Model, strings.Join(PartNames(lacking), " or "))
@@ -32,6 +39,7 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 			return nil, err
 		}
 	}
+	e.Unscored = !r.Scored(q.Patient, q.Visit)
 	e.Source.HasIndications = len(rec.visit.Indications) > 0
 	j := newJudge(r, rec.edges(), rec.search.Network())
 	e.addGraph(rec, history[q.Visit], j.known)
@@ -54,7 +62,7 @@ func sourceOf(r *query.Run) Source {
 	return Source{
 		Cohort: r.Cohort.About.Title, Synthetic: r.Cohort.About.Synthetic,
 		Model: r.Manifest.Settings.Model, Epoch: r.Epoch, Final: r.Final,
-		Parts: models.TraitsOf(r.Manifest.Settings.Model).Parts, Decision: r.Decision(),
+		Parts: models.TraitsOf(r.Manifest.Settings.Model).Parts, Decision: r.Decision(), Given: r.Given != nil,
 		HasDDI: r.Cohort.DDI != nil, HasTruth: len(r.Cohort.Truth) > 0,
 		MinTogether: r.Manifest.Settings.Discovery.MinTogether,
 	}

@@ -17,6 +17,8 @@ type Why struct {
 	// other codes with a positive link to it, and Against those with a negative
 	// one. All are strongest first. For and Ignored are empty while the basis is Pending.
 	For, Ignored, Against []query.Term
+	// Opposing are those of Against whose link is more than slight.
+	Opposing []query.Term
 	// Shares add up to the score, largest first and those against it last. See Explanation.HasShares.
 	Shares []Share
 	// Reasons has an entry per seen input, largest shift first. See Explanation.HasReasons.
@@ -26,8 +28,6 @@ type Why struct {
 
 	// indicated are the codes with a positive link to it.
 	indicated []query.Term
-	// slight says that even the strongest link against it rounds to no points.
-	slight bool
 }
 
 // Basis is what most of a drug's score rests on.
@@ -41,10 +41,11 @@ const (
 	Routine          // its background, which belongs to no one code
 	NeverSeen        // nothing, since no training visit has it
 	Pending          // not known until WithReasons has run
+	Untold           // the scores are another program's
 )
 
 func (b Basis) String() string {
-	return [...]string{"none", "codes", "continued", "routine", "unseen", "pending"}[b]
+	return [...]string{"none", "codes", "continued", "routine", "unseen", "pending", "unknown"}[b]
 }
 
 // Share is the part of a drug's score that comes from one source.
@@ -158,8 +159,10 @@ func (e *Explanation) addWhy(rec record, shares train.Shares) {
 		if drug := e.Drug(link.Drug.ID); link.Indicates() {
 			drug.indicated = append(drug.indicated, link.Cause)
 		} else if link.Effect < 0 {
-			drug.slight = link.Effect > -LeastShift && (drug.slight || drug.Against == nil)
 			drug.Against = append(drug.Against, link.Cause)
+			if link.Opposes {
+				drug.Opposing = append(drug.Opposing, link.Cause)
+			}
 		}
 	}
 	for i := range e.Drugs {
@@ -186,6 +189,9 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 	switch {
 	case drug.Unseen:
 		drug.Basis = NeverSeen
+		return
+	case e.Source.Given:
+		drug.Basis, drug.Ignored = Untold, drug.indicated
 		return
 	case !e.HasShares && !e.HasReasons && (len(drug.indicated) > 0 || drug.Continued):
 		drug.Basis = Pending

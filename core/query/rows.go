@@ -45,13 +45,21 @@ func ScoredRows(ctx context.Context, r *Run) ([]Row, error) {
 	rows := make([]Row, 0, r.Manifest.Cohort.Visits)
 	err := r.Predict(ctx, heldOutFirst(r), r.Policy(), func(p Prediction) error {
 		row := rowOf(r.Cohort, p.Patient, p.Visit)
-		row.Scored = true
+		if row.Scored = r.Scored(p.Patient, p.Visit); !row.Scored {
+			rows = append(rows, row)
+			return nil
+		}
 		row.Jaccard = metrics.Jaccard(p.Recommended, r.Cohort.Patients[p.Patient].Visits[p.Visit].Codes[data.Medication])
 		row.Interactions = metrics.Count(p.Recommended, r.Cohort.DDI).Interacting
 		rows = append(rows, row)
 		return nil
 	})
 	return featuredFirst(rows), err
+}
+
+// Scored is false for a visit that is missing from another program's scores.
+func (r *Run) Scored(patient, visit int) bool {
+	return r.Given == nil || r.Given[patient][visit] != nil
 }
 
 func heldOutFirst(r *Run) []int {

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"causalmed/core/explain"
@@ -19,6 +21,8 @@ var StandingTitles = [explain.NumStandings]string{
 // Standing sets a drug against the real prescription, where there is one.
 func Standing(e *explain.Explanation, drug explain.Drug) string {
 	switch {
+	case e.Unscored:
+		return Join(", ", When(drug.Prescribed, "prescribed"), "not scored")
 	case drug.Standing == explain.Dropped:
 		return "dropped for the budget"
 	case drug.Standing == explain.Withheld:
@@ -71,7 +75,7 @@ func (c Clause) String() string { return Join(" ", c.Words, Names(c.Terms)) }
 func Basis(drug explain.Drug) string {
 	return [...]string{
 		explain.NoCause: "no cause found", explain.ForCodes: "for", explain.Continuing: "continued",
-		explain.Routine: "routine here", explain.NeverSeen: "unseen in training", explain.Pending: "…",
+		explain.Routine: "routine here", explain.NeverSeen: "unseen in training", explain.Pending: "…", explain.Untold: "reasons unknown",
 	}[drug.Basis]
 }
 
@@ -88,11 +92,13 @@ func Why(drug explain.Drug) []Clause {
 	if len(drug.Ignored) > 0 {
 		clauses = append(clauses, Clause{Quiet, "records only:", drug.Ignored})
 	}
-	switch {
-	case drug.Despite():
-		return append([]Clause{{Warning, "despite", drug.Against}}, clauses...)
-	case len(drug.Against) > 0:
-		return append(clauses, Clause{Quiet, "records against:", drug.Against})
+	against := drug.Against
+	if drug.Despite() {
+		clauses = append([]Clause{{Warning, "despite", drug.Opposing}}, clauses...)
+		against = explain.Keep(against, func(term query.Term) bool { return !slices.Contains(drug.Opposing, term) })
+	}
+	if len(against) > 0 {
+		clauses = append(clauses, Clause{Quiet, "records against:", against})
 	}
 	return clauses
 }
@@ -104,8 +110,9 @@ const WhyKey = "A drug is for a code only if the model relies on that code. " +
 // Despite is the alarm about the drugs that are recommended against a link, and is empty if there are none.
 func Despite(e *explain.Explanation) string {
 	drugs := explain.Each(e.Despite(), func(drug explain.Drug) string {
-		return drug.Label() + ", despite " + strings.Join(explain.Each(drug.Against, func(cause query.Term) string {
-			return cause.Label() + " (" + Points(e.Of(cause, drug.Term).Effect) + " points)"
+		return drug.Label() + ", despite " + strings.Join(explain.Each(drug.Opposing, func(cause query.Term) string {
+			effect := e.Of(cause, drug.Term).Effect
+			return fmt.Sprintf("%s (%s points)", cause.Label(), cmp.Or(When(effect > -0.01, Signed(100*effect, 1)), Points(effect)))
 		}), " and ")
 	})
 	return When(len(drugs) > 0, "Recommended against a link: "+strings.Join(drugs, "; ")+".")
@@ -125,7 +132,7 @@ func Stated(stated explain.Stated) string {
 // It is empty for any other pair, and until that is known.
 func Use(e *explain.Explanation, x explain.Evidence) string {
 	drug := e.Drug(x.Drug.ID)
-	if !x.Linked || drug == nil || !e.HasShares && !e.HasReasons {
+	if !x.Linked || drug == nil || e.Source.Given || !e.HasShares && !e.HasReasons {
 		return ""
 	}
 	value, relied := drug.Influence(x.Cause.ID)
@@ -143,14 +150,15 @@ func Use(e *explain.Explanation, x explain.Evidence) string {
 const (
 	UnseenDrug     = "No training visit has this drug, so the model cannot recommend it. It counts as missed."
 	NoPrescription = "no prescription recorded"
+	Unscored       = "not scored by the other program"
 	NoDDITable     = "There is no interaction table, so no pair was checked."
 	NotCovered     = "not in the interaction table: unknown, not safe"
 )
 
 // Outcomes is the tally of hits, extra and missed drugs.
 func Outcomes(e *explain.Explanation) string {
-	if !e.HasPrescription() {
-		return NoPrescription
+	if !e.Compared() {
+		return cmp.Or(When(e.Unscored, Unscored), NoPrescription)
 	}
 	counts := e.Outcomes()
 	return fmt.Sprintf("%d hit, %d extra, %d missed", counts[explain.Hit], counts[explain.Extra], counts[explain.Miss])
@@ -162,7 +170,7 @@ func Jaccard(e *explain.Explanation) string {
 	if e.Before != nil {
 		was = Hundredths(e.Before.Jaccard) + " → "
 	}
-	return When(e.HasPrescription(), "Jaccard "+was+Hundredths(e.Jaccard))
+	return When(e.Compared(), "Jaccard "+was+Hundredths(e.Jaccard))
 }
 
 // Decision says how scores became a set.

@@ -85,6 +85,9 @@ func causeEdges(e *explain.Explanation) []explain.Edge {
 }
 
 func verdictOnDrugs(e *explain.Explanation) string {
+	if e.Unscored {
+		return "This visit was " + render.Unscored + "."
+	}
 	text := fmt.Sprintf("The model recommends %s (%s). ", render.Count(e.Recommended.Size, "drug"), render.Decision(e))
 	if !e.HasPrescription() {
 		return text + "There is " + render.NoPrescription + " to compare with."

@@ -21,7 +21,7 @@ func addDrugs(s *render.Section, e *explain.Explanation) {
 		render.Gauge("Score"), render.Digits("Base"), render.Word("Outcome"), render.Word("Course"), render.Prose("Why"))
 	t.Tick, t.Notes = e.Threshold, []string{render.WhyKey}
 	for _, drug := range e.InPlay() {
-		row := t.Add(drug.Name, drug.Code, render.Hundredths(drug.Score), render.BaseRate(drug),
+		row := t.Add(drug.Name, drug.Code, when(!e.Unscored, render.Hundredths(drug.Score)), render.BaseRate(drug),
 			render.Join(", ", drug.Outcome().String(), setAside[drug.Standing]),
 			render.Course(e, drug), strings.Join(explain.Each(render.Why(drug), render.Clause.String), " · "))
 		row.Bar, row.Faint = drug.Score, !drug.Recommended
@@ -38,7 +38,7 @@ func droppedNotes(e *explain.Explanation) []string {
 	return append(explain.Each(e.Standing(explain.Dropped), func(drug explain.Drug) string {
 		return "Dropped to hold the DDI budget: " + drug.Label() + ", for its interaction with " + drug.DroppedFor.Label() + "."
 	}), explain.Each(e.Standing(explain.Withheld), func(drug explain.Drug) string {
-		return "Withheld, as it is not more likely than not: " + drug.Label() + ", for its negative link from " + render.Names(drug.Against) + "."
+		return "Withheld, as it is not more likely than not: " + drug.Label() + ", for its negative link from " + render.Names(drug.Opposing) + "."
 	})...)
 }
 

@@ -153,6 +153,9 @@ func (f *figure) drawDrug(drug explain.Drug, v *vertex) {
 	top += f.writeLines(xy(drugLeft+nodePadding, top), nameSize, render.Ink, drugName(drug))
 	f.writeLines(xy(drugLeft+nodePadding, top), detailSize, render.Grey, f.drugBasis(drug))
 
+	if f.e.Unscored {
+		return
+	}
 	const left = drugLeft + 2*nodePadding + drugNameWidth
 	f.drawScore(xy(left, v.y), scoreBarWidth, drug.Score)
 	f.addKey(otherKeys, "score, against the threshold", func(at vg.Point) { f.drawScore(at, keySample, (1+f.e.Threshold)/2) })

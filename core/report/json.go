@@ -33,7 +33,7 @@ func toJSON(e *explain.Explanation) jsonVisit {
 		Patient: e.Patient, Visit: e.Stay().ID, Number: e.Query.Visit + 1, Visits: len(e.Timeline), Time: e.Stay().Time,
 		Split: e.Split, Cohort: e.Source.Cohort, Synthetic: e.Source.Synthetic, Notice: render.Disclaimer,
 		Model: e.Source.Model, Epoch: e.Source.Epoch, Final: e.Source.Final,
-		Threshold: e.Threshold, Decision: e.Source.Decision, Budget: e.Query.Budget, Price: e.Price, Jaccard: known(e.HasPrescription(), e.Jaccard),
+		Threshold: e.Threshold, Decision: e.Source.Decision, Budget: e.Query.Budget, Price: e.Price, Jaccard: known(e.Compared(), e.Jaccard), Scored: !e.Unscored,
 		WhatIf:        whatIfToJSON(e),
 		Graph:         graphToJSON(e, e.Causes(), false),
 		PreviousDrugs: graphToJSON(e, e.Nodes[data.Medication], true),

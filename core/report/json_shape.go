@@ -21,6 +21,7 @@ type jsonVisit struct {
 	Model     string         `json:"model"`
 	Epoch     int            `json:"epoch"`
 	Final     bool           `json:"final"`
+	Scored    bool           `json:"scored"`
 	Threshold float64        `json:"threshold"`
 	Decision  train.Decision `json:"decision"`
 	Budget    *float64       `json:"ddi_budget"`

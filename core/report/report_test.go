@@ -241,7 +241,8 @@ func TestAWhatIfFigureHasItsOwnNameAndTheDrugsThatChanged(t *testing.T) {
 
 func TestALinkAgainstADrugIsNamed(t *testing.T) {
 	e := madeUp(1, smallVisit)
-	e.Drugs[0].Against, e.Drugs[0].BaseRate = []query.Term{{Code: "Ulcer"}}, 0.62
+	ulcer := []query.Term{{Code: "Ulcer"}}
+	e.Drugs[0].Against, e.Drugs[0].Opposing, e.Drugs[0].BaseRate = ulcer, ulcer, 0.62
 	assert.Regexp(t, `62%.*despite Ulcer`, written(t, e, HTML))
 	for _, format := range []Format{Text, DOT, SVG, HTML} {
 		assert.Contains(t, written(t, e, format), "Recommended against a link: "+e.Drugs[0].Label()+", despite Ulcer")

@@ -45,7 +45,7 @@ func strands(e *explain.Explanation, drugs []explain.Drug) []strand {
 		default:
 			continue
 		}
-		if drug.Despite() && x.Finding() == explain.LinkAgainst {
+		if drug.Despite() && x.Opposes {
 			s.colour, s.width, s.meaning = render.Red, 1.8, s.meaning+", but it is recommended"
 		}
 		all = append(all, s)
