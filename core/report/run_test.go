@@ -18,6 +18,7 @@ import (
 	"causalmed/data/reference"
 	"causalmed/data/teaching"
 	"causalmed/train"
+	"causalmed/train/models"
 )
 
 // The default cohort has to teach, so this test holds its tables to the lesson.
@@ -135,4 +136,34 @@ func TestRealVisitsFitTheirPages(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnotherProgramsScoresHaveNoReasons(t *testing.T) {
+	r := *runtest.Trained(t, runtest.Cohort(t, 400), runtest.Settings("frequent"))
+	q := query.Rows(&r)[0].Query
+	r.Given = explain.Each(r.Cohort.Patients, func(p data.Patient) []*train.Prediction { return make([]*train.Prediction, len(p.Visits)) })
+	r.Given[q.Patient][q.Visit] = &train.Prediction{Scores: slices.Repeat([]float32{0.9}, r.Cohort.Vocab[data.Medication].Known)}
+	r.Manifest.Settings.Model = models.External
+	var err error
+	r.Model, err = models.New(r.Manifest.Settings.Training, r.Task())
+	require.NoError(t, err)
+
+	e, err := explain.Visit(&r, q)
+	require.NoError(t, err)
+	e, err = explain.WithReasons(t.Context(), &r, e)
+	require.NoError(t, err)
+	assert.Contains(t, written(t, e, HTML), "reasons unknown · records only: ")
+	assert.NotRegexp(t, "no cause found|>for |>the model ", written(t, e, HTML))
+
+	_, err = explain.Visit(&r, q.Forbid(e.Order[0], e.Order[1]))
+	require.ErrorIs(t, err, explain.ErrGiven)
+
+	q.Visit--
+	e, err = explain.Visit(&r, q)
+	require.NoError(t, err)
+	assert.Contains(t, flowed(t, e), "not scored")
+	assert.NotRegexp(t, `Jaccard|\bhit\b`, flowed(t, e))
+	rows, err := query.ScoredRows(t.Context(), &r)
+	require.NoError(t, err)
+	assert.Len(t, explain.Keep(rows, func(row query.Row) bool { return row.Compared() }), 1)
 }
