@@ -141,7 +141,7 @@ func (e *Explanation) Reliance(x Evidence) Reliance {
 // Parts returns the shares that are worth showing, and the sum of the others.
 func (d Drug) Parts() (shown []Share, rest float64) {
 	for _, share := range d.Shares {
-		if math.Abs(share.Value) >= LeastShift {
+		if math.Abs(share.Value) >= leastReliance {
 			shown = append(shown, share)
 		} else {
 			rest += share.Value
@@ -209,6 +209,11 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 		if parts[share.Part] += max(share.Value, 0); share.Part == ForCodes && raises(share.ID) > 0 {
 			drug.For = append(drug.For, share.Term)
 		}
+	}
+	// Many small shares can outweigh the rest. The largest then stands for them.
+	if top := slices.IndexFunc(drug.Shares, func(s Share) bool { return s.Part == ForCodes && s.Value >= leastReliance }); top >= 0 &&
+		drug.For == nil && parts[ForCodes] == slices.Max(parts[:]) {
+		drug.For = []query.Term{drug.Shares[top].Term}
 	}
 	if !e.HasShares {
 		for _, reason := range drug.Reasons {
