@@ -25,6 +25,7 @@ type descent struct {
 	order  []patient
 	shards []shard
 	tapes  []*autograd.Tape[float32] // one for each thread
+	shared *autograd.Tape[float32]   // for Recipe.Derive
 	step   int                       // counted from 1, over all epochs
 }
 
@@ -45,6 +46,7 @@ func newDescent(model Learner, training []History, settings Settings, threads in
 	d := &descent{
 		model: model, params: params.List, settings: settings, training: training,
 		adam:   nn.NewAdam(params),
+		shared: autograd.NewTape[float32](),
 		order:  make([]patient, len(training)),
 		shards: make([]shard, min(settings.Optimizer.Shards, settings.Optimizer.BatchSize)),
 	}
@@ -89,7 +91,13 @@ func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (T
 		d.step = (epoch-1)*steps + i + 1
 		// Batches differ by one patient at most, so that no step rests on a remnant.
 		d.deal(d.order[i*len(d.order)/steps : (i+1)*len(d.order)/steps])
+		d.shared.Train(d.shards[0].gradients, d.settings.Seed+1, uint64(d.step))
+		d.derive()
 		workers.run(len(d.shards), differentiate)
+		for s := 1; s < len(d.shards); s++ {
+			d.shared.Collect(d.shards[s].gradients)
+		}
+		d.shared.Backward()
 		var batch Tally
 		for s := range d.shards {
 			batch.Add(d.shards[s].tally)
@@ -105,7 +113,15 @@ func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (T
 		total.Add(batch)
 		onStep(Step{i + 1, steps, batch.Mean()})
 	}
+	d.shared.Infer()
+	d.derive()
 	return total, nil
+}
+
+func (d *descent) derive() {
+	if derive := d.model.Recipe().Derive; derive != nil {
+		derive(d.shared)
+	}
 }
 
 // shuffle puts the patients in an order that only the seed and the epoch decide.

@@ -128,6 +128,8 @@ type Task struct {
 	// DDI may be nil, and may cover drugs that training has not seen.
 	DDI     *data.DDITable
 	Effects *causal.Effects
+	// Molecules and Substructures hold valid SMILES, by drug. Either may end early.
+	Molecules, Substructures [][]string
 	// Train and Validation are empty when a model is only built to be restored.
 	// The histories of Train are enrolled.
 	Train, Validation []History

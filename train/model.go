@@ -61,6 +61,9 @@ type Recipe struct {
 	MostSteps int
 	// Patience, unless 0, ends training so many epochs after the best.
 	Patience int
+	// Derive, unless nil, computes what no patient changes, and publishes it to
+	// parameters. It runs once a step, and without dropout at the end of an epoch.
+	Derive func(*autograd.Tape[float32])
 	// Tune, unless nil, chooses each epoch's policy on validation patients.
 	Tune func(fixed Policy, validation []History, predictions []Prediction) Policy
 }

@@ -23,6 +23,9 @@ func (r *Run) Task() *train.Task {
 	for kind, vocab := range r.Cohort.Vocab {
 		task.Sizes[kind] = vocab.Known
 	}
+	for _, drug := range r.Cohort.Vocab[data.Medication].Codes {
+		task.Molecules, task.Substructures = append(task.Molecules, r.Cohort.Molecules[drug]), append(task.Substructures, r.Cohort.Substructures[drug])
+	}
 	return task
 }
 

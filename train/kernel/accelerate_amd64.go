@@ -11,7 +11,7 @@ func accelerate(s *Set[float32]) {
 	*s = Set[float32]{
 		Name:      "AVX2",
 		AddScaled: addScaledAVX2, Scale: scaleAVX2, Mul: mulAVX2, Dot: dotAVX2,
-		ReLU: reluAVX2, Sigmoid: sigmoidAVX2, Tanh: tanhAVX2,
+		ReLU: reluAVX2, Sigmoid: sigmoidAVX2, Tanh: tanhAVX2, Exp: expAVX2,
 		ReLUGrad: reluGradAVX2, SigmoidGrad: sigmoidGradAVX2, TanhGrad: tanhGradAVX2,
 		Dropout: dropoutAVX2,
 		Adam: func(weights, m, v, grad []float32, step *AdamStep[float32]) {

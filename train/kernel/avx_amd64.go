@@ -38,6 +38,9 @@ func sigmoidAVX2(dst []float32, x []float32)
 func tanhAVX2(dst []float32, x []float32)
 
 //go:noescape
+func expAVX2(dst []float32, x []float32)
+
+//go:noescape
 func reluGradAVX2(grad []float32, y []float32)
 
 //go:noescape

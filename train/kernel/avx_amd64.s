@@ -3023,6 +3023,106 @@ done199:
 	VZEROUPPER
 	RET
 
+// func expAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·expAVX2(SB), NOSPLIT, $0-48
+	MOVL         $0x3fb8aa3b, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0xc2400000, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x42400000, AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x3f317218, AX
+	VMOVD        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x3e75fdf0, AX
+	VMOVD        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVL         $0x3d635847, AX
+	VMOVD        AX, X6
+	VPBROADCASTD X6, Y6
+	MOVL         $0x3c1d955b, AX
+	VMOVD        AX, X7
+	VPBROADCASTD X7, Y7
+	MOVL         $0x3aaec3ff, AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Y8
+	MOVL         $0x39218489, AX
+	VMOVD        AX, X9
+	VPBROADCASTD X9, Y9
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	MOVQ         x_len+32(FP), BX
+	CMPQ         BX, AX
+	CMOVQLT      BX, AX
+	XORL         BX, BX
+
+panel200:
+	CMPQ        AX, $0x08
+	JL          done201
+	VMOVUPS     (DX)(BX*4), Y10
+	VMULPS      Y10, Y0, Y10
+	VMAXPS      Y10, Y1, Y10
+	VMINPS      Y10, Y2, Y10
+	VROUNDPS    $0x00, Y10, Y11
+	VSUBPS      Y11, Y10, Y12
+	VMOVAPS     Y9, Y10
+	VFMADD213PS Y8, Y12, Y10
+	VFMADD213PS Y7, Y12, Y10
+	VFMADD213PS Y6, Y12, Y10
+	VFMADD213PS Y5, Y12, Y10
+	VFMADD213PS Y4, Y12, Y10
+	VFMADD213PS Y3, Y12, Y10
+	VCVTPS2DQ   Y11, Y11
+	VPSLLD      $0x17, Y11, Y11
+	VPADDD      Y11, Y10, Y10
+	VMOVUPS     Y10, (CX)(BX*4)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, AX
+	JMP         panel200
+
+done201:
+panel202:
+	CMPQ        AX, $0x01
+	JL          done203
+	XORL        SI, SI
+	MOVQ        $0x00000008, DI
+	SUBQ        AX, DI
+	CMOVQGT     DI, SI
+	LEAQ        tailMasks<>+0(SB), DI
+	VMOVUPS     (DI)(SI*4), Y10
+	VMASKMOVPS  (DX)(BX*4), Y10, Y11
+	VMULPS      Y11, Y0, Y11
+	VMAXPS      Y11, Y1, Y11
+	VMINPS      Y11, Y2, Y11
+	VROUNDPS    $0x00, Y11, Y12
+	VSUBPS      Y12, Y11, Y13
+	VMOVAPS     Y9, Y11
+	VFMADD213PS Y8, Y13, Y11
+	VFMADD213PS Y7, Y13, Y11
+	VFMADD213PS Y6, Y13, Y11
+	VFMADD213PS Y5, Y13, Y11
+	VFMADD213PS Y4, Y13, Y11
+	VFMADD213PS Y3, Y13, Y11
+	VCVTPS2DQ   Y12, Y12
+	VPSLLD      $0x17, Y12, Y12
+	VPADDD      Y12, Y11, Y11
+	VMASKMOVPS  Y11, Y10, (CX)(BX*4)
+	ADDQ        $0x08, BX
+	SUBQ        $0x08, AX
+	JMP         panel202
+
+done203:
+	VZEROUPPER
+	RET
+
 // func reluGradAVX2(grad []float32, y []float32)
 // Requires: AVX, CMOV
 TEXT ·reluGradAVX2(SB), NOSPLIT, $0-48
@@ -3035,9 +3135,9 @@ TEXT ·reluGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT BX, AX
 	XORL    BX, BX
 
-panel200:
+panel204:
 	CMPQ    AX, $0x08
-	JL      done201
+	JL      done205
 	VMOVUPS (DX)(BX*4), Y1
 	VCMPPS  $0x1e, Y0, Y1, Y1
 	VMOVUPS (CX)(BX*4), Y2
@@ -3045,12 +3145,12 @@ panel200:
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel200
+	JMP     panel204
 
-done201:
-panel202:
+done205:
+panel206:
 	CMPQ       AX, $0x01
-	JL         done203
+	JL         done207
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3064,9 +3164,9 @@ panel202:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel202
+	JMP        panel206
 
-done203:
+done207:
 	VZEROUPPER
 	RET
 
@@ -3084,64 +3184,13 @@ TEXT ·sigmoidGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel204:
-	CMPQ    AX, $0x08
-	JL      done205
-	VMOVUPS (CX)(BX*4), Y1
-	VMOVUPS (DX)(BX*4), Y2
-	VSUBPS  Y2, Y0, Y3
-	VMULPS  Y3, Y2, Y2
-	VMULPS  Y2, Y1, Y1
-	VMOVUPS Y1, (CX)(BX*4)
-	ADDQ    $0x08, BX
-	SUBQ    $0x08, AX
-	JMP     panel204
-
-done205:
-panel206:
-	CMPQ       AX, $0x01
-	JL         done207
-	XORL       SI, SI
-	MOVQ       $0x00000008, DI
-	SUBQ       AX, DI
-	CMOVQGT    DI, SI
-	LEAQ       tailMasks<>+0(SB), DI
-	VMOVUPS    (DI)(SI*4), Y1
-	VMASKMOVPS (CX)(BX*4), Y1, Y2
-	VMASKMOVPS (DX)(BX*4), Y1, Y3
-	VSUBPS     Y3, Y0, Y4
-	VMULPS     Y4, Y3, Y3
-	VMULPS     Y3, Y2, Y2
-	VMASKMOVPS Y2, Y1, (CX)(BX*4)
-	ADDQ       $0x08, BX
-	SUBQ       $0x08, AX
-	JMP        panel206
-
-done207:
-	VZEROUPPER
-	RET
-
-// func tanhGradAVX2(grad []float32, y []float32)
-// Requires: AVX, AVX2, CMOV
-TEXT ·tanhGradAVX2(SB), NOSPLIT, $0-48
-	MOVL         $0x3f800000, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         grad_len+8(FP), AX
-	MOVQ         grad_base+0(FP), CX
-	MOVQ         y_base+24(FP), DX
-	MOVQ         y_len+32(FP), BX
-	CMPQ         BX, AX
-	CMOVQLT      BX, AX
-	XORL         BX, BX
-
 panel208:
 	CMPQ    AX, $0x08
 	JL      done209
 	VMOVUPS (CX)(BX*4), Y1
 	VMOVUPS (DX)(BX*4), Y2
-	VMULPS  Y2, Y2, Y2
-	VSUBPS  Y2, Y0, Y2
+	VSUBPS  Y2, Y0, Y3
+	VMULPS  Y3, Y2, Y2
 	VMULPS  Y2, Y1, Y1
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
@@ -3160,8 +3209,8 @@ panel210:
 	VMOVUPS    (DI)(SI*4), Y1
 	VMASKMOVPS (CX)(BX*4), Y1, Y2
 	VMASKMOVPS (DX)(BX*4), Y1, Y3
-	VMULPS     Y3, Y3, Y3
-	VSUBPS     Y3, Y0, Y3
+	VSUBPS     Y3, Y0, Y4
+	VMULPS     Y4, Y3, Y3
 	VMULPS     Y3, Y2, Y2
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
@@ -3169,6 +3218,57 @@ panel210:
 	JMP        panel210
 
 done211:
+	VZEROUPPER
+	RET
+
+// func tanhGradAVX2(grad []float32, y []float32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·tanhGradAVX2(SB), NOSPLIT, $0-48
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         grad_len+8(FP), AX
+	MOVQ         grad_base+0(FP), CX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         y_len+32(FP), BX
+	CMPQ         BX, AX
+	CMOVQLT      BX, AX
+	XORL         BX, BX
+
+panel212:
+	CMPQ    AX, $0x08
+	JL      done213
+	VMOVUPS (CX)(BX*4), Y1
+	VMOVUPS (DX)(BX*4), Y2
+	VMULPS  Y2, Y2, Y2
+	VSUBPS  Y2, Y0, Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (CX)(BX*4)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, AX
+	JMP     panel212
+
+done213:
+panel214:
+	CMPQ       AX, $0x01
+	JL         done215
+	XORL       SI, SI
+	MOVQ       $0x00000008, DI
+	SUBQ       AX, DI
+	CMOVQGT    DI, SI
+	LEAQ       tailMasks<>+0(SB), DI
+	VMOVUPS    (DI)(SI*4), Y1
+	VMASKMOVPS (CX)(BX*4), Y1, Y2
+	VMASKMOVPS (DX)(BX*4), Y1, Y3
+	VMULPS     Y3, Y3, Y3
+	VSUBPS     Y3, Y0, Y3
+	VMULPS     Y3, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)(BX*4)
+	ADDQ       $0x08, BX
+	SUBQ       $0x08, AX
+	JMP        panel214
+
+done215:
 	VZEROUPPER
 	RET
 
@@ -3210,9 +3310,9 @@ TEXT ·dropoutAVX2(SB), NOSPLIT, $0-60
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel212:
+panel216:
 	CMPQ     AX, $0x08
-	JL       done213
+	JL       done217
 	VPSRLD   $0x10, Y0, Y6
 	VXORPS   Y6, Y0, Y6
 	VPMULLD  Y6, Y4, Y6
@@ -3228,12 +3328,12 @@ panel212:
 	VPADDD   Y3, Y0, Y0
 	ADDQ     $0x08, BX
 	SUBQ     $0x08, AX
-	JMP      panel212
+	JMP      panel216
 
-done213:
-panel214:
+done217:
+panel218:
 	CMPQ       AX, $0x01
-	JL         done215
+	JL         done219
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3255,9 +3355,9 @@ panel214:
 	VPADDD     Y3, Y0, Y0
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel214
+	JMP        panel218
 
-done215:
+done219:
 	VZEROUPPER
 	RET
 
@@ -3294,9 +3394,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-104
 	CMOVQLT      DI, AX
 	XORL         DI, DI
 
-panel216:
+panel220:
 	CMPQ         AX, $0x08
-	JL           done217
+	JL           done221
 	VMOVUPS      (SI)(DI*4), Y11
 	VMULPS       Y11, Y0, Y11
 	VMOVUPS      (CX)(DI*4), Y12
@@ -3328,12 +3428,12 @@ panel216:
 	VMOVUPS      Y12, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, AX
-	JMP          panel216
+	JMP          panel220
 
-done217:
-panel218:
+done221:
+panel222:
 	CMPQ         AX, $0x01
-	JL           done219
+	JL           done223
 	XORL         R8, R8
 	MOVQ         $0x00000008, R9
 	SUBQ         AX, R9
@@ -3371,8 +3471,8 @@ panel218:
 	VMASKMOVPS   Y13, Y11, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, AX
-	JMP          panel218
+	JMP          panel222
 
-done219:
+done223:
 	VZEROUPPER
 	RET

@@ -46,6 +46,12 @@ func tanh[F Float](dst, x []F) {
 	}
 }
 
+func exp[F Float](dst, x []F) {
+	for i := range dst {
+		dst[i] = F(min(max(math.Exp(float64(x[i])), 0x1p-48), 0x1p48))
+	}
+}
+
 func reluGrad[F Float](grad, y []F) {
 	for i := range grad {
 		var slope int32 // an integer, to get a conditional move

@@ -27,6 +27,8 @@ type Set[F Float] struct {
 	Dot func(x, y []F) F
 
 	ReLU, Sigmoid, Tanh func(dst, x []F)
+	// Exp stops at 2^±48, which keeps products of its results clear of denormals.
+	Exp func(dst, x []F)
 	// These multiply grad by the function's slope where it gave y.
 	ReLUGrad, SigmoidGrad, TanhGrad func(grad, y []F)
 
@@ -59,7 +61,7 @@ func Portable[F Float]() *Set[F] {
 	return &Set[F]{
 		Name:      "Go",
 		AddScaled: addScaled[F], Scale: scale[F], Mul: mul[F], Dot: dot[F],
-		ReLU: relu[F], Sigmoid: sigmoid[F], Tanh: tanh[F],
+		ReLU: relu[F], Sigmoid: sigmoid[F], Tanh: tanh[F], Exp: exp[F],
 		ReLUGrad: reluGrad[F], SigmoidGrad: sigmoidGrad[F], TanhGrad: tanhGrad[F],
 		Dropout: dropout[F], Adam: adam[F],
 		matMul: matMul[F], gather: gather[F], scatter: scatter[F],

@@ -100,6 +100,7 @@ func elementwise[F Float](s *Set[F]) map[string]func(a, b, c, d []F) {
 		"ReLU":        func(a, b, _, _ []F) { s.ReLU(a, b) },
 		"Sigmoid":     func(a, b, _, _ []F) { s.Scale(a, b, 8); s.Sigmoid(a, a) },
 		"Tanh":        func(a, b, _, _ []F) { s.Scale(a, b, 2); s.Tanh(a, a) },
+		"Exp":         func(a, b, _, _ []F) { s.Exp(a, b) },
 		"ReLUGrad":    func(a, b, _, _ []F) { s.ReLUGrad(a, b) },
 		"SigmoidGrad": func(a, b, _, _ []F) { s.SigmoidGrad(a, b) },
 		"TanhGrad":    func(a, b, _, _ []F) { s.TanhGrad(a, b) },
@@ -139,7 +140,7 @@ func TestActivationsSaturateAndKeepNaN(t *testing.T) {
 		assert.InDeltaSlice(t, []float32{0, 0, 0.5, 1, 1}, y, 1e-12)
 		set.Tanh(y, x)
 		assert.Equal(t, []float32{-1, -1, 0, 1, 1}, y)
-		for _, function := range []func(dst, x []float32){set.ReLU, set.Sigmoid, set.Tanh} {
+		for _, function := range []func(dst, x []float32){set.ReLU, set.Sigmoid, set.Tanh, set.Exp} {
 			function(y[:1], []float32{float32(math.NaN())})
 			assert.True(t, math.IsNaN(float64(y[0])))
 		}

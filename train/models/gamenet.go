@@ -10,125 +10,55 @@ import (
 	"causalmed/train/nn"
 )
 
-// gameNetWindow is how many earlier visits the dynamic memory holds.
-const gameNetWindow = 32
-
 // gameNet is the network of Shang et al., "GAMENet: Graph Augmented MEmory
 // Networks for Recommending Medication Combination", AAAI 2019. A query made
 // from the patient's visits reads two memories: a bank of drug embeddings, and
 // the patient's own earlier prescriptions.
 type gameNet[F kernel.Float] struct {
-	params      autograd.Params[F]
-	embedder    embedder[F]
-	gru         [len(causes)]*nn.GRU[F]
-	query, head nn.Linear[F]
-	// ehr joins drugs that were prescribed together, and ddi those that interact.
-	ehr, ddi drugGraph[F]
-	beta     *autograd.Param[F]
+	params autograd.Params[F]
+	reader[F]
+	memory              *drugMemory[F]
+	query, hidden, head nn.Linear[F]
+	bank, bankT         *autograd.Param[F] // derived: M and its transpose
 }
 
 func gameNetModel(settings train.Settings, task *train.Task) train.Model {
-	net, drugs := newGameNet[float32](settings, task), task.Sizes[data.Medication]
-	model := train.NewNeural(net, settings, task)
-	model.Counted = []train.Tensor{{Name: "ehr.adjacency", Shape: []int{drugs, drugs}, Data: net.ehr.adjacency}}
-	return model
+	return newDerived(newGameNet[float32](settings, task), settings, task)
 }
 
 func newGameNet[F kernel.Float](settings train.Settings, task *train.Task) *gameNet[F] {
 	n := &gameNet[F]{params: autograd.Params[F]{Seed: settings.Seed}}
 	params, dim, drugs := &n.params, settings.Network.Dimensions, task.Sizes[data.Medication]
-	n.embedder = newEmbedder(params, settings.Network, task, causes[:])
-	for _, kind := range causes {
-		n.gru[kind] = nn.NewGRU(params, kind.String()+".gru", dim, dim)
-	}
-	n.query, n.head = nn.NewLinear(params, "query", len(causes)*dim, dim), newHead(params, 3*dim, task)
-	n.ehr = newDrugGraph(params, "ehr", prescribedTogether[F](task), drugs, dim)
-	n.ddi = newDrugGraph(params, "ddi", interacting[F](task), drugs, dim)
-	n.beta = params.New("beta", 1, 1, 0)
-	n.beta.Data[0] = 1
+	n.reader, n.memory = newReader(params, settings.Network, task, 2*dim), newDrugMemory(params, settings.Network, task, false)
+	n.query, n.hidden, n.head = nn.NewLinear(params, "q", 4*dim, dim), nn.NewLinear(params, "z.1", 3*dim, 2*dim), newHead(params, 2*dim, task)
+	n.bank, n.bankT = params.New("derived.M", drugs, dim, 0), params.New("derived.MT", dim, drugs, 0)
 	return n
 }
 
 func (n *gameNet[F]) Params() *autograd.Params[F] { return &n.params }
 
+func (n *gameNet[F]) derive(t *autograd.Tape[F]) {
+	bank := n.memory.forward(t)
+	t.Publish(n.bank, bank)
+	t.Publish(n.bankT, t.Transpose(bank))
+}
+
 func (n *gameNet[F]) Logits(t *autograd.Tape[F], histories []train.History) *autograd.Value[F] {
 	b := newBatch(t, histories)
-	var states [len(causes)]*autograd.Value[F]
-	for _, kind := range causes {
-		states[kind] = n.gru[kind].Forward(t, n.embedder.sum(t, &b, kind), b.lengths, nil) // [visits × dim]
-	}
-	query := n.query.Forward(t, t.Concat(states[0], states[1])) // [visits × dim]
+	q := n.query.Forward(t, n.read(t, &b, n.mean))                       // [visits × dim]
+	f := t.Affine(nn.Softmax(t, t.Affine(q, n.bankT, nil)), n.bank, nil) // [visits × dim]  Mᵀ softmax(M q)
 
-	bank := n.bank(t)                                                                // [drugs × dim]
-	fact := t.MatMul(t.Softmax(t.MatMul(query, t.Transpose(bank)), bank.Rows), bank) // [visits × dim]
-
-	// A visit's inputs hold the drugs of the one before it. So each visit but
-	// the first brings one entry, keyed by the previous query.
-	past := newLookback(t, &b, gameNetWindow, 1)
-	keys := t.Gather(t.Gather(query, b.previous(t)), past.seen)                     // [pairs × dim]
-	values := t.Gather(t.Gather(bank, b.multiHot(t, data.Medication)), past.seen)   // [pairs × dim]
-	recalled := past.attend(t, t.DotRows(keys, t.Gather(query, past.seer)), values) // [visits × dim]
-
-	return n.head.Forward(t, t.Concat(t.Concat(query, fact), recalled)) // [visits × drugs]
-}
-
-// bank is the memory bank: the EHR graph's embeddings less beta times the DDI graph's.
-func (n *gameNet[F]) bank(t *autograd.Tape[F]) *autograd.Value[F] {
-	ehr, ddi := n.ehr.embed(t), n.ddi.embed(t)
-	return t.AddScaled(ehr, t.ScaleRows(ddi, repeat(t, n.beta, ddi.Rows)), -1)
-}
-
-// drugGraph is a two-layer graph convolution (Kipf and Welling, 2017) over the drugs.
-type drugGraph[F kernel.Float] struct {
-	adjacency         []F // Ã = D^-½ (A + I) D^-½
-	embedding, weight *autograd.Param[F]
-}
-
-// newDrugGraph takes over the symmetric matrix A, whose diagonal it ignores.
-func newDrugGraph[F kernel.Float](params *autograd.Params[F], name string, adjacency []F, drugs, dim int) drugGraph[F] {
-	degrees := make([]float64, drugs)
-	for a := range drugs {
-		adjacency[a*drugs+a] = 1
-		for _, edge := range adjacency[a*drugs:][:drugs] {
-			degrees[a] += float64(edge)
+	past, firstVisits := b.earlier(math.MaxInt), t.Pattern()
+	for visit, block := range past {
+		if block.First == block.End {
+			firstVisits.Add(int32(visit))
 		}
+		firstVisits.EndRow(1)
 	}
-	for i := range adjacency {
-		adjacency[i] /= F(math.Sqrt(degrees[i/drugs] * degrees[i%drugs]))
-	}
-	bound := 1 / math.Sqrt(float64(dim))
-	return drugGraph[F]{adjacency, params.New(name+".embedding", drugs, dim, bound), params.New(name+".weight", dim, dim, bound)}
-}
+	keys := t.Gather(q, b.previous(t))                                                  // [visits × dim]  q_s
+	values := t.Gather(t.Use(n.bank), b.multiHot(t, data.Medication))                   // [visits × dim]  Mᵀ y_s
+	g := t.Add(pool(t, t.Match(q, keys, past), values, past), t.Gather(f, firstVisits)) // [visits × dim]
 
-// embed returns Ã·tanh(Ã·embedding)·weight, [drugs × dim].
-func (g *drugGraph[F]) embed(t *autograd.Tape[F]) *autograd.Value[F] {
-	adjacency := t.Constant(g.adjacency, g.embedding.Rows, g.embedding.Rows)
-	hidden := t.Tanh(t.MatMul(adjacency, t.Use(g.embedding)))
-	return t.Affine(t.MatMul(adjacency, hidden), g.weight, nil)
-}
-
-func prescribedTogether[F kernel.Float](task *train.Task) []F {
-	drugs := task.Sizes[data.Medication]
-	adjacency := make([]F, drugs*drugs)
-	for _, visit := range train.Labelled(task.Train...) {
-		for _, a := range visit.Prescribed {
-			for _, b := range visit.Prescribed {
-				adjacency[int(a)*drugs+int(b)] = 1
-			}
-		}
-	}
-	return adjacency
-}
-
-func interacting[F kernel.Float](task *train.Task) []F {
-	drugs := task.Sizes[data.Medication]
-	adjacency := make([]F, drugs*drugs)
-	if task.DDI != nil {
-		for _, pair := range task.DDI.Pairs {
-			if a, b := int(pair.A), int(pair.B); b < drugs {
-				adjacency[a*drugs+b], adjacency[b*drugs+a] = 1, 1
-			}
-		}
-	}
-	return adjacency
+	hidden := t.ReLU(n.hidden.Forward(t, t.ReLU(t.Concat(t.Concat(q, f), g)))) // [visits × 2dim]
+	return n.head.Forward(t, hidden)                                           // [visits × drugs]
 }

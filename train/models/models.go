@@ -26,6 +26,8 @@ type Traits struct {
 	HasDDITarget bool
 	// Tuned says that each epoch tunes its policy, which is then the default.
 	Tuned bool
+	// ReadsMolecules says that the model uses the cohort's molecules and substructures.
+	ReadsMolecules bool
 	// Given says that the scores are another program's, so no input changes them.
 	Given bool
 	// Parts holds those of the model's parts that can be switched off.
@@ -55,8 +57,13 @@ var registry = []Traits{
 	{Name: "lr", build: newLogistic, cost: 3, FitsAtOnce: true, Seedless: true, maxPairs: manyPairs},
 	{Name: "ecc", build: newChains, cost: 30, FitsAtOnce: true, maxPairs: manyPairs / ensembleSize},
 	{Name: "retain", build: retainModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
+	{Name: "leap", build: leapModel, cost: 2},
 	{Name: "gamenet", build: gameNetModel, cost: 1, Parts: train.Past, HasDDITarget: true},
+	{Name: "gamenet-linear", build: linearGameNetModel, cost: 1, Parts: train.Past, HasDDITarget: true},
 	{Name: "micron", build: micronModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
+	{Name: "safedrug", build: safeDrugModel, cost: 0.5, Parts: train.Past, HasDDITarget: true, ReadsMolecules: true},
+	{Name: "cognet", build: cogNetModel, cost: 14, Parts: train.Past},
+	{Name: "molerec", build: moleRecModel, cost: 8, Parts: train.Past, HasDDITarget: true, ReadsMolecules: true},
 	{Name: External, build: newExternal, FitsAtOnce: true, Seedless: true, Given: true},
 }
 
@@ -99,6 +106,11 @@ func New(settings train.Settings, task *train.Task) (train.Model, error) {
 	if limit := model.maxPairs; limit > 0 && codes*drugs > limit {
 		return nil, fmt.Errorf("model %s has a weight for each pair of a code and a drug, and %d codes by %d drugs is past its limit of %d pairs: group the drugs into classes, or use model causalmed",
 			settings.Model, codes, drugs, limit)
+	}
+	if model.ReadsMolecules {
+		if err := checkMolecules(task); err != nil {
+			return nil, fmt.Errorf("model %s: %w", settings.Model, err)
+		}
 	}
 	return model.build(settings, task), nil
 }

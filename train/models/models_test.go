@@ -102,7 +102,9 @@ func TestTensorsHoldAllThatWasLearned(t *testing.T) {
 	task := traintest.Task(traintest.Small)
 	eachModel(t, func(t *testing.T, settings train.Settings) {
 		model := trained(t, settings, task)
-		opened, err := models.New(settings, &train.Task{Sizes: task.Sizes, DDI: task.DDI, Effects: task.Effects})
+		bare := *task
+		bare.Train, bare.Validation = nil, nil
+		opened, err := models.New(settings, &bare)
 		require.NoError(t, err)
 		restore(t, opened.Tensors(), model.Tensors())
 		assert.Equal(t, model.Predict(task.Validation), opened.Predict(task.Validation))

@@ -45,6 +45,9 @@ func Task(shape Shape) *train.Task {
 	}
 	task.DDI = data.NewDDITable(pairs, make([]bool, drugs+1))
 
+	task.Molecules = [][]string{{"CC(=O)O", "[F-].[Na+]"}, nil, {"C1=CC=NC=C1", "CC(=O)O"}, {"N#CCCl"}}
+	task.Substructures = [][]string{{"[1*]C(C)=O", "[3*]O"}, {"[3*]O"}, {"[14*]c1ccccn1", "[1*]C(C)=O", "[3*]O"}}
+
 	for range shape.Patients {
 		task.Train = append(task.Train, History(random, shape, 1+random.IntN(4)))
 		task.Train[len(task.Train)-1].Enrol()

@@ -105,6 +105,11 @@ func activations() {
 	}, "dst", "x")
 	finish()
 
+	declare("exp", "(dst, x []float32)")
+	exp, _ = exponential(1)
+	each(func(e elements) { e.set("dst", exp(e.get("x"))) }, "dst", "x")
+	finish()
+
 	declare("reluGrad", "(grad, y []float32)")
 	zero = zeros(1)[0]
 	each(func(e elements) {

@@ -1,0 +1,106 @@
+package models
+
+import (
+	"math"
+
+	"causalmed/data"
+	"causalmed/train"
+	"causalmed/train/autograd"
+	"causalmed/train/kernel"
+	"causalmed/train/nn"
+)
+
+// gameNetWindow is how many earlier visits the dynamic memory holds.
+const gameNetWindow = 32
+
+// linearGameNet is a smaller form of gameNet, whose query and head are single
+// linear layers.
+type linearGameNet[F kernel.Float] struct {
+	params      autograd.Params[F]
+	embedder    embedder[F]
+	gru         [len(causes)]*nn.GRU[F]
+	query, head nn.Linear[F]
+	// ehr joins drugs that were prescribed together, and ddi those that interact.
+	ehr, ddi drugGraph[F]
+	beta     *autograd.Param[F]
+}
+
+func linearGameNetModel(settings train.Settings, task *train.Task) train.Model {
+	net, drugs := newLinearGameNet[float32](settings, task), task.Sizes[data.Medication]
+	model := train.NewNeural(net, settings, task)
+	model.Counted = []train.Tensor{{Name: "ehr.adjacency", Shape: []int{drugs, drugs}, Data: net.ehr.adjacency}}
+	return model
+}
+
+func newLinearGameNet[F kernel.Float](settings train.Settings, task *train.Task) *linearGameNet[F] {
+	n := &linearGameNet[F]{params: autograd.Params[F]{Seed: settings.Seed}}
+	params, dim, drugs := &n.params, settings.Network.Dimensions, task.Sizes[data.Medication]
+	n.embedder = newEmbedder(params, settings.Network, task, causes[:])
+	for _, kind := range causes {
+		n.gru[kind] = nn.NewGRU(params, kind.String()+".gru", dim, dim)
+	}
+	n.query, n.head = nn.NewLinear(params, "query", len(causes)*dim, dim), newHead(params, 3*dim, task)
+	n.ehr = newDrugGraph(params, "ehr", prescribedTogether[F](task), drugs, dim)
+	n.ddi = newDrugGraph(params, "ddi", interacting[F](task), drugs, dim)
+	n.beta = params.New("beta", 1, 1, 0)
+	n.beta.Data[0] = 1
+	return n
+}
+
+func (n *linearGameNet[F]) Params() *autograd.Params[F] { return &n.params }
+
+func (n *linearGameNet[F]) Logits(t *autograd.Tape[F], histories []train.History) *autograd.Value[F] {
+	b := newBatch(t, histories)
+	var states [len(causes)]*autograd.Value[F]
+	for _, kind := range causes {
+		states[kind] = n.gru[kind].Forward(t, n.embedder.sum(t, &b, kind), b.lengths, nil) // [visits × dim]
+	}
+	query := n.query.Forward(t, t.Concat(states[0], states[1])) // [visits × dim]
+
+	bank := n.bank(t)                                                                // [drugs × dim]
+	fact := t.MatMul(t.Softmax(t.MatMul(query, t.Transpose(bank)), bank.Rows), bank) // [visits × dim]
+
+	// A visit's inputs hold the drugs of the one before it. So each visit but
+	// the first brings one entry, keyed by the previous query.
+	past := newLookback(t, &b, gameNetWindow, 1)
+	keys := t.Gather(t.Gather(query, b.previous(t)), past.seen)                     // [pairs × dim]
+	values := t.Gather(t.Gather(bank, b.multiHot(t, data.Medication)), past.seen)   // [pairs × dim]
+	recalled := past.attend(t, t.DotRows(keys, t.Gather(query, past.seer)), values) // [visits × dim]
+
+	return n.head.Forward(t, t.Concat(t.Concat(query, fact), recalled)) // [visits × drugs]
+}
+
+// bank is the memory bank: the EHR graph's embeddings less beta times the DDI graph's.
+func (n *linearGameNet[F]) bank(t *autograd.Tape[F]) *autograd.Value[F] {
+	ehr, ddi := n.ehr.embed(t), n.ddi.embed(t)
+	return t.AddScaled(ehr, t.ScaleRows(ddi, repeat(t, n.beta, ddi.Rows)), -1)
+}
+
+// drugGraph is a two-layer graph convolution (Kipf and Welling, 2017) over the drugs.
+type drugGraph[F kernel.Float] struct {
+	adjacency         []F // Ã = D^-½ (A + I) D^-½
+	embedding, weight *autograd.Param[F]
+}
+
+// newDrugGraph takes over the symmetric matrix A, whose diagonal it ignores.
+func newDrugGraph[F kernel.Float](params *autograd.Params[F], name string, adjacency []F, drugs, dim int) drugGraph[F] {
+	degrees := make([]float64, drugs)
+	for a := range drugs {
+		adjacency[a*drugs+a] = 1
+		for _, edge := range adjacency[a*drugs:][:drugs] {
+			degrees[a] += float64(edge)
+		}
+	}
+	for i := range adjacency {
+		adjacency[i] /= F(math.Sqrt(degrees[i/drugs] * degrees[i%drugs]))
+	}
+	bound := 1 / math.Sqrt(float64(dim))
+	return drugGraph[F]{adjacency, params.New(name+".embedding", drugs, dim, bound), params.New(name+".weight", dim, dim, bound)}
+}
+
+// embed returns Ã·tanh(Ã·embedding)·weight, [drugs × dim].
+func (g *drugGraph[F]) embed(t *autograd.Tape[F]) *autograd.Value[F] {
+	adjacency := t.Constant(g.adjacency, g.embedding.Rows, g.embedding.Rows)
+	hidden := t.Tanh(t.MatMul(adjacency, t.Use(g.embedding)))
+	return t.Affine(t.MatMul(adjacency, hidden), g.weight, nil)
+}
