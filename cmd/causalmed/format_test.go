@@ -79,6 +79,7 @@ func TestFormat1RunsResumeByTheCommandThatMadeThem(t *testing.T) {
 		u.output(train...)
 		assert.Contains(t, u.refusal(append(train, "--set", "network.layers=3")...), "network.layers is 2, not 3")
 	}
+	assert.Contains(t, u.output("evaluate", "--run", "stopped/gamenet"), "gamenet-linear on")
 	assert.Contains(t, u.refusal("train", "--data", "cohort", "--run", "stopped/causalmed"), "epochs is 3, not 50")
 	assert.Contains(t, u.refusal("train", "--run", "stopped/causalmed", "--config", "settings.yaml"), "other records")
 }

@@ -64,6 +64,7 @@ func ReadManifest(dir string) (Manifest, error) {
 		return Manifest{}, err
 	}
 	if manifest.Format == 1 {
+		manifest.Settings.Model = ModelOfFormat1(manifest.Settings.Model)
 		manifest.Format, manifest.Changed = 2, manifest.Settings.Differences(settings.Original()).Keys()
 	}
 	return manifest, nil
@@ -86,3 +87,14 @@ func IsFinished(dir string) (bool, error) {
 	damage, err := manifest.forgetDamaged(dir)
 	return len(damage) == 0, err
 }
+
+// ModelOfFormat1 returns today's name for a model of format 1.
+func ModelOfFormat1(name string) string {
+	if name == "gamenet" {
+		return "gamenet-linear"
+	}
+	return name
+}
+
+// MadeInFormat1 tells by the fingerprint, which was then that of the stored bytes.
+func (m *Manifest) MadeInFormat1() bool { return m.Cohort.Fingerprint == m.Files[CohortFile] }

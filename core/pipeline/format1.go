@@ -3,14 +3,8 @@ package pipeline
 import (
 	"slices"
 
-	"causalmed/core/folder"
 	"causalmed/data"
 )
-
-// madeInFormat1 tells by the fingerprint, which was then that of the stored bytes.
-func madeInFormat1(run *folder.Manifest) bool {
-	return run.Cohort.Fingerprint == run.Files[folder.CohortFile]
-}
 
 // format1View returns what format 1 read of a cohort's folder: it knew no split.csv.
 func format1View(records *data.Cohort) *data.Cohort {

@@ -73,14 +73,14 @@ func (p *Plan) ReadFrom(path string) {
 // DefaultDir is where the run goes if it is given no folder.
 func (p *Plan) DefaultDir() string { return p.manifest.DefaultDir() }
 
-// SettingsIn returns the settings that the run in dir will have after Create, and writes nothing.
-func (p *Plan) SettingsIn(dir string) (settings.Settings, error) {
+// ManifestIn returns the run that dir will hold after Create, and writes nothing.
+func (p *Plan) ManifestIn(dir string) (*folder.Manifest, error) {
 	existing, err := folder.Find(dir)
 	if existing == nil || err != nil {
-		return p.config.Settings, err
+		return &p.manifest, err
 	}
 	_, err = p.recognise(dir, existing)
-	return existing.Settings, err
+	return existing, err
 }
 
 // recognise checks that this plan's command could have made an existing run, and
@@ -89,7 +89,10 @@ func (p *Plan) SettingsIn(dir string) (settings.Settings, error) {
 func (p *Plan) recognise(dir string, existing *folder.Manifest) ([]byte, error) {
 	chosen := slices.Concat(existing.Changed, p.manifest.Changed, p.config.Chosen)
 	refusal := &folder.OccupiedError{Dir: dir, Holds: "run", Differences: existing.Settings.Differences(p.config.Settings)}
-	refusal.Differences = slices.DeleteFunc(refusal.Differences, func(d settings.Difference) bool { return !slices.Contains(chosen, d.Key) })
+	refusal.Differences = slices.DeleteFunc(refusal.Differences, func(d settings.Difference) bool {
+		renamed := existing.MadeInFormat1() && d.Key == "model" && d.Is == folder.ModelOfFormat1(d.Wanted)
+		return renamed || !slices.Contains(chosen, d.Key)
+	})
 	switch {
 	case len(refusal.Differences) > 0:
 		return nil, refusal
@@ -98,14 +101,14 @@ func (p *Plan) recognise(dir string, existing *folder.Manifest) ([]byte, error) 
 	}
 
 	records := p.records
-	if madeInFormat1(existing) {
+	if existing.MadeInFormat1() {
 		records = format1View(records)
 	}
 	split, stored, err := prepare(records, existing.Settings)
 	if err != nil || existing.Matches(folder.CohortFile, stored) || existing.Cohort.Fingerprint == split.Fingerprint() {
 		return stored, err
 	}
-	if madeInFormat1(existing) {
+	if existing.MadeInFormat1() {
 		if old, err := folder.Load(existing, dir, folder.CohortFile, store.DecodeCohort); err == nil && sameInFormat1(old, split) {
 			return stored, nil
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"causalmed/data"
+	"causalmed/train/models"
 )
 
 // Familiarity counts some patients' diagnosis and procedure rows by what training knows of their codes.
@@ -46,5 +47,18 @@ func (r *Run) Notices() []string {
 		notices = append(notices, fmt.Sprintf("of the held-out patients' diagnoses and procedures, %.0f%% are unseen in training and %.0f%% more are too rare to judge",
 			100*f.UnseenShare(), 100*f.TooRareShare()))
 	}
+	if notice := r.MoleculeNotice(); notice != "" {
+		notices = append(notices, notice)
+	}
 	return notices
+}
+
+// MoleculeNotice counts the drugs whose structure a model wants and lacks. It is empty for a model that reads none.
+func (r *Run) MoleculeNotice() string {
+	if !models.TraitsOf(r.Manifest.Settings.Model).ReadsMolecules {
+		return ""
+	}
+	noMolecule, noSubstructure := models.WithoutMolecules(r.Task())
+	return fmt.Sprintf("%d of %d drugs have no molecule and got a learned vector, and %d have no substructure and got a fragment of their own",
+		noMolecule, r.Cohort.Vocab[data.Medication].Known, noSubstructure)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"causalmed/core/folder"
+	"causalmed/core/render"
 	"causalmed/core/settings"
 	"causalmed/core/study/findings"
 	"causalmed/train/models"
@@ -26,11 +28,8 @@ type comparison struct {
 
 var comparisons = []comparison{
 	{
-		findings.Topic{
-			Name: "compare", Title: "Models (the paper's Table 1)",
-			Absent: []string{"LEAP", "SafeDrug", "COGNet", "MoleRec"},
-		},
-		named("causalmed-plus", "lr", "ecc", "retain", "gamenet", "micron", "frequent", "repeat-last"),
+		findings.Topic{Name: "compare", Title: "Models (the paper's Table 1)"},
+		named("causalmed-plus", "lr", "ecc", "retain", "leap", "gamenet", "gamenet-linear", "safedrug", "micron", "cognet", "molerec", "frequent", "repeat-last"),
 	},
 	{
 		findings.Topic{
@@ -57,6 +56,19 @@ var comparisons = []comparison{
 		},
 		named("cooccurrence"),
 	},
+}
+
+// catalogOf returns the comparisons of a study's folder. One of format 1 keeps the rows that it was made with.
+func catalogOf(mined *folder.Manifest) []comparison {
+	catalog := slices.Clone(comparisons)
+	if mined.MadeInFormat1() {
+		catalog[0].variants = named("causalmed-plus", "lr", "ecc", "retain", "gamenet", "micron", "frequent", "repeat-last")
+		catalog[0].Note = "This folder keeps the models that it was made with, and its gamenet is today's gamenet-linear. A new folder has all of the paper's."
+		for i, v := range catalog[0].variants {
+			catalog[0].variants[i].model = folder.ModelOfFormat1(v.model)
+		}
+	}
+	return catalog
 }
 
 // Names lists the studies in the order of the report.
@@ -87,14 +99,15 @@ func ParseNames(words []string) ([]string, error) {
 
 // variant is one row of a comparison.
 type variant struct {
-	label  string
+	label, model string
+	// change, which may be nil, alters a setting of the model.
 	change func(*settings.Training)
 }
 
 func named(names ...string) []variant {
 	var variants []variant
 	for _, name := range names {
-		variants = append(variants, variant{name, func(t *settings.Training) { t.Model = name }})
+		variants = append(variants, variant{label: name, model: name})
 	}
 	return variants
 }
@@ -102,7 +115,7 @@ func named(names ...string) []variant {
 func sweep(name string, setting func(*settings.Training) *int, values ...int) []variant {
 	var variants []variant
 	for _, value := range values {
-		variants = append(variants, variant{fmt.Sprint(name, " ", value), func(t *settings.Training) { *setting(t) = value }})
+		variants = append(variants, variant{fmt.Sprint(name, " ", value), referenceModel, func(t *settings.Training) { *setting(t) = value }})
 	}
 	return variants
 }
@@ -118,13 +131,14 @@ type job struct {
 
 func (v variant) jobs(base settings.Training, seeds findings.Seeds) []job {
 	training := base
-	v.change(&training)
-	name := training.Model
-	if models.TraitsOf(name).Seedless {
-		return []job{{name, training}}
+	training.Model = v.model
+	name := v.label
+	if v.change != nil {
+		v.change(&training)
+		name = v.model + render.When(training.Network != base.Network, "-"+strings.ReplaceAll(v.label, " ", "-"))
 	}
-	if training.Network != base.Network {
-		name += "-" + strings.ReplaceAll(v.label, " ", "-")
+	if models.TraitsOf(v.model).Seedless {
+		return []job{{name, training}}
 	}
 	jobs := make([]job, seeds.Count)
 	for i := range jobs {
@@ -138,10 +152,10 @@ func (v variant) jobs(base settings.Training, seeds findings.Seeds) []job {
 type requests map[string]findings.Seeds
 
 // jobs lists the distinct runs, with a variant's seeds side by side, which deals them evenly to shards.
-func (r requests) jobs(base settings.Training) []job {
+func (r requests) jobs(catalog []comparison, base settings.Training) []job {
 	var jobs []job
 	listed := map[string]bool{}
-	for _, c := range comparisons {
+	for _, c := range catalog {
 		seeds, asked := r[c.Name]
 		if !asked {
 			continue

@@ -17,7 +17,7 @@ import (
 )
 
 func everyJob(base settings.Training, seeds int) []job {
-	return (&Plan{base: settings.Settings{Training: base}, names: Names(), seeds: findings.Seeds{First: 1, Count: seeds}}).jobs()
+	return (&Plan{base: settings.Settings{Training: base}, catalog: comparisons, names: Names(), seeds: findings.Seeds{First: 1, Count: seeds}}).jobs()
 }
 
 func TestEveryModelIsStudiedAndNoConfigurationTwice(t *testing.T) {
@@ -39,7 +39,6 @@ func TestEveryModelIsStudiedAndNoConfigurationTwice(t *testing.T) {
 func TestEveryPublishedRowHasItsPlace(t *testing.T) {
 	var labels []string
 	for _, c := range comparisons {
-		labels = append(labels, c.Absent...)
 		for _, row := range c.rows() {
 			labels = append(labels, row.label)
 		}

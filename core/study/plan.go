@@ -22,10 +22,11 @@ const MaxSeeds = 1000
 type Plan struct {
 	dir string
 	// base has the default model and seed, which are no part of a folder's identity.
-	base  settings.Settings
-	mined *pipeline.Plan
-	names []string
-	seeds findings.Seeds
+	base    settings.Settings
+	mined   *pipeline.Plan
+	catalog []comparison
+	names   []string
+	seeds   findings.Seeds
 }
 
 func (p *Plan) requests() requests {
@@ -36,7 +37,7 @@ func (p *Plan) requests() requests {
 	return asked
 }
 
-func (p *Plan) jobs() []job { return p.requests().jobs(p.base.Training) }
+func (p *Plan) jobs() []job { return p.requests().jobs(p.catalog, p.base.Training) }
 
 // NewPlan plans the named studies, with 1 to MaxSeeds seeds counted from that of
 // the settings. It writes nothing, and refuses a folder that holds anything else.
@@ -49,7 +50,8 @@ func NewPlan(dir string, cohort *data.Cohort, config settings.Config, names []st
 	if p.mined, err = pipeline.NewPlan(cohort, config); err != nil {
 		return nil, err
 	}
-	p.base, err = p.mined.SettingsIn(filepath.Join(dir, minedFolder))
+	mined, err := p.mined.ManifestIn(filepath.Join(dir, minedFolder))
+	p.base, p.catalog = mined.Settings, catalogOf(mined)
 	if occupied, ok := errors.AsType[*folder.OccupiedError](err); ok {
 		occupied.Dir, occupied.Holds = dir, "study"
 	}

@@ -34,13 +34,13 @@ func Report(ctx context.Context, dir string, threads int, watcher Watcher) (*fin
 		return nil, err
 	}
 	base, threads := mined.Settings.Training, settings.Threads(threads)
-	outcomes, err := measureAll(ctx, dir, mined, x.Studies.jobs(base), threads, watcher)
+	outcomes, err := measureAll(ctx, dir, mined, x.Studies.jobs(catalogOf(&mined), base), threads, watcher)
 	if err != nil {
 		return nil, err
 	}
 
 	report := &findings.Report{Cohort: mined.Cohort, Changes: mined.Settings.Differences(settings.Default())}
-	for _, c := range comparisons {
+	for _, c := range catalogOf(&mined) {
 		if seeds, asked := x.Studies[c.Name]; asked {
 			report.Comparisons = append(report.Comparisons, c.gather(base, seeds, outcomes))
 		}
@@ -121,7 +121,7 @@ func measure(ctx context.Context, dir string, mined folder.Manifest, training se
 	if err != nil {
 		return outcome, err
 	}
-	return findings.Run{Test: noise.NewSample(test.PerPatient), Epochs: status.Epochs, EndedOnBest: r.Epoch > 1 && r.Epoch == training.Epochs}, nil
+	return findings.Run{Note: r.MoleculeNotice(), Test: noise.NewSample(test.PerPatient), Epochs: status.Epochs, EndedOnBest: r.Epoch > 1 && r.Epoch == training.Epochs}, nil
 }
 
 // measureSimilarity keeps its result in the folder, since a large cohort takes minutes.

@@ -81,13 +81,6 @@ func (r *Report) comparisonRecords(c Comparison) []record {
 			records = append(records, record{study: c.Name, row: row.Label, metric: coverage.Key, n: strconv.Itoa(row.finished()), mean: number(row.estimate(coverage.Of).Mean)})
 		}
 	}
-	for _, label := range c.Absent {
-		for _, m := range columns {
-			if value, found := r.published(label, m); found {
-				records = append(records, record{study: c.Name, row: label, metric: m.Key, n: "0", verdict: notRun, published: number(value)})
-			}
-		}
-	}
 	if test, found := c.anyTest(); found && r.Cohort.HasDDI {
 		records = append(records, record{study: c.Name, row: prescribed, metric: ddiRate.Key, mean: number(test.TrueDDIRate)})
 	}

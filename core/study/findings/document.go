@@ -128,8 +128,10 @@ func (r *Report) text(c Comparison) []string {
 	if c.Note != "" {
 		text = append(text, c.Note)
 	}
-	if last := len(c.Absent) - 1; last > 0 {
-		text = append(text, fmt.Sprintf("%s and %s are in the paper's table, but not yet among our models.", strings.Join(c.Absent[:last], ", "), c.Absent[last]))
+	for _, row := range c.Rows {
+		if note := row.Runs[0].Note; note != "" {
+			text = append(text, row.Label+": "+note+".")
+		}
 	}
 	if c.Seeds.Count == 1 {
 		text = append(text, "One seed cannot show how much seeds differ, so these intervals cover the patients alone, and no row is called better or worse.")

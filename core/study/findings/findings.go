@@ -31,8 +31,6 @@ type Topic struct {
 	Name, Title, Note string
 	// Curves adds the Jaccard of each epoch.
 	Curves bool
-	// Absent names the models of the paper's table that we do not have.
-	Absent []string
 }
 
 // Seeds is a range of seeds.
@@ -58,8 +56,10 @@ type Row struct {
 type Run struct {
 	Name    string
 	Problem error
-	Test    noise.Sample
-	Epochs  []folder.Epoch
+	// Note is what a reader should know of the model on this cohort, if anything.
+	Note   string
+	Test   noise.Sample
+	Epochs []folder.Epoch
 	// EndedOnBest says that the last of several epochs was the best.
 	EndedOnBest bool
 }
@@ -111,7 +111,6 @@ var (
 const (
 	noTable = "no table"
 	missing = "missing"
-	notRun  = "not run"
 )
 
 // prescribed labels the real prescriptions, where they stand beside the models.

@@ -52,7 +52,7 @@ func example(seeds int) *findings.Report {
 		Changes: settings.Differences{{Key: "epochs", Is: "3", Wanted: "50"}},
 		Comparisons: []findings.Comparison{
 			{
-				Topic: findings.Topic{Name: "compare", Title: "Models", Absent: []string{"LEAP", "MoleRec"}}, Seeds: all,
+				Topic: findings.Topic{Name: "compare", Title: "Models"}, Seeds: all,
 				Rows: []findings.Row{reference, row("causalmed-plus", seeds, 0.6), row("lr", 1, 0.4), row("micron", seeds, 0.5)},
 			},
 			{
@@ -105,7 +105,6 @@ func TestOtherCohortsGetNoPublishedFigures(t *testing.T) {
 		assert.NotRegexp(t, `0\.5389|48\.8%|0\.488000|MIMIC`, content, name)
 		assert.Contains(t, content, "Synthetic data. For research and teaching", name)
 	}
-	assert.Contains(t, files["text"], "LEAP and MoleRec are in the paper's table, but not yet among our models")
 }
 
 func TestWithoutATableThereIsNoDDIRate(t *testing.T) {

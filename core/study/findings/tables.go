@@ -9,6 +9,7 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/render"
 	"causalmed/core/study/noise"
+	"causalmed/core/study/published"
 	"causalmed/core/study/similarity"
 )
 
@@ -45,7 +46,11 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 	}
 	addPublished := func(label string) {
 		if _, found := r.published(label, jaccard); found {
-			add("published", func(m metric) string {
+			doubtful := slices.Contains(published.OtherProtocol, label)
+			if doubtful {
+				t.Notes = []string{"* Probably measured under another protocol: on other visits, or another split."}
+			}
+			add("published"+render.When(doubtful, "*"), func(m metric) string {
 				value, found := r.published(label, m)
 				return render.When(found, render.Fixed(value, m.Decimals))
 			}).Indented = true
@@ -55,16 +60,10 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 		add(row.Label, func(m metric) string { return cmp.Or(r.lacks(row, m), spread(row.estimate(m.Of), m.Decimals)) })
 		addPublished(row.Label)
 	}
-	if r.paper() != nil {
-		for _, label := range c.Absent {
-			add(label, func(metric) string { return notRun })
-			addPublished(label)
-		}
-	}
 	if test, found := c.anyTest(); found {
 		t.Caption = english.Sprintf("On %d test patients, with %s", test.Patients, c.Seeds)
 		if coverage := render.Coverage(c.leastCoverage()); r.Cohort.HasDDI && coverage != "" {
-			t.Notes = []string{"A pair that the DDI table does not cover counts as not interacting. For the least covered row, " + coverage + "."}
+			t.Notes = append(t.Notes, "A pair that the DDI table does not cover counts as not interacting. For the least covered row, "+coverage+".")
 		}
 		add(prescribed, func(m metric) string {
 			return render.When(m.Key == ddiRate.Key, cmp.Or(render.When(!r.Cohort.HasDDI, noTable), render.Fixed(test.TrueDDIRate, m.Decimals)))
