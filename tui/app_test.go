@@ -181,7 +181,7 @@ func TestKeysTypedAheadOfTheAnswersLoseNothing(t *testing.T) {
 	d.settle()
 	d.hurry("w578.9 enter 4")
 	d.settle()
-	assert.Contains(t, d.text(), "WHAT-IF  − Gastrointestinal bleeding")
+	assert.Contains(t, d.text(), "WHAT-IF  without Gastrointestinal bleeding")
 }
 
 func TestWhatIfIsUndoneAndReset(t *testing.T) {
@@ -271,7 +271,7 @@ func TestTheMouseSelects(t *testing.T) {
 	assert.Equal(t, drugs[2].ID, d.session.Case.Drug)
 	click("what-if")
 	click("remove Gastrointestinal bleeding")
-	assert.Contains(t, d.text(), "WHAT-IF  − Gastrointestinal bleeding")
+	assert.Contains(t, d.text(), "WHAT-IF  without Gastrointestinal bleeding")
 }
 
 func TestAFigureSaysWhatItRestsOn(t *testing.T) {

@@ -25,7 +25,7 @@ import (
 // The words of a verdict on a visit, and on one drug. They are spelled out here, so that neither side vouches for itself.
 var (
 	visitVerdict = regexp.MustCompile(`\d+ hit, \d+ extra, \d+ missed|no prescription recorded|Jaccard \d\.\d\d|\d\.\d{3} \(\d+ pairs?[^)]*\)`)
-	drugVerdict  = regexp.MustCompile(`\b(\d\.\d\d|hit|extra|missed|despite|no cause found|unseen in training|continued|routine here)\b`)
+	drugVerdict  = regexp.MustCompile(`\b(\d\.\d\d|hit|extra|missed|despite|found|unseen|continued|routine|only|against|partly)\b`)
 )
 
 func verdicts(pattern *regexp.Regexp, text string) []string {
@@ -34,7 +34,7 @@ func verdicts(pattern *regexp.Regexp, text string) []string {
 
 // rowOf returns the first row of a text that has a cell and then a score, with the lines onto which it wraps.
 func rowOf(t *testing.T, text, cell string) string {
-	row := regexp.MustCompile(`[ ╮╯┤│?×] ` + regexp.QuoteMeta(cell) + ` +[■┄█░].*(\n {3,}[^█░\n]*(?m:$))*`).FindString(text)
+	row := regexp.MustCompile(`[ ╮╯┤│?×] ` + regexp.QuoteMeta(cell) + ` +[■┄█░].*(\n +[^█░\n]*(?m:$))*`).FindString(text)
 	require.NotEmpty(t, row, "no row for %s in\n%s", cell, text)
 	return strings.Replace(row, cell, "", 1)
 }
@@ -94,7 +94,9 @@ func TestTheExplorerAndTheReportAgree(t *testing.T) {
 	t.Run("eicu-demo", func(t *testing.T) {
 		cohort, err := records.Load(reference.Path(t, "data/cohorts/eicu-demo"))
 		require.NoError(t, err)
-		r := runtest.Trained(t, cohort, runtest.Settings("causalmed"))
-		assert.Contains(t, agree(t, r, slices.Concat(query.Rows(r)[:15], r.Index().Filter(query.Rows(r), "018-100285"))), "despite")
+		for _, model := range []string{"causalmed", "causalmed-plus"} {
+			r := runtest.Trained(t, cohort, runtest.Settings(model))
+			assert.Regexp(t, "despite|withheld", agree(t, r, slices.Concat(query.Rows(r)[:8], r.Index().Filter(query.Rows(r), "018-100285"))))
+		}
 	})
 }

@@ -4,6 +4,7 @@ package atlas
 import (
 	"context"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -47,7 +48,7 @@ type Model struct {
 
 // New returns the screen.
 func New(s *session.Session) *Model {
-	return &Model{session: s, layout: ui.Panes{Titles: []string{"Links", "Causes, effects and roles"}, Least: ui.Size{Width: 70, Height: 17}}}
+	return &Model{session: s, layout: ui.Panes{Titles: []string{"Links", "Graph and roles"}, Least: ui.Size{Width: 70, Height: 17}}}
 }
 
 // Start turns to a code from another screen, with no page to go back to.
@@ -74,6 +75,9 @@ func (m *Model) Update() tea.Cmd {
 		}
 		return explain.Atlas(r, topic.ID)
 	}, func(entry *explain.Entry, err error) tea.Cmd {
+		if m.entry == nil && err == nil {
+			m.cursors[neighbours] = max(len(entry.Causes)-1, 0) // next to the code, so that both sides are in sight
+		}
 		if m.entry, m.err = entry, err; err == nil {
 			s.Topic, m.asked = &entry.Term, &entry.Term
 		}
@@ -150,7 +154,11 @@ func (m *Model) View(size ui.Size) ui.Block {
 	e := m.entry
 	counts := ui.Facts(ui.Text(e.ID.Kind.String()),
 		ui.Text(render.TrainingVisits(e.Visits, e.TooRare))+ui.If(!e.TooRare, ui.Text(" of "+render.Count(e.Patients, "patient"))))
-	head := ui.Flow([]ui.Line{evidence.Title(e.Term), counts}, size.Width-2).Indent()
+	head := ui.Flow([]ui.Line{evidence.Title(e.Term), counts}, size.Width-2)
+	if notes := ui.Text(strings.Join(render.EntryNotes(e), " ")).Wrap(size.Width - 2); notes[0] != "" {
+		head = append(head, notes[:min(len(notes), 3)]...)
+	}
+	head = head.Indent()
 	return append(head, m.layout.View(size.Shorter(len(head)), func(pane int, size ui.Size) ui.Content {
 		return m.page().view(pane, m.cursors[pane], size, pane == m.layout.Focus)
 	})...)
@@ -160,21 +168,23 @@ func (m *Model) View(size ui.Size) ui.Block {
 func (m *Model) Lesson() ui.Lesson {
 	if m.layout.Focus == neighbours {
 		return ui.Lesson{
-			Title: "Causes, effects and roles",
-			Text: "Every training visit has a causal graph of its own. This pane counts, over the graphs that have the code, " +
-				"how often each other code is its cause or its effect, and how often it takes each role.\n\n" +
-				"A causal code has only effects among the codes of its kind, an effect has only causes, a middle one has both, and an independent one has neither.",
+			Title: "Graph and roles",
+			Text: "This is the cohort's causal graph around the code: its causes run down into it, and its effects hang from it. " +
+				"A bar is the share of the code's training visits whose graph has that edge. " +
+				"In a run with the paper's search, which has no graph of the cohort, these are the edges that its visits had.\n\n" +
+				"A role depends on what else a visit has. A causal code has only effects among the visit's codes of its kind, " +
+				"an effect has only causes, a middle one has both, and an independent one has neither.",
 			Equations: "role(d) = Classify(d, the visit's graph)   (eq. 4)",
-			Caveat:    "An edge can be found only where both codes are present, so a small share does not mean a weak edge.",
+			Caveat:    "A visit has an edge only if it has both codes, so a small share does not mean a weak edge.",
 		}
 	}
 	return ui.Lesson{
 		Title: "Links",
 		Text: "A diagnosis or procedure is linked to the drugs that it directly makes more, or less, likely to be prescribed. " +
-			"A drug's page lists its linked causes.\n\n" +
+			"A drug's page lists its indications, and apart from them the codes with which it is given less often.\n\n" +
 			"● is the effect in percentage points, the line through it is its 95% interval, and │ is no effect. " +
 			"Under the links are associations that looked like links until the drug's other causes were held fixed.",
 		Equations: "effect = mean of P(drug | code, z) - P(drug | no code, z)\n         over visits, z being the drug's other causes",
-		Caveat:    "These are effects on prescribing, not of treatment. The intervals take the chosen causes as given.",
+		Caveat:    "These are effects on prescribing, not of treatment, and a model need not rely on them. The intervals take the chosen causes as given.",
 	}
 }

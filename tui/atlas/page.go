@@ -5,7 +5,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/render"
@@ -23,42 +22,34 @@ type page struct {
 	pick func(pane, row int)
 }
 
-// links returns the links, with the missed ones only if the truth is shown, and then what was removed.
-func (p page) links() (links []explain.Evidence, removedFrom int) {
-	links = slices.DeleteFunc(slices.Clone(p.Links), func(e explain.Evidence) bool { return !e.Linked && !p.truth })
-	return append(links, p.Removed...), len(links)
+// group is a part of the links, under a label unless it is the first.
+type group struct {
+	label string
+	pairs []explain.Evidence
 }
 
-// section is a titled part of the neighbours.
-type section struct {
-	title   string
-	style   ui.Style
-	members []explain.Neighbour
-}
-
-// sections sets the usual causes and effects first, so that a long tail of either hides neither.
-func (p page) sections() []section {
-	const usual = 3
-	sections := []section{
-		{"↑ Caused by", ui.Cause, p.Causes},
-		{"↓ Leads to", ui.Effect, p.Effects},
-		{"? Joined, direction unknown", ui.Accent, p.Undetermined},
+// groups returns the links for a drug, those against it and what was removed. Missed links show only with the truth.
+func (p page) groups() []group {
+	shown := func(e explain.Evidence) bool { return e.Linked || p.truth }
+	return []group{
+		{"", explain.Keep(p.Links, shown)},
+		{"⊖ against: the drug is given less often", explain.Keep(p.Against, shown)},
+		{"× removed by adjustment", p.Removed},
 	}
-	for i, s := range sections {
-		if len(s.members) > usual {
-			sections[i].members = s.members[:usual]
-			sections = append(sections, section{s.title + ", less often", s.style, s.members[usual:]})
-		}
-	}
-	return sections
 }
 
-func (p page) neighbours() []explain.Neighbour {
-	var all []explain.Neighbour
-	for _, section := range p.sections() {
-		all = append(all, section.members...)
+func (p page) links() (all []explain.Evidence) {
+	for _, group := range p.groups() {
+		all = append(all, group.pairs...)
 	}
 	return all
+}
+
+// neighbours returns them from top to bottom, with the commonest next to the page's code.
+func (p page) neighbours() []explain.Neighbour {
+	causes := slices.Clone(p.Causes)
+	slices.Reverse(causes)
+	return slices.Concat(causes, p.Effects, p.Undetermined)
 }
 
 // other is the end of a pair that is not the page's code.
@@ -78,8 +69,7 @@ func (p page) others(pane int) []query.Term {
 		}
 		return terms
 	}
-	links, _ := p.links()
-	for _, link := range links {
+	for _, link := range p.links() {
 		terms = append(terms, p.other(link))
 	}
 	return terms
@@ -87,7 +77,7 @@ func (p page) others(pane int) []query.Term {
 
 // judged reports whether anything on the page has a verdict.
 func (p page) judged() bool {
-	return slices.ContainsFunc(p.Links, func(e explain.Evidence) bool { return e.Verdict != explain.Unjudged }) ||
+	return slices.ContainsFunc(slices.Concat(p.Links, p.Against), func(e explain.Evidence) bool { return e.Verdict != explain.Unjudged }) ||
 		slices.ContainsFunc(p.neighbours(), func(n explain.Neighbour) bool { return n.Verdict != explain.Unjudged })
 }
 
@@ -113,12 +103,12 @@ func (p page) add(list *ui.List, pane, index, cursor int, draw func() ui.Line) {
 }
 
 func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
-	all, removedFrom := p.links()
+	all := p.links()
 	axis := plot.Range{Low: -0.05, High: 0.2}
 	for _, e := range all {
 		axis = plot.Range{Low: min(axis.Low, e.Low), High: max(axis.High, e.High)}
 	}
-	title := "its drugs"
+	title := "drugs that follow it"
 	if p.ID.Kind == data.Medication {
 		title = "its indications"
 	}
@@ -131,62 +121,33 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 		ui.Column{Title: "crude", Width: 5, Right: true},
 	)
 
-	list := ui.List{Head: ui.Block{"  " + table.Header()}, Detail: evidence.Describe(all[cursor], p.truth, size.Width)}
-	for i, e := range all {
-		if i == removedFrom {
-			list.Label(ui.Muted.Text("  ┄┄ removed by adjustment ┄┄"))
+	list := ui.List{Head: ui.Block{"  " + table.Header()}, Detail: evidence.Describe(all[cursor], "", p.truth, size.Width)}
+	index := 0
+	for _, group := range p.groups() {
+		if group.label == "" && len(group.pairs) == 0 {
+			list.Label(ui.Muted.Text("  none found"))
+		} else if group.label != "" && len(group.pairs) > 0 {
+			list.Label(ui.Bold.Text("  ┄┄ " + group.label + " ┄┄"))
 		}
-		p.add(&list, links, i, cursor, func() ui.Line {
-			name := ui.Between(" ", ui.If(p.truth, evidence.Badge(e.Verdict)), ui.Selected(i == cursor, focused).Text(p.other(e).Label()))
-			if !e.Enough {
-				return table.Row(name, ui.Muted.Text("too few visits"))
-			}
-			style := evidence.EffectTile(e).Style &^ (ui.Reverse | ui.Bold)
-			return table.Row(name, plot.Interval(e.Effect, plot.Range{Low: e.Low, High: e.High}, axis, table[1].Width, style),
-				ui.Bold.Text(render.Points(e.Effect)), ui.Text(render.Interval(e)),
-				ui.Muted.Text(render.Points(e.Crude)))
-		})
+		for _, e := range group.pairs {
+			name := ui.Selected(index == cursor, focused)
+			p.add(&list, links, index, cursor, func() ui.Line { return p.linkRow(table, e, axis, name) })
+			index++
+		}
 	}
 	return ui.Content{
 		Body:   list.View(size),
-		Note:   ui.Muted.Text("percentage points added to the chance of the drug"),
+		Note:   ui.Muted.Text("in the records: points added to the chance of the drug"),
 		Status: ui.Position(cursor, len(all)),
 	}
 }
 
-func (p page) viewNeighbours(cursor int, size ui.Size, focused bool) ui.Content {
-	table := ui.NewTable(size.Width-2, ui.Flexible("", 20, max(ui.Widest(p.others(neighbours), query.Term.Label)+4, 20)),
-		ui.Column{Width: 10}, ui.Column{Width: 10, Grow: 20}, ui.Column{Width: 4, Right: true}, ui.Column{Width: 13, Right: true})
-	counted := func(name, kind ui.Line, share float64, visits int, style ui.Style) ui.Line {
-		return table.Row(
-			name,
-			kind,
-			plot.Bar(share, table[2].Width, style),
-			ui.Text(render.Percent(share)),
-			ui.Muted.Text(render.Count(visits, "visit")),
-		)
+func (p page) linkRow(table ui.Table, e explain.Evidence, axis plot.Range, style ui.Style) ui.Line {
+	name := ui.Between(" ", ui.If(p.truth, evidence.Badge(e.Verdict)), ui.If(e.Finding() == explain.LinkAgainst, "⊖"), style.Text(p.other(e).Label()))
+	if !e.Enough {
+		return table.Row(name, ui.Muted.Text("too few visits"))
 	}
-
-	list := ui.List{Detail: ui.Detail{Title: ui.Bold.Text("Its roles")}, DetailHeight: 1 + causal.NumRoles}
-	graphs := 0
-	for _, count := range p.Roles {
-		graphs += count
-	}
-	for _, role := range explain.Roles {
-		row := counted(ui.Text(role.String()), "", float64(p.Roles[role])/float64(max(graphs, 1)), p.Roles[role], ui.Accent)
-		list.Detail.Body = append(list.Detail.Body, "  "+row)
-	}
-	index := 0
-	for _, s := range p.sections() {
-		list.Label((s.style | ui.Bold).Text(s.title) + ui.If(len(s.members) == 0, ui.Muted.Text("  none found")))
-		for _, n := range s.members {
-			style := ui.Selected(index == cursor, focused)
-			p.add(&list, neighbours, index, cursor, func() ui.Line {
-				name := ui.Between(" ", ui.If(p.truth, evidence.Badge(n.Verdict)), ui.If(n.Negative, "⊖"), style.Text(n.Label()))
-				return counted(name, ui.Muted.Text(n.ID.Kind.String()), n.Share, n.Visits, s.style)
-			})
-			index++
-		}
-	}
-	return ui.Content{Body: list.View(size), Note: ui.Muted.Text("share of its visits' graphs   ⊖ negative"), Status: ui.Position(cursor, index)}
+	colour := evidence.EffectTile(e).Style &^ (ui.Reverse | ui.Bold)
+	return table.Row(name, plot.Interval(e.Effect, plot.Range{Low: e.Low, High: e.High}, axis, table[1].Width, colour),
+		ui.Bold.Text(render.Points(e.Effect)), ui.Text(render.Interval(e)), ui.Muted.Text(render.Points(e.Crude)))
 }

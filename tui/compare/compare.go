@@ -32,7 +32,7 @@ type Model struct {
 // New returns the screen.
 func New(s *session.Session) *Model {
 	// Each pane is already two things side by side, so it keeps the whole screen.
-	layout := ui.Panes{Titles: []string{"Co-occurrence and effect", "Two runs"}, Zoomed: true}
+	layout := ui.Panes{Titles: []string{"The records: co-occurrence and effect", "Two runs"}, Zoomed: true}
 	return &Model{session: s, layout: layout, maps: maps{s}, rival: &rival{Session: s}}
 }
 
@@ -105,6 +105,6 @@ func (m *Model) Lesson() ui.Lesson {
 			"crude         = P(drug | code) - P(drug | no code)\n" +
 			"effect        = mean of P(drug | code, z) - P(drug | no code, z)\n" +
 			"                over visits, z being the drug's other causes",
-		Caveat: "These are effects on prescribing, not of treatment, and assume no unrecorded confounder.",
+		Caveat: "These are effects on prescribing, not of treatment, and assume no unrecorded confounder. The details say whether the model relies on a link.",
 	}
 }

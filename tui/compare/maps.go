@@ -68,7 +68,7 @@ func (m maps) actions() []ui.Action {
 
 func (m maps) detail(width int) ui.Detail {
 	selected, _ := m.selected()
-	detail := evidence.Describe(selected, m.Truth, width)
+	detail := evidence.Describe(selected, render.Use(m.Case.E, selected), m.Truth, width)
 	detail.Opens = true
 	return detail
 }

@@ -177,8 +177,7 @@ func ddiRate(e *explain.Explanation) ui.Line {
 	if !e.Source.HasDDI {
 		return "no table"
 	}
-	set := e.Recommended
-	return ui.Textf("%.3f", set.DDIRate) + ui.If(set.Coverage < 1, ui.Textf(" (%s covered)", render.Percent(set.Coverage)))
+	return ui.Text(evidence.BriefRate(e.Recommended))
 }
 
 func score(e *explain.Explanation, drug explain.Drug, width int) ui.Line {

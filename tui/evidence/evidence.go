@@ -40,6 +40,11 @@ func Score(drug explain.Drug, threshold float64, width int) ui.Line {
 	return plot.BarAgainst(drug.Score, threshold, width-5, style) + " " + ui.Text(render.Hundredths(drug.Score))
 }
 
+// BriefRate is a DDI rate where render.DDIRate has no room.
+func BriefRate(set explain.DrugSet) string {
+	return render.Fixed(set.DDIRate, 3) + render.When(set.Coverage < 1, " ("+render.Percent(set.Coverage)+" covered)")
+}
+
 // Outcome writes hit, missed or extra.
 func Outcome(o explain.Outcome) ui.Line {
 	return [...]ui.Style{explain.Hit: ui.Good, explain.Miss: ui.Bad, explain.Extra: ui.Effect}[o].Text(o.String())
@@ -106,11 +111,14 @@ func EffectTile(e explain.Evidence) plot.Tile {
 	return plot.Tile{Text: TileText(e.Effect), Style: style, Badge: style.Text("*")}
 }
 
-// Describe sets out the evidence on a pair.
-func Describe(e explain.Evidence, truth bool, width int) ui.Detail {
+// Describe sets out the evidence on a pair, with what the model makes of it at a visit, if that is not empty.
+func Describe(e explain.Evidence, use string, truth bool, width int) ui.Detail {
 	ends := share(width-16, e.Cause, e.Drug)
 	finding := (findingStyles[e.Finding()] | ui.Bold).Text(render.When(e.Removed, "× ") + render.Finding(e.Finding()))
 	body := ui.Facts(ui.If(truth, Verdict(e.Verdict)), finding+ui.Text(render.Effect(e))).Wrap(width)
+	if use != "" {
+		body = append(body, ui.Text("At this visit "+use+".").Wrap(width)...)
+	}
 	if e.Backdoor != nil {
 		body = append(body, path(e, width)...)
 	}

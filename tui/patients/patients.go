@@ -178,8 +178,8 @@ func (d search) Actions() []ui.Action {
 func (m *Model) Lesson() ui.Lesson {
 	return ui.Lesson{
 		Title: "Patients",
-		Text: "Each row is one hospital visit, with its number of diagnoses, procedures and prescribed drugs.\n\n" +
-			"Jaccard is the overlap of the model's drugs with the real prescription, from 0 to 1. " +
+		Text: "Each row is one visit. Under \"record\" are its numbers of diagnoses, procedures and prescribed drugs.\n\n" +
+			"Under \"model\", Jaccard is the overlap of the model's drugs with the real prescription, from 0 to 1. " +
 			"DDI counts the interacting pairs among the model's drugs, as far as the table knows them.\n\n" +
 			"Test and validation patients are held out: the model never learned from them. They come first in every order but that by split.\n\n" +
 			"A search ignores case, dots and version prefixes, so 578.9 finds ICD9:5789. " +

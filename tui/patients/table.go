@@ -95,9 +95,9 @@ func (m *Model) View(size ui.Size) ui.Block {
 func (m *Model) content(size ui.Size) ui.Content {
 	const detailRows = 3
 	cursor := max(m.cursor, 0)
-	from, to := ui.Window(len(m.shown), cursor, size.Height-2-detailRows)
+	from, to := ui.Window(len(m.shown), cursor, size.Height-3-detailRows)
 	table := m.table(m.shown[from:to], size.Width)
-	body := ui.Block{m.searchLine(size.Width), table.Header()}
+	body := ui.Block{m.searchLine(size.Width), sources(table), table.Header()}
 	for i := from; i < to; i++ {
 		body = append(body, m.row(table, m.shown[i], i == cursor).OnClick(func() tea.Cmd {
 			if i == m.cursor {
@@ -126,6 +126,19 @@ func (m *Model) content(size ui.Size) ui.Content {
 	}
 }
 
+// sources stands over the columns, to tell what was recorded from what the model did.
+func sources(table ui.Table) ui.Line {
+	var rules []ui.Line
+	for _, source := range []struct {
+		name    string
+		columns ui.Table
+	}{{"", table[:4]}, {"record", table[4:7]}, {"model", table[7:9]}, {"record", table[9:]}} {
+		width := source.columns.Header().Width()
+		rules = append(rules, ui.If(source.name != "", ui.Rule(ui.Bold.Text(source.name), "", width)).Fit(width))
+	}
+	return ui.Between(" ", rules...)
+}
+
 func (m *Model) matched(row query.Row) []query.Term {
 	if m.arranged.text == "" {
 		return nil
@@ -139,8 +152,8 @@ func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
 		return ui.Accent.Text(render.Names(found))
 	}
 	cohort := m.session.Run.Cohort
-	diagnoses := cohort.Patients[row.Query.Patient].Visits[row.Query.Visit].Codes[data.Diagnosis]
-	return style.Text(cmp.Or(render.Names(query.TermsOf(cohort, data.Diagnosis, diagnoses)), "no diagnoses"))
+	visit := &cohort.Patients[row.Query.Patient].Visits[row.Query.Visit]
+	return style.Text(cmp.Or(render.Names(query.TermsIn(cohort, visit, data.Diagnosis)), "no diagnoses"))
 }
 
 func (m *Model) searchLine(width int) ui.Line {

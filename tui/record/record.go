@@ -8,6 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/core/report"
@@ -24,8 +25,8 @@ var (
 	whatIfKey  = ui.NewKey("what-if", "What-if: add or remove a diagnosis, a procedure or a previous drug, by name", "w", "+")
 	changesKey = ui.NewKey("", "List the what-if's changes, and all the drugs lost and gained", "W").Needs(whatIf)
 	undoKey    = ui.NewKey("undo", "Undo the last change of the what-if", "u").Needs(whatIf)
-	resetKey   = ui.NewKey("reset", "Undo all of the what-if", "U").Needs(whatIf)
-	saveKey    = ui.NewKey("save", "Save the visit as HTML, SVG, DOT, JSON or text, in a new file in the working folder", "s")
+	resetKey   = ui.NewKey("", "Undo all of the what-if", "U").Needs(whatIf)
+	saveKey    = ui.NewKey("save", "Save the visit as HTML, SVG, DOT, JSON or text, in a new file in the working folder; or save the what-if's rules", "s")
 	backKey    = ui.NewKey("", "Go back to the patients", "esc")
 
 	// KeyMap lists the keys.
@@ -40,8 +41,20 @@ func Frame(s *session.Session, size ui.Size, body func(size ui.Size) ui.Block) u
 	if s.Case.E == nil {
 		return ui.Message(s.WaitingForCase(), size)
 	}
-	head := slices.Concat(ui.Block{timeline(s, size.Width-2)}, banner(s.Case.E, size.Width-2)).Indent()
+	head := slices.Concat(ui.Block{timeline(s, size.Width-2)}, banner(s.Case.E, size.Width-2), alarm(s.Case.E, size.Width-2)).Indent()
 	return append(head, body(size.Shorter(len(head)))...)
+}
+
+// alarm stands over every pane while a drug is recommended against a link.
+func alarm(e *explain.Explanation, width int) ui.Block {
+	if len(e.Despite()) == 0 {
+		return nil
+	}
+	lines := ui.Hang((ui.Bad|ui.Reverse|ui.Bold).Text(" ⊖ ")+" ", (ui.Bad | ui.Bold).Text(render.Despite(e)), width)
+	if len(lines) > 2 {
+		return ui.Block{lines[0], ui.Spread(lines[1], "… see Drugs", width)}
+	}
+	return lines
 }
 
 // Actions sets the focused pane's own keys among the shared ones, in the order of the footer.
@@ -52,20 +65,24 @@ func Actions(s *session.Session, panes *ui.Panes, own []ui.Action) []ui.Action {
 		return actions
 	}
 	actions = append(actions, whatIfKey.Does(func() tea.Cmd { return pickEdit(s) }))
-	if len(c.Query.Edits) > 0 {
+	if c.Query.IsWhatIf() {
 		actions = append(actions,
-			changesKey.Sets(func() { e := c.E; s.Show("What changed", func(width int) ui.Block { return allChanges(e, width) }) }),
-			undoKey.Sets(func() { c.Ask(func(q *query.Question) { q.Edits = q.Edits[:len(q.Edits)-1] }) }),
-			resetKey.Sets(func() { c.Ask(func(q *query.Question) { q.Edits = nil }) }))
+			changesKey.Sets(func() { s.Show("What changed", func(width int) ui.Block { return allChanges(c.E, width) }) }),
+			undoKey.Sets(c.Undo),
+			resetKey.Sets(func() { c.WhatIf(func(q *query.Question) { *q = q.Recorded() }) }))
 	}
-	actions = append(append(actions, saveKey.Sets(func() { askFormat(s) })), own...)
+	if save := saveKey.Sets(func() { askFormat(s) }); len(c.Query.Rules) > 0 {
+		save.Key = save.Hinted("save rules")
+		actions = append(append(actions, save), own...)
+	} else {
+		actions = append(append(actions, own...), save)
+	}
 	if len(c.E.Timeline) > 1 {
 		actions = append(actions, timeKey.Moves(func(step int) { goTo(s, c.Query.Visit+step) }))
 	}
-	return append(actions, s.TruthActions(c.E.Source.HasTruth)...)
+	return append(actions, s.TruthActions(c.E.Source.HasTruth || c.E.Source.HasIndications)...)
 }
 
-// goTo keeps the selection, so that one code can be followed from visit to visit.
 func goTo(s *session.Session, visit int) {
 	switch c := &s.Case; {
 	case visit < 0:
@@ -73,7 +90,7 @@ func goTo(s *session.Session, visit int) {
 	case visit >= len(c.E.Timeline):
 		s.Tell("This is the patient's last visit.")
 	case visit != c.Query.Visit:
-		c.Ask(func(q *query.Question) { q.Visit, q.Edits = visit, nil })
+		c.GoTo(visit)
 	}
 }
 
@@ -126,5 +143,12 @@ func askFormat(s *session.Session) {
 	for _, answer := range formatKeys {
 		answers = append(answers, answer.Does(func() tea.Cmd { return s.Save(answer.Format) }))
 	}
-	s.Ask("Save this visit", "It goes in a new file in the working folder.", append(answers, ui.Cancel.Sets(func() {}))...)
+	if len(s.Case.E.Query.Rules) > 0 {
+		path, withCohort := s.RulesFile()
+		doc := "Knowledge: add the rules to " + path + ", and keep its other rows. " +
+			render.When(withCohort, "The next run on this cohort follows them") +
+			render.When(!withCohort, "A run follows them once that file is in its cohort's folder")
+		answers = append(answers, ui.NewKey("rules", doc, "k").Does(func() tea.Cmd { return s.SaveRules(path) }))
+	}
+	s.Ask("Save", "The visit goes in a new file in the working folder.", append(answers, ui.Cancel.Sets(func() {}))...)
 }

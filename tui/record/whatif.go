@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -16,7 +18,7 @@ import (
 // Edit changes the open record. A key pressed twice before the answer comes counts once.
 func Edit(c *session.Case, edit query.Edit) {
 	if n := len(c.Query.Edits); n == 0 || c.Query.Edits[n-1] != edit {
-		c.Ask(func(q *query.Question) { q.Edits = append(q.Edits, edit) })
+		c.WhatIf(func(q *query.Question) { q.Edits = append(q.Edits, edit) })
 	}
 }
 
@@ -46,22 +48,15 @@ func pickEdit(s *session.Session) tea.Cmd {
 	})
 }
 
-// changed names the edits of a what-if, and the drugs that it cost and brought.
-func changed(e *explain.Explanation) (edits, lost, gained ui.Block) {
-	changes := e.Changes()
-	for _, term := range changes.Removed {
-		edits = append(edits, ui.Bad.Text("− "+term.Label()))
-	}
-	for _, term := range changes.Added {
-		edits = append(edits, ui.Good.Text("+ "+term.Label()))
-	}
-	for _, drug := range changes.Lost {
-		lost = append(lost, ui.Bad.Text("− "+drug.Label()))
-	}
-	for _, drug := range changes.Gained {
-		gained = append(gained, ui.Good.Text("+ "+drug.Label()))
-	}
-	return edits, lost, gained
+// response names the drugs that a what-if cost and brought.
+func response(changes explain.Changes) ui.Block {
+	return slices.Concat(
+		explain.Each(changes.Lost, func(drug explain.Drug) ui.Line { return ui.Bad.Text("− " + drug.Label()) }),
+		explain.Each(changes.Gained, func(drug explain.Drug) ui.Line { return ui.Good.Text("+ " + drug.Label()) }))
+}
+
+func counts(changes explain.Changes) string {
+	return fmt.Sprintf("drugs: %d lost, %d gained", len(changes.Lost), len(changes.Gained))
 }
 
 // banner says what a what-if changed, and what it does not mean.
@@ -69,24 +64,40 @@ func banner(e *explain.Explanation, width int) ui.Block {
 	if e.Before == nil {
 		return nil
 	}
-	edits, lost, gained := changed(e)
-	cause := (ui.Effect | ui.Reverse).Text(" WHAT-IF ") + " " + ui.If(len(edits) > 1, ui.Textf("%d changes: ", len(edits))) +
-		ui.Names(edits...) + ui.If(len(edits) == 0, "no change")
-	effect := ui.Text("→ drugs: the same")
-	if drugs := slices.Concat(lost, gained); len(drugs) > 0 {
-		effect = ui.Textf("→ drugs: %d lost, %d gained: ", len(lost), len(gained)) + ui.Names(drugs...)
+	asked, changes := explain.Each(render.WhatIfs(e), ui.Bold.Text), e.Changes()
+	cause := (ui.Effect | ui.Reverse).Text(" WHAT-IF ") + " " + ui.If(len(asked) > 1, ui.Textf("%d changes: ", len(asked))) + cmp.Or(ui.Names(asked...), "no change")
+	effect := ui.Text("→ " + render.Response(changes))
+	if drugs := response(changes); len(drugs) > 0 { // the counts come first, since the names may be cut
+		effect = ui.Text("→ "+counts(changes)+": ") + ui.Names(drugs...)
 	}
 	block := ui.Block{cause + "  " + effect}
 	if block[0].Width() > width {
 		block = ui.Block{cause.CutFor(changesKey, width), effect.CutFor(changesKey, width)}
 	}
-	return append(block, ui.Muted.Text(render.WhatIfCaveat))
+	if len(e.Query.Edits) > 0 {
+		block = append(block, ui.Muted.Text(render.WhatIfCaveat))
+	}
+	return block
 }
 
-// allChanges is the banner with nothing cut.
+// allChanges is the banner with nothing cut, and with what became of the graph.
 func allChanges(e *explain.Explanation, width int) ui.Block {
-	edits, lost, gained := changed(e)
-	return slices.Concat(
-		ui.Block{ui.Bold.Text("The record")}, edits,
-		ui.Block{"", ui.Bold.Textf("Drugs: %d lost, %d gained", len(lost), len(gained))}, lost, gained).Wrap(width)
+	changes := e.Changes()
+	var graph ui.Block
+	list := func(words string, of *explain.Explanation, edges []explain.Edge) {
+		for _, edge := range edges {
+			graph = append(graph, ui.Muted.Text(words)+ui.Text(render.Edge(of, edge)))
+		}
+	}
+	list("new: ", e, changes.NewEdges)
+	list("now: ", e, changes.Turned)
+	list("lost: ", e.Before, changes.LostEdges)
+	for _, role := range changes.Roles {
+		graph = append(graph, ui.Muted.Text("role: ")+ui.Textf("%s, from %s to %s", role.Label(), role.From, role.To))
+	}
+	if graph != nil {
+		graph = slices.Insert(graph, 0, "", ui.Bold.Text("The graph"))
+	}
+	return slices.Concat(ui.Block{ui.Bold.Text("What if")}, explain.Each(render.WhatIfs(e), ui.Text),
+		ui.Block{"", ui.Bold.Text("Recommended " + counts(changes))}, response(changes), graph).Wrap(width)
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -11,6 +12,7 @@ import (
 	"causalmed/core/query"
 	"causalmed/core/report"
 	"causalmed/data"
+	"causalmed/data/records"
 	"causalmed/tui/ui"
 )
 
@@ -29,6 +31,9 @@ type Case struct {
 	// where the run has it, or else the run's first.
 	chosen bool
 	wanted *data.VisitID
+	// undo holds the questions from before each change of the what-if, and settled counts those that led to E.
+	undo    []query.Question
+	settled int
 	// asked is the snapshot that Query was last put to, and nil if it has changed since.
 	asked *query.Run
 	// answeredBy is the snapshot that E came from.
@@ -57,17 +62,23 @@ func (c *Case) carryOver() {
 	c.reset(Case{wanted: wanted})
 }
 
-// Open turns to another visit. The budget stays.
+// Open turns to another visit. The budget stays, and so do the rules, which are about the whole cohort.
 func (c *Case) Open(q query.Question) {
-	q.Budget = c.Query.Budget
+	q.Budget, q.Rules = c.Query.Budget, c.Query.Rules
 	c.reset(Case{Query: q, chosen: true})
+}
+
+// GoTo is Open for another visit of the patient. It keeps the selection, so that one code can be followed.
+func (c *Case) GoTo(visit int) {
+	c.Ask(func(q *query.Question) { q.Visit, q.Edits, q.Without = visit, nil, 0 })
+	c.undo = nil
 }
 
 // OpenFirst turns to the run's first visit, which is its featured one if it has any.
 // The screen keeps the old answer until the new one comes.
 func (c *Case) OpenFirst() {
 	c.Ask(func(q *query.Question) { *q = query.Question{} })
-	c.chosen, c.wanted = false, nil
+	c.chosen, c.wanted, c.undo = false, nil, nil
 }
 
 // Opened reports whether E is of the visit that was last opened.
@@ -79,6 +90,22 @@ func (c *Case) Ask(change func(q *query.Question)) {
 	change(&c.Query)
 	c.job.Cancel()
 	c.asked = nil
+}
+
+// WhatIf is Ask for a change that Undo takes back.
+func (c *Case) WhatIf(change func(q *query.Question)) {
+	c.undo = append(c.undo, c.Query)
+	c.Ask(change)
+}
+
+// Undo takes back the last change of the what-if, or at last the rules from other visits.
+func (c *Case) Undo() {
+	before := c.Query.Recorded()
+	if n := len(c.undo); n > 0 {
+		before, c.undo = c.undo[n-1], c.undo[:n-1]
+	}
+	before.Budget = c.Query.Budget
+	c.Ask(func(q *query.Question) { *q = before })
 }
 
 // Select selects an input. A previous drug is also a drug.
@@ -134,9 +161,11 @@ func (s *Session) answered(e *explain.Explanation, err error) tea.Cmd {
 	switch {
 	case err == nil:
 		c.E, c.Query, c.chosen, c.answeredBy = e, e.Query, true, c.asked
+		c.settled = len(c.undo)
 		c.keepSelection()
 	case c.E != nil:
 		c.Query, c.chosen = c.E.Query, true // take back what could not be answered
+		c.undo = c.undo[:min(c.settled, len(c.undo))]
 		s.Fail(err)
 	}
 	return nil
@@ -178,6 +207,23 @@ func (s *Session) Save(format report.Format) tea.Cmd {
 		}
 		path, err := report.Save(".", e, format)
 		return "Saved " + path, err
+	})
+}
+
+// RulesFile is where SaveRules writes: with the run's cohort if that is still there, and else in the working folder.
+func (s *Session) RulesFile() (path string, withCohort bool) {
+	cohort := s.Run.Manifest.Cohort.Path
+	if _, err := os.Stat(cohort); err != nil {
+		return records.KnowledgePath("."), false
+	}
+	return records.KnowledgePath(cohort), true
+}
+
+// SaveRules adds the what-if's rules to a knowledge file, and keeps its other rows.
+func (s *Session) SaveRules(path string) tea.Cmd {
+	cohort, rules := s.Case.answeredBy.Cohort, s.Case.E.Query.Rules
+	return s.attempt(func(context.Context) (string, error) {
+		return "Saved the rules in " + path, records.SaveKnowledge(path, cohort, rules)
 	})
 }
 

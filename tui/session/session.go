@@ -183,9 +183,9 @@ func (s *Session) Waiting() string {
 // TruthKey marks findings against the true graph.
 var TruthKey = ui.NewKey(
 	"truth",
-	"On synthetic data, mark each edge and link true, indirect, reversed or false, and show those that were missed",
+	"On synthetic data, mark each edge and link true, indirect, reversed or false, and show those that were missed. With indications.csv, mark each reason stated or not",
 	"T",
-).Needs("a cohort with a true graph")
+).Needs("a cohort with a true graph or with indications.csv")
 
 // TruthActions returns the key for the true graph, if there is one.
 func (s *Session) TruthActions(hasTruth bool) []ui.Action {

@@ -155,7 +155,7 @@ func adjusted(s story) Stop {
 		return stop
 	}
 	stop.Text += fmt.Sprintf(
-		" One that stays: %s moves the chance of %s by %s points.",
+		" One that stays: in the records, %s moves the chance of %s by %s points.",
 		name(s.link.Cause),
 		name(s.link.Drug),
 		render.Points(s.link.Effect),
@@ -258,8 +258,12 @@ func relations(s story) Stop {
 func drugs(s story) Stop {
 	stop := Stop{Screen: session.Visit, Pane: visit.Drugs, Title: "The drugs, and what each is for"}
 	caused := explain.Keep(s.Standing(explain.Chosen), func(d explain.Drug) bool { return d.Basis == explain.ForCodes })
-	stop.Text = fmt.Sprintf("The model recommends %s: %s. It has a cause in this visit for %d. "+
-		"Under the list is how far each input moved the selected drug's score.", render.Count(s.Recommended.Size, "drug"), render.Outcomes(s.Explanation), len(caused))
+	stop.Text = fmt.Sprintf("The model recommends %s: %s. For %d, it relies most on a code of this visit. "+
+		"Under the list, what the model did stands beside what the records show.",
+		render.Count(s.Recommended.Size, "drug"), render.Outcomes(s.Explanation), len(caused))
+	if !s.HasReasons && !s.HasShares {
+		stop.Text = "One moment: the model is running without each input in turn, to see which it relies on."
+	}
 	if s.link != nil {
 		return stop.at(s.link)
 	}

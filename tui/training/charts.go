@@ -59,7 +59,8 @@ var charts = []chart{
 			Title: "Jaccard",
 			Text: "Jaccard is the overlap of the recommended drugs with those that were really prescribed: 0 for none, 1 for the same set.\n\n" +
 				"The model learns from the training patients. The validation patients only choose the best epoch, marked ★, " +
-				"whose weights the other screens use. When training rises and validation falls, the model is learning its patients by heart.\n\n" +
+				"whose weights the other screens use. When training rises and validation falls, the model is learning its patients by heart. " +
+				"causalmed-plus stops before its planned epochs once validation has levelled off.\n\n" +
 				"The test patients choose nothing, and are scored once, at the end.",
 			Equations: "Jaccard = drugs in both sets / drugs in either set",
 			Caveat:    "It measures agreement with what doctors did, not benefit to patients.",

@@ -135,7 +135,7 @@ func (c curves) whyEmpty(chart chart) string {
 	case status.State != folder.Running:
 		return "No epoch has ended."
 	case status.Stage == folder.Discovery:
-		return "First, the causal graph is searched for."
+		return "First, the training visits are searched for causal edges."
 	case status.Stage == folder.Estimation:
 		return "Next, the effect of each code on each drug is estimated."
 	}

@@ -1,6 +1,7 @@
 package training
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -25,8 +26,12 @@ func stage(status folder.Status, width int) ui.Line {
 		for _, epoch := range status.Epochs {
 			seconds += epoch.Seconds
 		}
+		epochs := render.Count(len(status.Epochs), "epoch")
+		if len(status.Epochs) < status.PlannedEpochs { // it stopped when validation levelled off
+			epochs = fmt.Sprintf("%d of %d epochs", len(status.Epochs), status.PlannedEpochs)
+		}
 		took := render.Duration(time.Duration(seconds * float64(time.Second)))
-		return ui.Facts(ui.Textf("Trained for %s in %s", render.Count(len(status.Epochs), "epoch"), took), best)
+		return ui.Facts(ui.Textf("Trained for %s in %s", epochs, took), best)
 	}
 
 	var stages []ui.Line

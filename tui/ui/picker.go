@@ -158,7 +158,8 @@ func (p *picker) View(screen Block, size Size) Block {
 // Render, Height, Spacing and Update make the picker its list's delegate.
 func (p *picker) Render(w io.Writer, l list.Model, index int, item list.Item) {
 	choice, selected := item.(Choice), index == l.Index()
-	row := Spread(Pointer(selected)+Selected(selected, true).Text(choice.Name), Muted.Text(choice.Note).Cut(l.Width()*2/3), l.Width())
+	name := Pointer(selected) + Selected(selected, true).Text(choice.Name)
+	row := Spread(name, Muted.Text(choice.Note).Cut(max(l.Width()-name.Width()-2, l.Width()/3)), l.Width())
 	_, _ = io.WriteString(w, string(row.OnClick(func() tea.Cmd { p.list.Select(index); return p.accept() })))
 }
 

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"cmp"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -69,8 +70,15 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 	selected, _ := d.selected()
 	lanes, hidden := interactionLanes(e, e.Standing(explain.Chosen), selected.ID, size.Width/8)
 	table := drugTable(e, lanes[0].Width(), size.Width)
+	if hidden > 0 {
+		table[1].Title = "some DDI" // the pairs key lists them all
+	}
 
-	list := ui.List{Head: append(d.head(size, hidden), table.Header()), Detail: d.detail(size.Width)}
+	list := ui.List{Head: append(d.head(size), table.Header()), Detail: d.detail(size.Width)}
+	if d.Truth && e.Source.HasIndications {
+		key := statedBadge(explain.IsStated) + " stated  " + statedBadge(explain.NotStated) + " not stated" + ui.Muted.Text("  no mark: no reason was recorded for the drug")
+		list.Head = slices.Insert(list.Head, 0, key)
+	}
 	if d.budget.shown {
 		list.Head = ui.Block{table.Header()}
 		list.Detail, list.DetailHeight = d.budget.view(size.Shorter(size.Height*2/5)), size.Height-size.Height*2/5
@@ -126,30 +134,37 @@ func (d drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, fo
 	}
 	return table.Row(ui.Caret(selected), lane, gained+name.Text(drug.Label()),
 		evidence.Score(drug, e.Threshold, table[3].Width), moved,
-		evidence.Outcome(drug.Outcome()), ui.Muted.Text(render.Course(e, drug)), d.purpose(drug)).OnClick(d.selects(drug.ID))
+		evidence.Outcome(drug.Outcome()), ui.Muted.Text(render.Course(e, drug)), d.purpose(drug, table[7].Width)).OnClick(d.selects(drug.ID))
 }
 
 // purpose says why a drug stands where it does, or else what cost it its place.
-func (d drugs) purpose(drug explain.Drug) ui.Line {
+func (d drugs) purpose(drug explain.Drug, width int) ui.Line {
 	if drug.DroppedFor != nil {
 		return ui.Bad.Text("× " + drug.DroppedFor.Label())
 	}
 	clauses := render.Why(drug)
-	if drug.Standing == explain.Other {
-		clauses = explain.Keep(clauses, func(clause render.Clause) bool { return len(clause.Terms) > 0 })
+	line := d.why(drug, clauses, nil)
+	// That no cause was found gives way to what the records show, and goes without saying of a drug of no concern.
+	if drug.Standing == explain.Other || drug.Basis == explain.NoCause && len(clauses) > 1 && line.Width() > width {
+		return d.why(drug, explain.Keep(clauses, func(clause render.Clause) bool { return len(clause.Terms) > 0 }), nil)
 	}
-	return d.why(drug, clauses)
+	return line
 }
 
 var tones = [...]ui.Style{render.Quiet: ui.Muted, render.Relied: ui.Good, render.Warning: ui.Bad | ui.Bold}
 
-func (d drugs) why(drug explain.Drug, clauses []render.Clause) ui.Line {
+// why sets out clauses. figures, if not nil, gives what follows each code.
+func (d drugs) why(drug explain.Drug, clauses []render.Clause, figures func(explain.Drug, query.Term) ui.Line) ui.Line {
 	name := func(term query.Term) ui.Line {
 		style := ui.Plain
 		if term.ID == d.Case.Code {
 			style = ui.Accent
 		}
-		return ui.If(d.Truth, evidence.Badge(d.Case.E.Of(term, drug.Term).Verdict)) + style.Text(term.Label())
+		line := ui.If(d.Truth, cmp.Or(statedBadge(statedFor(drug, term)), evidence.Badge(d.Case.E.Of(term, drug.Term).Verdict))) + style.Text(term.Label())
+		if figures != nil {
+			line += figures(drug, term)
+		}
+		return line
 	}
 	return ui.Facts(explain.Each(clauses, func(clause render.Clause) ui.Line {
 		words := tones[clause.Tone].Text(render.When(clause.Tone == render.Warning, "⊖ ") + clause.Words)
@@ -178,32 +193,34 @@ func interactionLanes(e *explain.Explanation, recommended []explain.Drug, select
 }
 
 // head sets the DDI rate beside the real prescription's, names what the budget dropped, and the pairs if there is room.
-func (d drugs) head(size ui.Size, undrawn int) ui.Block {
+func (d drugs) head(size ui.Size) ui.Block {
 	e := d.Case.E
 	if !e.Source.HasDDI {
 		return ui.Text(render.NoDDITable).Wrap(size.Width)
 	}
-	rates := []ui.Line{"DDI rate " + ui.Bold.Text(render.DDIRate(e.Recommended))}
-	if e.Query.Budget != nil {
-		rates = append(rates, (ui.Accent|ui.Reverse).Textf(" budget %.2f ", *e.Query.Budget))
+	head := rates(e, size.Width, render.DDIRate, "real prescription ")
+	if len(head) > max(size.Height/10, 1) { // the list needs the rows more
+		head = rates(e, size.Width, evidence.BriefRate, "real ")
 	}
-	if e.HasPrescription() {
-		rates = append(rates, "real prescription "+ui.Text(render.DDIRate(e.Prescribed)))
-	}
-	if len(e.Recommended.Uncovered) > 0 {
-		rates = append(rates, ui.Muted.Text("? unknown, not safe"))
-	}
-	head := ui.Flow(rates, size.Width)
 	if dropped := droppedNames(e); len(dropped) > 0 { // their rows may be out of sight
 		head = append(head, (ui.Textf("%d dropped: ", len(dropped))+ui.Names(dropped...)).CutFor(pairsKey, size.Width))
 	}
 	named := explain.Each(e.Recommended.Interactions, pairName)
-	if lines := ui.Names(named...).Wrap(size.Width); len(named) > 0 && len(lines) <= size.Height/10 {
+	if lines := ui.Names(named...).Wrap(size.Width); len(named) > 0 && len(head)+len(lines) <= 1+size.Height/10 {
 		head = append(head, lines...)
-	} else if undrawn > 0 {
-		head = append(head, ui.Textf("No room to draw %d of the pairs. Press i to list them all.", undrawn))
 	}
 	return head
+}
+
+func rates(e *explain.Explanation, width int, write func(explain.DrugSet) string, prescribed ui.Line) ui.Block {
+	var budget ui.Line
+	if e.Query.Budget != nil {
+		budget = (ui.Accent | ui.Reverse).Textf(" budget %.2f ", *e.Query.Budget)
+	}
+	return ui.Flow([]ui.Line{
+		"DDI rate " + ui.Bold.Text(write(e.Recommended)), budget, ui.If(e.HasPrescription(), prescribed+ui.Text(write(e.Prescribed))),
+		ui.If(len(e.Recommended.Uncovered) > 0, ui.Muted.Text("? unknown, not safe")),
+	}, width)
 }
 
 func droppedNames(e *explain.Explanation) ui.Block {

@@ -48,7 +48,7 @@ func (g *graph) detail(width int) ui.Detail {
 	reliedOn, ignored, despite := e.DrugsOf(node.ID)
 	add(ui.Bad.Text("⊖"), "despite", ui.If(len(despite) > 0, ui.Text(render.Names(despite))+ui.Bad.Text(" (recommended against its link)")))
 	add(ui.Good.Text("→"), "its drugs", ui.Text(render.Names(reliedOn)))
-	add("·", "records", ui.If(len(ignored) > 0, ui.Text(render.Names(ignored))+ui.Muted.Text(" (linked, but the model does not rely on it)")))
+	add("·", "records", ui.If(len(ignored) > 0, ui.Text(render.Names(ignored))+ui.Muted.Text(" (a link that the model does not rely on)")))
 	return ui.Detail{Title: evidence.Title(node.Term), Facts: ui.Text(render.TrainingVisits(node.Visits, node.TooRare)), Body: body, Opens: true}
 }
 
@@ -58,9 +58,9 @@ func (g *graph) remarks(edge explain.Edge, changes explain.Changes) ui.Line {
 		stability = ui.Bold.Text(render.Stability(edge))
 	}
 	return ui.Facts(ui.If(g.Truth, evidence.Verdict(edge.Verdict)), ui.If(g.Case.Stability && edge.Verdict != explain.Missed, stability),
-		ui.Muted.Text(render.EdgeNote(edge)), ui.If(isNew(edge, changes), ui.Good.Text("new")))
+		ui.Muted.Text(render.EdgeNote(edge)), ui.If(isChanged(edge, changes), ui.Good.Text("changed")))
 }
 
-func isNew(edge explain.Edge, changes explain.Changes) bool {
-	return slices.ContainsFunc(changes.NewEdges, func(added explain.Edge) bool { return added.Edge == edge.Edge })
+func isChanged(edge explain.Edge, changes explain.Changes) bool {
+	return slices.ContainsFunc(slices.Concat(changes.NewEdges, changes.Turned), func(added explain.Edge) bool { return added.Edge == edge.Edge })
 }

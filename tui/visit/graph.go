@@ -72,6 +72,9 @@ func (g *graph) actions() []ui.Action {
 	if shown := evidence.Inputs(nodesIn(c.E, now)); len(shown) > 0 {
 		actions = append(actions, ui.UpDown.Hinted("").Moves(func(step int) { c.Select(session.Step(shown, c.Code, step)) }))
 	}
+	if len(g.peers()) > 0 {
+		actions = append(actions, ruleKey.Does(g.pickRule))
+	}
 	// A scope is offered if the kind that it brings in has any code.
 	for next := (now + 1) % numScopes; next != now; next = (next + 1) % numScopes {
 		if len(c.E.Nodes[next]) > 0 {
@@ -147,6 +150,9 @@ func (g *graph) table(shown []query.Term, lanes, width int) ui.Table {
 		{Width: 1}, {Width: lanes}, ui.Flexible(scopeNames[g.scope()], 8, ui.Widest(shown, query.Term.Label)+2),
 		code, {Title: "role", Width: 11}, {},
 	}
+	if g.Case.E.Before != nil {
+		columns[4].Width++ // for the mark of a changed role
+	}
 	if g.Case.E.RoleWeights == nil {
 		return ui.NewTable(width, columns...)
 	}
@@ -181,6 +187,7 @@ const (
 	undetermined = '?'
 	negative     = '⊖'
 	newEdge      = '+'
+	given        = '◆'
 )
 
 // draw sets the nodes a pitch of rows apart.
@@ -201,7 +208,7 @@ func (g *graph) draw(nodes []explain.Node, pitch int) drawing {
 		if !hasFrom || !hasTo {
 			continue
 		}
-		link := g.link(edge, isNew(edge, changes))
+		link := g.link(edge, isChanged(edge, changes))
 		link.From, link.To = min(from, to), max(from, to)
 		d.links = append(d.links, link)
 		if d.tally[edge.Verdict]++; edge.Verdict == explain.Missed {
@@ -232,6 +239,9 @@ func (g *graph) link(edge explain.Edge, added bool) plot.Link {
 			link.Style, link.Stressed = sides[tie.Side].style, true
 		}
 	}
+	if edge.Required {
+		link.Style = ui.Warn
+	}
 	if !edge.Directed {
 		link.Head, link.Badge = undetermined, undetermined
 	}
@@ -240,6 +250,8 @@ func (g *graph) link(edge explain.Edge, added bool) plot.Link {
 		if link.Badge, link.BadgeStyle = evidence.VerdictGlyph(edge.Verdict); edge.Verdict == explain.Missed {
 			link.Head, link.Style = 0, ui.Muted
 		}
+	case edge.Required:
+		link.Badge, link.BadgeStyle = given, ui.Warn|ui.Bold
 	case edge.Negative:
 		link.Badge = negative
 	case added:
@@ -273,7 +285,7 @@ func (d drawing) legend() ui.Line {
 		return slices.ContainsFunc(d.links, func(l plot.Link) bool { return l.Head == glyph || l.Badge == glyph })
 	}
 	return ui.Between("  ",
-		ui.If(link(plot.Arrow), "◂ cause above"), ui.If(link(undetermined), "? either way"),
-		ui.If(link(negative), "⊖ negative"), ui.If(link(newEdge), "+ new"), ui.If(node('■', '□'), "■ procedure"),
+		ui.If(link(given), "◆ given by you"), ui.If(link(plot.Arrow), "◂ cause above"), ui.If(link(undetermined), "? either way"),
+		ui.If(link(negative), "⊖ negative"), ui.If(link(newEdge), "+ changed"), ui.If(node('■', '□'), "■ procedure"),
 		ui.If(node('◌'), "◌ too rare"), ui.If(node('×'), "× unseen"), ui.If(node('○'), "○ no edge here")).In(ui.Muted)
 }

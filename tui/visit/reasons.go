@@ -1,10 +1,11 @@
 package visit
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
@@ -26,25 +27,47 @@ func (d drugs) detail(width int) ui.Detail {
 		detail.Body = append(detail.Body, ui.Beside(ui.Block{ui.Muted.Text(label).Fit(labels)}, text)...)
 	}
 	width -= labels
-	add("Why", d.why(drug, render.Why(drug)).Wrap(width))
-	add("Records", ui.Facts(ui.Textf("in %s of training visits", render.BaseRate(drug)), d.links(drug)).Wrap(width))
+	clauses, moved := render.Why(drug), "Model"
+	ofRecords := func(c render.Clause) bool { return c.Tone == render.Quiet && len(c.Terms) > 0 }
+	if e.HasShares {
+		moved = "What-if"
+	}
+	// Shares say all that the model relies on, so only a warning goes before them.
+	if why := explain.Keep(clauses, func(c render.Clause) bool { return c.Tone == render.Warning || !e.HasShares && !ofRecords(c) }); len(why) > 0 {
+		add("Why", d.why(drug, why, d.figures).Wrap(width))
+	}
+	if e.HasShares {
+		add("Shares", d.shares(drug, width))
+	}
+	add("Records", ui.Facts(ui.Textf("in %s of training visits", render.BaseRate(drug)),
+		d.why(drug, explain.Keep(clauses, ofRecords), d.figures), ui.If(d.Truth, missed(e, drug))).Wrap(width))
 	if e.Source.HasDDI && drug.Standing != explain.Other {
 		add("DDI", interactions(e, drug).Wrap(width))
 	}
-	add("Model", ui.Beside(ui.Block{"moved by "}, moves(e, drug, width-len("moved by "))))
+	add(moved, ui.Beside(ui.Block{"moved by "}, d.moves(drug, width-len("moved by "))))
 	return detail
 }
 
-// links names a drug's links with their effects, and with the truth shown those that were missed.
-func (d drugs) links(drug explain.Drug) ui.Line {
-	var links []ui.Line
-	for _, pair := range d.Case.E.Pairs([]explain.Drug{drug}) {
-		if pair.Linked || d.Truth && pair.Verdict == explain.Missed {
-			effect := ui.If(pair.Linked, ui.Bold.Text(render.Points(pair.Effect))+ui.If(len(links) == 0, " points"))
-			links = append(links, ui.Between(" ", ui.Text(pair.Cause.Label()), effect, ui.If(d.Truth, evidence.Verdict(pair.Verdict))))
-		}
-	}
-	return cmp.Or(ui.Names(links...), "no link to this visit's codes")
+// figures sets what the model makes of a code beside what the records show.
+func (d drugs) figures(drug explain.Drug, cause query.Term) ui.Line {
+	e := d.Case.E
+	pair := e.Of(cause, drug.Term)
+	influence, _ := drug.Influence(cause.ID)
+	return ui.Muted.Textf(" (%s)", render.Join(", ", render.When(e.HasShares || e.HasReasons, "model "+render.Signed(influence, 2)),
+		linkOf(pair),
+		render.When(d.Truth, render.Stated(statedFor(drug, cause))), render.When(d.Truth, pair.Verdict.String())))
+}
+
+func linkOf(pair explain.Evidence) string {
+	return render.When(pair.Linked && pair.Enough, "records "+render.Points(pair.Effect)+" points")
+}
+
+// missed names the drug's true links that the search did not find.
+func missed(e *explain.Explanation, drug explain.Drug) ui.Line {
+	pairs := explain.Keep(e.Pairs([]explain.Drug{drug}), func(pair explain.Evidence) bool { return pair.Verdict == explain.Missed })
+	return ui.Names(explain.Each(pairs, func(pair explain.Evidence) ui.Line {
+		return ui.Text(pair.Cause.Label()+" ") + evidence.Verdict(pair.Verdict)
+	})...)
 }
 
 func interactions(e *explain.Explanation, drug explain.Drug) ui.Line {
@@ -63,26 +86,59 @@ func interactions(e *explain.Explanation, drug explain.Drug) ui.Line {
 	return ui.Between(": ", ui.Names(partners...), ui.If(len(pairs) == 1, ui.Text(pairs[0].Description)))
 }
 
+// leastScale, a floor on the scale of the bars, keeps a trifle from looking like a cause.
+const leastScale = 0.2
+
+// shares divides the drug's score among its sources.
+func (d drugs) shares(drug explain.Drug, width int) ui.Block {
+	shown, rest := drug.Parts()
+	scale := max(drug.Score, leastScale)
+	block := explain.Each(shown, func(share explain.Share) ui.Line {
+		link := render.When(share.Part == explain.ForCodes, linkOf(d.Case.E.Of(share.Term, drug.Term)))
+		return d.influence(share.Value, scale, render.Share(share), link, share.Stated, width)
+	})
+	if math.Abs(rest) >= explain.LeastShift {
+		block = append(block, d.influence(rest, scale, "smaller shares", "", explain.NoneStated, width))
+	}
+	return append(block, ui.Bold.Textf("=%s", render.Hundredths(drug.Score))+ui.Muted.Text(" its score"))
+}
+
 // moves draws how far each input moved the drug's score, largest first.
-func moves(e *explain.Explanation, drug explain.Drug, width int) (block ui.Block) {
+func (d drugs) moves(drug explain.Drug, width int) ui.Block {
 	moves := drug.Moves()
 	switch {
-	case !e.HasReasons:
+	case !d.Case.E.HasReasons:
 		return ui.Block{ui.Muted.Text("… (running it without each input)")}
 	case len(moves) == 0:
 		return ui.Block{"no single input of this visit"}
 	}
-	// A floor on the scale keeps a trifle from looking like a cause.
-	scale := max(math.Abs(moves[0].Shift), 0.2)
-	for _, reason := range moves {
-		bar := ui.Text(render.Signed(reason.Shift, 2)) + " " + plot.SignedBar(reason.Shift/scale, 9) + " "
-		kind := ui.Muted.Text(" " + render.InputKinds[reason.ID.Kind])
-		block = append(block, bar+ui.Text(reason.Label()).Cut(width-bar.Width()-kind.Width())+kind)
-	}
+	scale := max(math.Abs(moves[0].Shift), leastScale)
+	block := explain.Each(moves, func(reason explain.Reason) ui.Line {
+		return d.influence(reason.Shift, scale, reason.Label(), render.InputKinds[reason.ID.Kind], reason.Stated, width)
+	})
 	if rest := len(drug.Reasons) - len(moves); rest > 0 {
 		block = append(block, ui.Muted.Text(" 0.00 for "+render.Count(rest, "other input")))
 	}
 	return block
+}
+
+// influence is a row of shares or of moves.
+func (d drugs) influence(value, scale float64, name, note string, stated explain.Stated, width int) ui.Line {
+	bar := ui.Text(render.Signed(value, 2)) + " " + plot.SignedBar(value/scale, 9) + " "
+	after := ui.Between(" ", ui.If(note != "", ui.Muted.Textf("(%s)", note)), ui.If(d.Truth, statedBadge(stated)), ui.If(d.Truth, ui.Text(render.Stated(stated))))
+	return bar + ui.Between(" ", ui.Text(name).Cut(width-bar.Width()-after.Width()-1), after)
+}
+
+// statedFor passes over a code that speaks against the drug, which no one offers as its reason.
+func statedFor(drug explain.Drug, cause query.Term) explain.Stated {
+	if slices.Contains(drug.Against, cause) {
+		return explain.NoneStated
+	}
+	return drug.Stated(cause.ID)
+}
+
+func statedBadge(stated explain.Stated) ui.Line {
+	return evidence.Badge([...]explain.Verdict{explain.IsStated: explain.True, explain.NotStated: explain.False}[stated])
 }
 
 func pairName(pair explain.Interaction) ui.Line {

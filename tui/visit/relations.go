@@ -34,7 +34,7 @@ type measure struct {
 }
 
 var effects = measure{
-	"Effect on prescribing, in points", "* a direct link   · too few visits",
+	"The records' effect on prescribing, in points", "* a direct link   · too few visits",
 	func(_ explain.Relation, e explain.Evidence) plot.Tile { return evidence.EffectTile(e) },
 }
 
@@ -180,7 +180,7 @@ func (r *relations) detail(width int) ui.Detail {
 	if !found {
 		return ui.Detail{}
 	}
-	detail := evidence.Describe(e.Of(code, drug), r.Truth, width)
+	detail := evidence.Describe(e.Of(code, drug), render.Use(e, e.Of(code, drug)), r.Truth, width)
 	detail.Opens = true
 	pair := explain.Pair{Cause: code.ID, Drug: drug.ID}
 	cell, read := e.Relations.Cells[pair]

@@ -11,6 +11,7 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/data"
+	"causalmed/train"
 	"causalmed/tui/record"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -36,9 +37,12 @@ type pane interface {
 var (
 	removeKey = ui.NewKey("remove", "What-if: remove the selected input from the record", "x", "-").Needs("an input of this visit under the cursor")
 
+	offKey = ui.NewKey("", "Does this pane matter here? Switch off its part of the model for this visit: DSA in panes 1 and 2, the RGCN in 3, the history in 4", "X").
+		Needs("a model that has this pane's part: DSA, an RGCN or the history")
+
 	// KeyMap lists the screen's own keys.
 	KeyMap = ui.KeyMap{Title: "Visit", Keys: []ui.Key{
-		removeKey, scopeKey, stabilityKey, modeKey, findKey, pairsKey, budgetKey, curveKey,
+		offKey, removeKey, ruleKey, scopeKey, stabilityKey, modeKey, findKey, pairsKey, budgetKey, curveKey,
 	}}
 )
 
@@ -79,7 +83,7 @@ func (m *Model) Actions() []ui.Action {
 	s, pane := m.session, m.panes[m.layout.Focus]
 	var own []ui.Action
 	if s.Case.E != nil {
-		own = pane.actions()
+		own = append(m.offActions(), pane.actions()...)
 	}
 	if term, found := m.Selected(); found {
 		own = append(own, s.DetailAction(pane.detail))
@@ -88,6 +92,24 @@ func (m *Model) Actions() []ui.Action {
 		}
 	}
 	return append(record.Actions(s, &m.layout, own), m.layout.ZoomActions()...)
+}
+
+// parts has the part of the model that each pane shows. The graph reaches the model only through DSA.
+var parts = [...]struct {
+	train.Parts
+	name string
+}{Graph: {train.DSA, "DSA"}, Weights: {train.DSA, "DSA"}, Relations: {train.RGCN, "RGCN"}, Drugs: {train.Past, "history"}}
+
+func (m *Model) offActions() []ui.Action {
+	c, part := &m.session.Case, parts[m.layout.Focus]
+	if !c.E.Source.Parts.Has(part.Parts) {
+		return nil
+	}
+	hint := part.name + " off"
+	if c.Query.Without.Has(part.Parts) {
+		hint = part.name + " on"
+	}
+	return []ui.Action{offKey.Hinted(hint).Sets(func() { c.WhatIf(func(q *query.Question) { q.Without ^= part.Parts }) })}
 }
 
 // View draws the timeline and the panes that fit.

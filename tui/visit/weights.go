@@ -90,7 +90,7 @@ func (w weights) addRole(list *ui.List, label ui.Line, members []query.Term, sel
 			row, atCursor = ui.Gap(label.Width()), false
 		}
 		atCursor = atCursor || term == selected
-		row = row + name.OnClick(selects(&w.Case, term.ID)) + ui.If(i+1 < len(members), ",")
+		row = row + name.OnClick(selects(&w.Case, term.ID)) + ui.If(i+1 < len(members), ";")
 	}
 	add(row)
 }

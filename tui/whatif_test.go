@@ -1,0 +1,176 @@
+package tui
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"causalmed/core/explain"
+	"causalmed/core/pipeline"
+	"causalmed/core/render"
+	"causalmed/core/runtest"
+	"causalmed/core/settings"
+	"causalmed/data"
+	"causalmed/data/records"
+	"causalmed/train"
+)
+
+// clinic writes a cohort in which an ulcer causes bleeding, and that both anaemia and shock. Age causes gout.
+// The blood thinner is routine, but rarer with bleeding. Patient 0 is tested, and has a rare kind of ulcer and no bleeding at first.
+func clinic(t *testing.T) (dir string) {
+	tables := map[string][]string{
+		"events":      {"patient,visit,time,kind,code"},
+		"visits":      {"patient,visit,age"},
+		"split":       {"patient,split"},
+		"indications": {"patient,visit,drug,code", "0,2,antacid,bleeding"},
+		"groups":      {"kind,code,group", "diagnosis,odd-ulcer,ulcer"},
+		"knowledge":   {"source,target,rule,note", "gout,shock,forbid,my own row"},
+	}
+	add := func(table, format string, args ...any) {
+		tables[table] = append(tables[table], fmt.Sprintf(format, args...))
+	}
+	visit := func(patient, number, age int, diagnoses, drugs []string) {
+		add("visits", "%d,%d,%d", patient, number, age)
+		for kind, codes := range [][]string{data.Diagnosis: diagnoses, data.Medication: drugs} {
+			for _, code := range explain.Keep(codes, func(code string) bool { return code != "" }) {
+				add("events", "%d,%d,%[2]d,%s,%s", patient, number, data.Kind(kind), code)
+			}
+		}
+	}
+	add("split", "0,test")
+	visit(0, 1, 80, []string{"anaemia", "shock", "gout"}, []string{"fluids"})
+	visit(0, 2, 80, []string{"odd-ulcer", "bleeding", "anaemia", "shock", "gout"}, []string{"fluids", "antacid"})
+	random := rand.New(rand.NewPCG(3, 3))
+	maybe := func(code string, cause bool, with, without float64) string {
+		return render.When(random.Float64() < map[bool]float64{true: with, false: without}[cause], code)
+	}
+	for patient := 1; patient < 1200; patient++ {
+		add("split", "%d,%s", patient, []string{"validation", "train", "train", "train", "train"}[patient%5])
+		age := 20 + random.IntN(70)
+		ulcer := maybe("ulcer", true, 0.3, 0)
+		bleeding := maybe("bleeding", ulcer != "", 0.6, 0.1)
+		bleeds := bleeding != ""
+		visit(patient, 1, age, []string{"admitted", ulcer, bleeding, maybe("anaemia", bleeds, 0.7, 0.1), maybe("shock", bleeds, 0.6, 0.05), maybe("gout", age > 60, 0.6, 0.05)},
+			[]string{"fluids", maybe("antacid", bleeds, 0.9, 0.05), maybe("thinner", bleeds, 0.7, 0.98)})
+	}
+	dir = t.TempDir()
+	for name, rows := range tables {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name+".csv"), []byte(strings.Join(rows, "\n")+"\n"), 0o600))
+	}
+	return dir
+}
+
+// visitClinic trains a model, and opens patient 0's second visit.
+func visitClinic(t *testing.T, cohortDir, model string) *driver {
+	cohort, err := records.Load(cohortDir)
+	require.NoError(t, err)
+	plan, err := pipeline.NewPlan(cohort, settings.Config{Settings: runtest.Settings(model)})
+	require.NoError(t, err)
+	plan.ReadFrom(cohortDir)
+	dir := filepath.Join(t.TempDir(), "run")
+	_, err = plan.Create(dir)
+	require.NoError(t, err)
+	require.NoError(t, pipeline.Train(t.Context(), dir, 0, nil))
+	return newDriver(newTrainers(), opening(dir), small).play("v .")
+}
+
+// choose moves the Graph pane's cursor to a code.
+func (d *driver) choose(code string) *driver {
+	for _, node := range d.session.Case.E.Causes() {
+		if node.Code == code {
+			d.session.Case.Select(node.ID)
+		}
+	}
+	return d.play("1")
+}
+
+// details returns what enter shows, on one line.
+func (d *driver) details() string {
+	defer d.play("esc")
+	return strings.Join(strings.Fields(strings.ReplaceAll(d.play("enter").text(), "│", "")), " ")
+}
+
+func TestTheGraphSaysWhatItRestsOn(t *testing.T) {
+	d := visitClinic(t, clinic(t), "causalmed")
+	assert.Contains(t, d.text(), "odd-ulcer (as ulcer)")
+	assert.Contains(t, d.choose("gout").details(), "older age")
+	assert.Regexp(t, `bleeding · (arrow from the data|direction unknown)`, d.choose("shock").details())
+	assert.Contains(t, d.play(",").choose("shock").details(), "anaemia through bleeding")
+	assert.Regexp(t, `(?s)● bleeding.*─[▸?]● (anaemia|shock)`, d.play("a / bleeding enter 2").text())
+}
+
+func TestRulesChangeTheGraphAndAreSaved(t *testing.T) {
+	dir := clinic(t)
+	d := visitClinic(t, dir, "causalmed")
+	c := &d.session.Case
+	edges := len(c.E.Edges)
+	d.choose("bleeding").play("f forbid space anaemia enter")
+	assert.Len(t, c.E.Edges, edges-1)
+	assert.Regexp(t, `anaemia +→independent`, d.text())
+
+	d.choose("gout").play("f leads space bleeding enter")
+	assert.Contains(t, d.text(), "◆ given by you")
+	d.play("f reverse enter")
+	assert.Contains(t, d.details(), "caused by bleeding · given by the user")
+	assert.Contains(t, d.play("u").details(), "leads to bleeding · given by the user")
+
+	rules := c.Query.Rules
+	d.choose("ulcer").play("f leads space gout enter").choose("bleeding").play("f leads space ulcer enter")
+	assert.True(t, d.session.Failed, "a cycle is refused")
+	assert.Equal(t, rules, d.play("u").session.Case.Query.Rules, "and is no step to undo")
+	assert.Equal(t, rules, d.play(", p enter").session.Case.E.Query.Rules, "rules outlast a visit")
+
+	assert.Contains(t, d.play("s k").text(), "Saved the rules")
+	saved, err := os.ReadFile(filepath.Join(dir, "knowledge.csv"))
+	require.NoError(t, err)
+	assert.Contains(t, string(saved), "my own row")
+	next := visitClinic(t, dir, "causalmed")
+	assert.Contains(t, next.choose("gout").details(), "leads to bleeding · given by the user")
+	assert.NotContains(t, next.choose("anaemia").details(), "caused by bleeding")
+	assert.NotContains(t, next.text(), "WHAT-IF")
+}
+
+func TestEachPaneSwitchesItsPartOff(t *testing.T) {
+	d := explore(teachingRun).play("v")
+	c := &d.session.Case
+	for pane, part := range []train.Parts{train.DSA, train.DSA, train.RGCN, train.Past} {
+		d.play(strconv.Itoa(pane+1) + " X")
+		assert.Equal(t, part, c.E.Query.Without)
+		assert.NotEqual(t, c.E.Before.Drugs[0].Score, c.E.Drug(c.E.Before.Drugs[0].ID).Score)
+		assert.Regexp(t, `(?s)WHAT-IF  without the .*→ .*drugs`, d.text())
+		assert.NotContains(t, d.play("X").text(), "WHAT-IF")
+	}
+	assert.Contains(t, explore(baselineRun).play("v X").text(), "X needs a model that has")
+}
+
+func TestADrugIsForOnlyWhatTheModelReliesOn(t *testing.T) {
+	dir := clinic(t)
+	blind := visitClinic(t, dir, "frequent")
+	for _, key := range []string{"1", "2", "3", "c", "v 4"} {
+		assert.Contains(t, blind.play(key).text(), "Recommended against a link: thinner, despite bleeding")
+	}
+	details := blind.play("/ antacid enter").details()
+	assert.Contains(t, details, "records only: bleeding (model 0.00")
+	assert.NotContains(t, details, "for bleeding")
+	assert.Regexp(t, `(?s)none found.*against.*⊖ bleeding`, blind.play("a / thinner enter").text())
+
+	plus := visitClinic(t, dir, "causalmed-plus").play("4 T / antacid enter")
+	assert.Regexp(t, `antacid .* for ✓bleeding`, plus.text())
+	shares := regexp.MustCompile(`Shares (.*) =(\d\.\d\d) its score`).FindStringSubmatch(plus.details())
+	require.NotNil(t, shares)
+	assert.Regexp(t, `bleeding \(records \+\d+ points\) ✓ stated`, shares[1])
+	left, _ := strconv.ParseFloat(shares[2], 64)
+	for _, text := range regexp.MustCompile(`[-+]\d\.\d\d`).FindAllString(shares[1], -1) {
+		share, _ := strconv.ParseFloat(text, 64)
+		left -= share
+	}
+	assert.InDelta(t, 0, left, 0.025, "the shares on the screen add up to the score")
+}
