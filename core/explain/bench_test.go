@@ -18,7 +18,7 @@ import (
 
 // BenchmarkTopReason trains on planted-6k, and reports how often a drug's first reason is a true cause.
 func BenchmarkTopReason(b *testing.B) {
-	cohort, _, err := records.Read(reference.Path(b, "data/cohorts/planted-6k"))
+	cohort, err := records.Load(reference.Path(b, "data/cohorts/planted-6k"))
 	require.NoError(b, err)
 	s := settings.Default()
 	for _, s.Model = range []string{"causalmed", "causalmed-plus"} {
@@ -60,4 +60,38 @@ func topReasonIsTrue(b *testing.B, r *query.Run) float64 {
 		}
 	}
 	return right / judged
+}
+
+// BenchmarkPlanted explains test visits of planted-6k one at a time, and all at once.
+func BenchmarkPlanted(b *testing.B) {
+	cohort, err := records.Load(reference.Path(b, "data/cohorts/planted-6k"))
+	require.NoError(b, err)
+	s := settings.Default()
+	s.Epochs = 1
+	for _, s.Model = range []string{"causalmed", "causalmed-plus"} {
+		r := runtest.Trained(b, cohort, s)
+		rows, next := query.Rows(r)[:1000], 0
+		visit := func() *explain.Explanation {
+			next++
+			e, err := explain.Visit(r, rows[next%len(rows)].Query)
+			require.NoError(b, err)
+			return e
+		}
+		b.Run(s.Model+"/visit", func(b *testing.B) {
+			for b.Loop() {
+				visit()
+			}
+		})
+		b.Run(s.Model+"/visit-with-reasons", func(b *testing.B) {
+			for b.Loop() {
+				_, err := explain.WithReasons(b.Context(), r, visit())
+				require.NoError(b, err)
+			}
+		})
+		b.Run(s.Model+"/accounts", func(b *testing.B) {
+			for b.Loop() {
+				require.NoError(b, explain.Accounts(b.Context(), r, r.Patients(data.Test), r.Policy(), func(explain.Account) error { return nil }))
+			}
+		})
+	}
 }

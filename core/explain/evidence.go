@@ -132,7 +132,9 @@ func (e *Explanation) addEvidence(rec record, j judge) {
 	for _, drug := range e.InPlay() {
 		drugs = append(drugs, drug.ID)
 	}
-	e.Evidence = map[Pair]Evidence{}
+	slices.SortFunc(drugs, data.Code.Compare)
+	drugs = slices.Compact(drugs)
+	e.Evidence = make(map[Pair]Evidence, len(drugs)*len(e.Order))
 	for _, node := range e.Causes() {
 		linked := Keep(j.Effects.Of(node.ID), func(x causal.Estimate) bool { return x.Linked })
 		for _, drug := range append(Each(linked, func(x causal.Estimate) data.Code { return drugCode(x.Drug) }), drugs...) {
@@ -176,9 +178,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
 	evidence.Stratified, evidence.Opposes = j.Effects.Stratified, train.Opposes(estimate)
 	evidence.Covariates = Each(j.Effects.CovariatesOf(drug.Index), func(edge causal.CovariateEdge) causal.Covariate { return edge.From })
-	for _, parent := range j.Effects.AdjustedFor(cause, drug.Index) {
-		evidence.AdjustedFor = append(evidence.AdjustedFor, query.TermOf(j.Cohort, parent))
-	}
+	evidence.AdjustedFor = Each(j.Effects.AdjustedFor(cause, drug.Index), func(parent data.Code) query.Term { return query.TermOf(j.Cohort, parent) })
 	if evidence.Removed = j.isRemoved(estimate); evidence.Removed {
 		evidence.Backdoor = j.backdoor(estimate)
 	}

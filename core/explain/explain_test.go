@@ -39,11 +39,11 @@ func reasoned(t *testing.T, r *query.Run, q query.Question) *explain.Explanation
 	return e
 }
 
-func code(t *testing.T, r *query.Run, kind data.Kind, text string) data.Code {
+func diagnosis(t *testing.T, r *query.Run, text string) data.Code {
 	t.Helper()
-	index, found := r.Cohort.Vocab[kind].Find(text)
+	index, found := r.Cohort.Vocab[data.Diagnosis].Find(text)
 	require.True(t, found, text)
-	return data.Code{Kind: kind, Index: index}
+	return data.Code{Kind: data.Diagnosis, Index: index}
 }
 
 func TestEveryModelsExplanationIsItsPrediction(t *testing.T) {
@@ -66,7 +66,7 @@ func TestEveryModelsExplanationIsItsPrediction(t *testing.T) {
 func TestTheBleedingCase(t *testing.T) {
 	r, q := bleedingCase(t, "causalmed", teaching.DefaultPatients)
 	e := visit(t, r, q)
-	enteritis, bleeding := code(t, r, data.Diagnosis, "555.9"), code(t, r, data.Diagnosis, "578.9")
+	enteritis, bleeding := diagnosis(t, r, "555.9"), diagnosis(t, r, "578.9")
 
 	t.Run("edges are in causal order and judged", func(t *testing.T) {
 		at := slices.IndexFunc(e.Edges, func(edge explain.Edge) bool { return edge.From == enteritis && edge.To == bleeding })
@@ -189,7 +189,7 @@ func TestEditsByName(t *testing.T) {
 	r, q := bleedingCase(t, "causalmed", 90)
 	edited, err := explain.WithEdits(r, q, nil, []string{"diagnosis:5789"})
 	require.NoError(t, err)
-	assert.Equal(t, []query.Edit{{Code: code(t, r, data.Diagnosis, "578.9"), Remove: true}}, edited.Edits)
+	assert.Equal(t, []query.Edit{{Code: diagnosis(t, r, "578.9"), Remove: true}}, edited.Edits)
 	for text, want := range map[string]string{"578.9": "already has it", "no such thing": "matches no code", "a": "name one"} {
 		_, err := explain.WithEdits(r, q, []string{text}, nil)
 		assert.ErrorContains(t, err, want)

@@ -100,7 +100,7 @@ func TestWhatIfsOfTheGraphAndTheModel(t *testing.T) {
 	}
 
 	t.Run("a detour passes through the code that was removed", func(t *testing.T) {
-		bleeding := code(t, r, data.Diagnosis, "578.9")
+		bleeding := diagnosis(t, r, "578.9")
 		q.Edits = []query.Edit{{Code: bleeding, Remove: true}}
 		assert.True(t, slices.ContainsFunc(visit(t, r, q).Detours, func(d explain.Detour) bool { return d.Via.ID == bleeding }))
 	})
@@ -108,7 +108,7 @@ func TestWhatIfsOfTheGraphAndTheModel(t *testing.T) {
 
 func TestTheAtlasKeepsNegativeLinksApart(t *testing.T) {
 	r, _ := bleedingCase(t, "frequent", 1500)
-	bleeding := code(t, r, data.Diagnosis, "578.9")
+	bleeding := diagnosis(t, r, "578.9")
 	entry, err := explain.Atlas(r, bleeding)
 	require.NoError(t, err)
 	require.NotEmpty(t, explain.Pairs(entry.Against).With(explain.LinkAgainst))
@@ -153,7 +153,7 @@ func TestAccountsAndTheirAgreementAreThoseOfSingleVisits(t *testing.T) {
 			top := slices.IndexFunc(a.Weights, func(w explain.Weight) bool { return w.Kind == "diagnosis" })
 			stated := false
 			if top >= 0 {
-				input := code(t, r, data.Diagnosis, a.Weights[top].Code)
+				input := diagnosis(t, r, a.Weights[top].Code)
 				value, _ := drug.Influence(input)
 				require.InDelta(t, value, a.Weights[top].Value, 1e-6)
 				stated = drug.Stated(input) == explain.IsStated
@@ -180,7 +180,7 @@ func TestAGroupedCodeKeepsItsRecordedName(t *testing.T) {
 	s.Codes.MinPatients = 1000
 	r := runtest.Trained(t, cohort, s)
 	rows := query.Rows(r)
-	node := visit(t, r, rows[0].Query).Node(code(t, r, data.Diagnosis, "G1"))
+	node := visit(t, r, rows[0].Query).Node(diagnosis(t, r, "G1"))
 	assert.Regexp(t, `\+ Gastrointestinal bleeding \(as Gut trouble\)$`, node.Label())
 
 	for _, text := range []string{"GI bleed", "578.9", "gut trouble"} {
