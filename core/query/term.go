@@ -150,8 +150,3 @@ func TermsIn(cohort *data.Cohort, visit *data.Visit, kind data.Kind) []Term {
 	}
 	return terms
 }
-
-// TermsOf spells and names the codes of one kind.
-func TermsOf(cohort *data.Cohort, kind data.Kind, indices []int32) []Term {
-	return TermsIn(cohort, &data.Visit{Codes: [data.NumKinds][]int32{indices, indices, indices}}, kind)
-}
