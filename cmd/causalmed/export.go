@@ -4,77 +4,97 @@ import (
 	"context"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"causalmed/core/explain"
 	"causalmed/core/export"
 	"causalmed/core/folder"
 	"causalmed/core/query"
+	"causalmed/data"
 )
 
+// exportRequest is what the flags of one export ask for.
+type exportRequest struct {
+	ctx    context.Context
+	run    *query.Run
+	splits []data.Split
+	budget *float64
+}
+
+// exports lists the tables of a run. One that depends on a model's set also takes --split, --decision and --ddi-budget.
+var exports = []struct {
+	name, short     string
+	bySplit, bySets bool
+	write           func(w io.Writer, x exportRequest) error
+}{
+	{"effects", "The effect of each diagnosis and procedure on each drug", false, false,
+		func(w io.Writer, x exportRequest) error { return export.Effects(x.ctx, w, x.run) }},
+	{"edges", "The cohort's causal graph, with its links to drugs", false, false,
+		func(w io.Writer, x exportRequest) error { return export.Edges(w, x.run) }},
+	{"graphs", "The edges among each visit's diagnoses and procedures", true, false,
+		func(w io.Writer, x exportRequest) error { return export.Graphs(x.ctx, w, x.run, x.splits) }},
+	{"predictions", "The score of each drug at each visit", true, true,
+		func(w io.Writer, x exportRequest) error {
+			return export.Predictions(x.ctx, w, x.run, x.splits, x.budget)
+		}},
+	{"reasons", "What each recommended or prescribed drug's score rests on", true, true,
+		func(w io.Writer, x exportRequest) error { return export.Reasons(x.ctx, w, x.run, x.splits, x.budget) }},
+	{"split", "Which patients train, validate and test", false, false,
+		func(w io.Writer, x exportRequest) error { return export.Split(w, x.run) }},
+}
+
 func newExportCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use: "export effects|graphs|predictions|curves --run DIR", Short: "Write a run's results as CSV",
+	parent := &cobra.Command{
+		Use: "export TABLE --run DIR", Short: "Write a run's results as CSV",
 		// Reached only when no known table is named.
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(*cobra.Command, []string) error {
-			return wrongCallf("say what to export: effects, graphs, predictions or curves")
+		RunE: func(command *cobra.Command, _ []string) error {
+			return wrongCallf("say what to export: %s", strings.Join(explain.Each(command.Commands(), (*cobra.Command).Name), ", "))
 		},
 	}
-	addExport(command, "effects", "The effect of each diagnosis and procedure on each drug",
-		func(ctx context.Context, w io.Writer, dir string) error {
-			r, err := query.Open(dir)
-			if err != nil {
-				return err
-			}
-			return export.Effects(ctx, w, r)
-		})
-
-	var graphSplit, predictionSplit *splitValue
-	var budget *budgetValue
-	graphSplit = splitFlag(addExport(command, "graphs", "The edges among each visit's diagnoses and procedures",
-		func(ctx context.Context, w io.Writer, dir string) error {
-			r, err := query.Open(dir)
-			if err != nil {
-				return err
-			}
-			return export.Graphs(ctx, w, r, graphSplit.splits)
-		}))
-	predictions := addExport(command, "predictions", "The score of each drug at each visit",
-		func(ctx context.Context, w io.Writer, dir string) error {
-			r, err := openModel(dir)
-			if err != nil {
-				return err
-			}
-			return export.Predictions(ctx, w, r, predictionSplit.splits, budget.rate)
-		})
-	predictionSplit, budget = splitFlag(predictions), budgetFlag(predictions)
-
-	addExport(command, "curves", "A row for each finished epoch, also of a live run", exportCurves)
-	return command
+	for _, table := range exports {
+		command := &cobra.Command{Use: table.name + " --run DIR", Short: table.short}
+		dir, out, split, budget, open := runFlag(command), outputFlag(command), &splitValue{}, &budgetValue{}, query.Open
+		if table.bySplit {
+			split = splitFlag(command)
+		}
+		if table.bySets {
+			budget, open = budgetFlag(command), decisionFlag(command).open
+		}
+		command.RunE = func(command *cobra.Command, _ []string) error {
+			return out.write("csv", func(w io.Writer) error {
+				r, err := open(*dir)
+				if err != nil {
+					return err
+				}
+				return table.write(w, exportRequest{command.Context(), r, split.splits, budget.rate})
+			})
+		}
+		parent.AddCommand(command)
+	}
+	parent.AddCommand(newExportCurvesCommand())
+	return parent
 }
 
-func addExport(parent *cobra.Command, name, short string, write func(ctx context.Context, w io.Writer, dir string) error) *cobra.Command {
-	command := &cobra.Command{Use: name + " --run DIR", Short: short}
+// newExportCurvesCommand reads only the log, so it works on a run whose files are damaged.
+func newExportCurvesCommand() *cobra.Command {
+	command := &cobra.Command{Use: "curves --run DIR", Short: "A row for each finished epoch, also of a live run"}
 	dir, out := runFlag(command), outputFlag(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		return out.write("csv", func(w io.Writer) error { return write(command.Context(), w, *dir) })
+	command.RunE = func(*cobra.Command, []string) error {
+		manifest, err := folder.ReadManifest(*dir)
+		if err != nil {
+			return err
+		}
+		status, err := folder.NewMonitor(*dir).Poll()
+		if err != nil {
+			return err
+		}
+		for _, notice := range status.Notices {
+			say(os.Stderr, notice)
+		}
+		return out.write("csv", func(w io.Writer) error { return export.Curves(w, manifest.Cohort, status.Epochs) })
 	}
-	parent.AddCommand(command)
 	return command
-}
-
-func exportCurves(_ context.Context, w io.Writer, dir string) error {
-	manifest, err := folder.ReadManifest(dir)
-	if err != nil {
-		return err
-	}
-	status, err := folder.NewMonitor(dir).Poll()
-	if err != nil {
-		return err
-	}
-	for _, notice := range status.Notices {
-		say(os.Stderr, notice)
-	}
-	return export.Curves(w, manifest.Cohort, status.Epochs)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"causalmed/core/compare"
+	"causalmed/core/explain"
 	"causalmed/core/export"
 	"causalmed/core/query"
 	"causalmed/data"
@@ -54,6 +56,9 @@ func newEvaluateCommand() *cobra.Command {
 		if card.Evaluation, err = r.Evaluate(command.Context(), split.splits, budget.rate); err != nil {
 			return err
 		}
+		if card.Reasons, err = explain.CheckReasons(command.Context(), r, split.splits...); err != nil {
+			return err
+		}
 		if *tradeOff {
 			curve, err := r.TradeOff(command.Context(), split.splits...)
 			if err != nil {
@@ -87,6 +92,29 @@ are ignored, and reported on standard error.`,
 		return out.write("csv", func(w io.Writer) error {
 			return export.Predictions(command.Context(), w, r, []data.Split{data.New}, budget.rate)
 		})
+	}
+	return command
+}
+
+func newCompareCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "compare RUN RUN...", Short: "Set runs on the same patients side by side, against the first",
+		Args: cobra.MinimumNArgs(2), ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	out, split, budget, decision := outputFlag(command), splitFlag(command), budgetFlag(command), decisionFlag(command)
+	write := out.jsonFlag(command)
+	command.RunE = func(command *cobra.Command, dirs []string) (err error) {
+		runs := make([]*query.Run, len(dirs))
+		for i, dir := range dirs {
+			if runs[i], err = decision.open(dir); err != nil {
+				return err
+			}
+		}
+		comparison, err := compare.Runs(command.Context(), runs, split.splits, budget.rate)
+		if err != nil {
+			return err
+		}
+		return write(comparison.WriteText, comparison.WriteJSON)
 	}
 	return command
 }

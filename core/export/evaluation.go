@@ -1,14 +1,16 @@
 package export
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 
+	"causalmed/core/explain"
 	"causalmed/core/folder"
 	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
+	"causalmed/train"
 	"causalmed/train/metrics"
 )
 
@@ -18,12 +20,13 @@ type Scorecard struct {
 	Splits     []data.Split
 	Budget     *float64
 	Evaluation *folder.Evaluation
-	// TradeOff may be nil.
+	// TradeOff and Reasons may be nil.
+	Reasons  *explain.Agreement
 	TradeOff *query.TradeOff
 }
 
-// summaryJSON writes the DDI figures of a cohort with no table as null, never as 0.
-type summaryJSON struct {
+// Summary writes the DDI figures of a cohort with no table as null, never as 0.
+type Summary struct {
 	metrics.Summary
 	DDIRate        *float64 `json:"ddi_rate"`
 	TrueDDIRate    *float64 `json:"true_ddi_rate"`
@@ -31,11 +34,12 @@ type summaryJSON struct {
 	DDIRateCovered *float64 `json:"ddi_rate_covered"`
 }
 
-func (s Scorecard) summary(m metrics.Summary) summaryJSON {
-	if !s.Evaluation.HasDDI {
-		return summaryJSON{Summary: m}
+// NewSummary prepares figures for JSON.
+func NewSummary(m metrics.Summary, hasDDI bool) Summary {
+	if !hasDDI {
+		return Summary{Summary: m}
 	}
-	return summaryJSON{m, &m.DDIRate, &m.TrueDDIRate, &m.DDICoverage, &m.DDIRateCovered}
+	return Summary{m, &m.DDIRate, &m.TrueDDIRate, &m.DDICoverage, &m.DDIRateCovered}
 }
 
 // SplitName is the name that a user gives some splits.
@@ -49,13 +53,12 @@ func SplitName(splits []data.Split) string {
 // WriteJSON writes the scorecard for programs.
 func (s Scorecard) WriteJSON(w io.Writer) error {
 	type bootstrapJSON struct {
-		Mean      summaryJSON `json:"mean"`
-		Deviation summaryJSON `json:"deviation"`
+		Mean      Summary `json:"mean"`
+		Deviation Summary `json:"deviation"`
 	}
-	r, e, codes, encoder := s.Run, s.Evaluation, s.Run.Familiarity(s.Splits...), json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
-		summaryJSON
+	r, e, codes := s.Run, s.Evaluation, s.Run.Familiarity(s.Splits...)
+	return JSON(w, struct {
+		Summary
 		Model              string              `json:"model"`
 		Epoch              int                 `json:"epoch"`
 		Finished           bool                `json:"finished"`
@@ -65,20 +68,23 @@ func (s Scorecard) WriteJSON(w io.Writer) error {
 		VisitsWithoutDrugs int                 `json:"visits_without_drugs"`
 		UnseenShare        float64             `json:"unseen_share"`
 		TooRareShare       float64             `json:"too_rare_share"`
+		Decision           train.Decision      `json:"decision"`
+		Rule               string              `json:"rule"`
 		Threshold          float64             `json:"threshold"`
 		Budget             *float64            `json:"ddi_budget"`
 		Price              float64             `json:"ddi_price"`
 		Bootstrap          bootstrapJSON       `json:"bootstrap"`
 		Calibration        metrics.Calibration `json:"calibration"`
 		TradeOff           *query.TradeOff     `json:"trade_off,omitempty"`
+		Reasons            *explain.Agreement  `json:"stated_reasons,omitempty"`
 		Notices            []string            `json:"notices"`
 		Synthetic          bool                `json:"synthetic"`
 		Notice             string              `json:"notice"`
 	}{
-		s.summary(e.Summary), r.Manifest.Settings.Model, r.Epoch, r.Final,
+		NewSummary(e.Summary, e.HasDDI), r.Manifest.Settings.Model, r.Epoch, r.Final,
 		SplitName(s.Splits), e.Patients, e.Visits, e.VisitsWithoutDrugs, codes.UnseenShare(), codes.TooRareShare(),
-		e.Policy.Threshold, s.Budget, e.Policy.Price,
-		bootstrapJSON{s.summary(e.Bootstrap.Mean), s.summary(e.Bootstrap.Deviation)}, e.Calibration, s.TradeOff,
+		r.Decision(), cmp.Or(string(e.Policy.Rule), "model"), e.Policy.Threshold, s.Budget, e.Policy.Price,
+		bootstrapJSON{NewSummary(e.Bootstrap.Mean, e.HasDDI), NewSummary(e.Bootstrap.Deviation, e.HasDDI)}, e.Calibration, s.TradeOff, s.Reasons,
 		append([]string{}, r.Notices()...), r.Cohort.About.Synthetic, render.Notice(r.Cohort.About.Synthetic),
 	})
 }
@@ -102,7 +108,7 @@ func (s Scorecard) write(w io.Writer, parts ...func(*render.Section)) error {
 
 func (s Scorecard) metrics(section *render.Section) {
 	r, e := s.Run, s.Evaluation
-	section.Say(fmt.Sprintf("%s on %s, epoch %d, threshold %.2f", r.Manifest.Settings.Model, r.Cohort.About.Title, r.Epoch, e.Policy.Threshold))
+	section.Say(fmt.Sprintf("%s on %s, epoch %d, %s", r.Manifest.Settings.Model, r.Cohort.About.Title, r.Epoch, s.rule()))
 	if s.Budget != nil {
 		section.Say(render.Join("; ", fmt.Sprintf("DDI budget %g, held on validation patients by a price of %.4f per pair", *s.Budget, e.Policy.Price),
 			render.When(e.PartlyCovered(), render.Coverage(e.DDICoverage))))
@@ -123,9 +129,22 @@ func (s Scorecard) metrics(section *render.Section) {
 	}
 	t.Notes = []string{
 		"Bootstrap: the mean ± deviation of the paper's ten draws of 80% of the patients.",
-		render.When(e.AvgMeds < 1, "Few scores reach the threshold. Train for more epochs, or try causalmed-plus, which chooses its own."),
+		render.When(e.AvgMeds < 1 && r.Decision() == train.Fixed, "Few scores reach the threshold. Train for more epochs, or evaluate with --decision tuned."),
 	}
-	section.Add(t, render.List(r.Notices()))
+	section.Add(t)
+	if a := s.Reasons; a != nil {
+		section.Say(fmt.Sprintf("The top diagnosis is a stated reason for %.1f%% of %s, at visits with two or more diagnoses.", 100*a.Share, render.Count(a.Drugs, "prescribed drug")))
+	}
+	section.Add(render.List(r.Notices()))
+}
+
+func (s Scorecard) rule() string {
+	switch policy, tuned := s.Evaluation.Policy, render.When(s.Run.Decision() == train.Tuned, "tuned "); {
+	case policy.Rule == train.BySize:
+		return "tuned: the set size of highest expected Jaccard"
+	default:
+		return fmt.Sprintf("%sthreshold %.2f", tuned, policy.Threshold)
+	}
 }
 
 func (s Scorecard) calibration(section *render.Section) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
@@ -13,6 +14,7 @@ import (
 	"causalmed/core/study/findings"
 	"causalmed/data"
 	"causalmed/data/disk"
+	"causalmed/data/importer"
 )
 
 // MaxSeeds bounds the runs of one configuration.
@@ -44,6 +46,10 @@ func (p *Plan) jobs() []job { return p.requests().jobs(p.catalog, p.base.Trainin
 func NewPlan(dir string, cohort *data.Cohort, config settings.Config, names []string, seeds int) (p *Plan, err error) {
 	p = &Plan{dir: dir, names: names, seeds: findings.Seeds{First: config.Seed, Count: seeds}}
 	config.Model, config.Seed = referenceModel, settings.Default().Seed
+	// The paper's cohort is studied with the paper's search.
+	if cohort.About.Preset == importer.PaperPreset && !slices.Contains(config.Chosen, "discovery.search") {
+		config.Discovery.Search = "visit"
+	}
 	if _, err := p.existingIndex(); err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"causalmed/core/study/similarity"
 	"causalmed/data"
 	"causalmed/data/disk"
+	"causalmed/train"
 )
 
 // Report measures the runs in dir. It covers
@@ -121,7 +122,14 @@ func measure(ctx context.Context, dir string, mined folder.Manifest, training se
 	if err != nil {
 		return outcome, err
 	}
-	return findings.Run{Note: r.MoleculeNotice(), Test: noise.NewSample(test.PerPatient), Epochs: status.Epochs, EndedOnBest: r.Epoch > 1 && r.Epoch == training.Epochs}, nil
+	tuned, err := r.WithDecision(train.Tuned).Evaluate(ctx, []data.Split{data.Test}, nil)
+	if err != nil {
+		return outcome, err
+	}
+	return findings.Run{
+		Note: r.MoleculeNotice(), Test: noise.NewSample(test.PerPatient), Tuned: noise.NewSample(tuned.PerPatient),
+		Epochs: status.Epochs, EndedOnBest: r.Epoch > 1 && r.Epoch == training.Epochs,
+	}, nil
 }
 
 // measureSimilarity keeps its result in the folder, since a large cohort takes minutes.

@@ -42,7 +42,12 @@ func optional(value float64, found bool) string {
 func (r *Report) csv() []byte {
 	var records []record
 	for _, c := range r.Comparisons {
-		records = append(records, r.comparisonRecords(c)...)
+		for _, c := range c.byEachRule() {
+			for _, record := range r.comparisonRecords(c) {
+				record.metric = render.When(c.tuned, "tuned_") + record.metric
+				records = append(records, record)
+			}
+		}
 		if c.Curves {
 			records = append(records, c.curveRecords()...)
 		}
@@ -64,7 +69,7 @@ func (r *Report) comparisonRecords(c Comparison) []record {
 	var records []record
 	for _, row := range c.Rows {
 		for _, m := range columns {
-			line := record{study: c.Name, row: row.Label, metric: m.Key, n: strconv.Itoa(row.finished()), published: optional(r.published(row.Label, m))}
+			line := record{study: c.Name, row: row.Label, metric: m.Key, n: strconv.Itoa(row.finished()), published: optional(r.published(c, row.Label, m))}
 			if r.lacks(row, m) == "" {
 				estimate := row.estimate(m.Of)
 				line.mean, line.deviation = number(estimate.Mean), number(estimate.Deviation)
@@ -81,7 +86,7 @@ func (r *Report) comparisonRecords(c Comparison) []record {
 			records = append(records, record{study: c.Name, row: row.Label, metric: coverage.Key, n: strconv.Itoa(row.finished()), mean: number(row.estimate(coverage.Of).Mean)})
 		}
 	}
-	if test, found := c.anyTest(); found && r.Cohort.HasDDI {
+	if test, found := c.anyTest(); found && r.Cohort.HasDDI && !c.tuned {
 		records = append(records, record{study: c.Name, row: prescribed, metric: ddiRate.Key, mean: number(test.TrueDDIRate)})
 	}
 	return records

@@ -24,11 +24,14 @@ func (r *Report) document() *render.Document {
 	for _, c := range r.Comparisons {
 		s := d.Section(c.Title)
 		s.Say(r.text(c)...)
-		s.Add(r.figuresTable(c), r.gapsTable(c))
+		for _, c := range c.byEachRule() {
+			s.Add(r.figuresTable(c), r.gapsTable(c))
+			if !c.Curves {
+				s.Add(r.figure(s, c.Name+render.When(c.tuned, "-tuned"), 3*len(c.Rows)/2+4, r.gapPanels(c), c.gapsLegend()))
+			}
+		}
 		if c.Curves {
 			s.Add(c.curvesTable(), r.figure(s, c.Name, chartRows, c.curvePanels(), fmt.Sprintf("Means over %s, with a band of one standard deviation.", c.Seeds)))
-		} else {
-			s.Add(r.figure(s, c.Name, 3*len(c.Rows)/2+4, r.gapPanels(c), c.gapsLegend()))
 		}
 	}
 	if r.Similarity != nil {
@@ -84,6 +87,8 @@ func blocksOf[B render.Block](d *render.Document) iter.Seq[B] {
 var method = []string{
 	"Each run is measured on the test patients at its best validation epoch. A figure is the mean ± the standard deviation over seeds. " +
 		"A model that uses no seed runs once, and has no deviation. The row called prescribed is the real prescriptions.",
+	"The fixed rule is each model's published one: a threshold, or its decoder. causalmed-plus has none, and is tuned in both tables. " +
+		"The tuned rule is the best on validation patients among the fixed one, every threshold, and the set size of highest expected Jaccard. Only the tuned tables compare like with like.",
 	english.Sprintf("A gap is a row's mean less that of causalmed, ± the margin of its 95%% interval. The margin has two parts, added in quadrature. "+
 		"The patients' part is Student's t times the standard error from a paired bootstrap, in which all runs share %d resamples of the test patients. "+
 		"The seeds' part is the t interval of the gaps seed by seed.", noise.Rounds),
@@ -120,7 +125,7 @@ func (c Comparison) gapsLegend() string {
 	if c.Seeds.Count == 1 {
 		intervals += " for the patients alone"
 	}
-	return fmt.Sprintf("Gaps to %s on test patients, %s. Lines are %s, and an open circle is within noise.", c.Rows[0].Label, c.Seeds, intervals)
+	return fmt.Sprintf("Gaps to %s on test patients, %s, %s. Lines are %s, and an open circle is within noise.", c.Rows[0].Label, c.rule(), c.Seeds, intervals)
 }
 
 func (r *Report) text(c Comparison) []string {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"causalmed/core/explain"
 	"causalmed/core/folder"
 	"causalmed/core/settings"
 	"causalmed/core/study/noise"
@@ -44,6 +45,29 @@ type Comparison struct {
 	Topic
 	Seeds Seeds
 	Rows  []Row
+	// tuned marks a copy whose runs have their Tuned figures as Test.
+	tuned bool
+}
+
+// byEachRule returns the comparison as it stands, and again under the tuned rule.
+func (c Comparison) byEachRule() []Comparison {
+	tuned := c
+	tuned.tuned = true
+	tuned.Rows = explain.Each(c.Rows, func(row Row) Row {
+		row.Runs = explain.Each(row.Runs, func(run Run) Run {
+			run.Test = run.Tuned
+			return run
+		})
+		return row
+	})
+	return []Comparison{c, tuned}
+}
+
+func (c Comparison) rule() string {
+	if c.tuned {
+		return "tuned rule"
+	}
+	return "fixed rule"
 }
 
 // Row is one configuration, with a run for each seed, or only one if it uses no seed.
@@ -57,9 +81,10 @@ type Run struct {
 	Name    string
 	Problem error
 	// Note is what a reader should know of the model on this cohort, if anything.
-	Note   string
-	Test   noise.Sample
-	Epochs []folder.Epoch
+	Note string
+	// Test is measured by the model's own decision rule, and Tuned by the best on validation patients.
+	Test, Tuned noise.Sample
+	Epochs      []folder.Epoch
 	// EndedOnBest says that the last of several epochs was the best.
 	EndedOnBest bool
 }
@@ -169,9 +194,9 @@ func (c Comparison) anyTest() (noise.Sample, bool) {
 func (r *Report) paper() *published.Cohort { return published.For(r.Cohort.About) }
 
 // published returns the paper's figure for a row, if the cohort may be compared with it.
-func (r *Report) published(label string, m metric) (float64, bool) {
+func (r *Report) published(c Comparison, label string, m metric) (float64, bool) {
 	column := slices.IndexFunc(columns, func(c metric) bool { return c.Key == m.Key })
-	if paper := r.paper(); paper != nil && column >= 0 && column < len(paper.Rows[label]) {
+	if paper := r.paper(); paper != nil && !c.tuned && column >= 0 && column < len(paper.Rows[label]) {
 		return paper.Rows[label][column], true
 	}
 	return 0, false

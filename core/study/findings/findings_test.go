@@ -40,7 +40,7 @@ func row(label string, seeds int, level float64) findings.Row {
 		for i := range epochs {
 			epochs[i].TrainJaccard, epochs[i].Validation.Jaccard = level+float64(i+seed)/50, level+float64(i)/100
 		}
-		r.Runs = append(r.Runs, findings.Run{Name: fmt.Sprint(label, "-seed-", seed+1), Test: noise.NewSample(patients), Epochs: epochs, EndedOnBest: label == "micron"})
+		r.Runs = append(r.Runs, findings.Run{Name: fmt.Sprint(label, "-seed-", seed+1), Test: noise.NewSample(patients), Tuned: noise.NewSample(patients[:30]), Epochs: epochs, EndedOnBest: label == "micron"})
 	}
 	return r
 }
@@ -100,7 +100,7 @@ func TestOtherCohortsGetNoPublishedFigures(t *testing.T) {
 	r := example(3)
 	r.Cohort.Source, r.Cohort.Synthetic = "mimic3", true
 	files := render(t, r)
-	assert.Len(t, files, 7)
+	assert.Len(t, files, 8)
 	for name, content := range files {
 		assert.NotRegexp(t, `0\.5389|48\.8%|0\.488000|MIMIC`, content, name)
 		assert.Contains(t, content, "Synthetic data. For research and teaching", name)

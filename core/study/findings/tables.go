@@ -45,13 +45,13 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 		return t.Add(append([]string{label}, explain.Each(columns, cell)...)...)
 	}
 	addPublished := func(label string) {
-		if _, found := r.published(label, jaccard); found {
+		if _, found := r.published(c, label, jaccard); found {
 			doubtful := slices.Contains(published.OtherProtocol, label)
 			if doubtful {
 				t.Notes = []string{"* Probably measured under another protocol: on other visits, or another split."}
 			}
 			add("published"+render.When(doubtful, "*"), func(m metric) string {
-				value, found := r.published(label, m)
+				value, found := r.published(c, label, m)
 				return render.When(found, render.Fixed(value, m.Decimals))
 			}).Indented = true
 		}
@@ -61,7 +61,7 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 		addPublished(row.Label)
 	}
 	if test, found := c.anyTest(); found {
-		t.Caption = english.Sprintf("On %d test patients, with %s", test.Patients, c.Seeds)
+		t.Caption = english.Sprintf("On %d test patients, with %s, by the %s", test.Patients, c.Seeds, c.rule())
 		if coverage := render.Coverage(c.leastCoverage()); r.Cohort.HasDDI && coverage != "" {
 			t.Notes = append(t.Notes, "A pair that the DDI table does not cover counts as not interacting. For the least covered row, "+coverage+".")
 		}
@@ -73,7 +73,7 @@ func (r *Report) figuresTable(c Comparison) *render.Table {
 }
 
 func (r *Report) gapsTable(c Comparison) *render.Table {
-	t := newTable("Gaps to "+c.Rows[0].Label+", with the margins of their 95% intervals", "Model")
+	t := newTable("Gaps to "+c.Rows[0].Label+" by the "+c.rule()+", with the margins of their 95% intervals", "Model")
 	for _, m := range headline {
 		t.Columns = append(t.Columns, render.Word(m.Short+" gap"), render.Word("Verdict"))
 	}
