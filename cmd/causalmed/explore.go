@@ -43,7 +43,7 @@ func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 		if !*detach && !hasTerminal() {
 			return needsTerminal(*cohortDir)
 		}
-		runDir, err := prepareRun(*cohortDir, *dir, config)
+		runDir, err := prepareRun(*cohortDir, *dir, config, "")
 		if err != nil {
 			return err
 		}

@@ -29,6 +29,9 @@ func openModel(dir string) (*query.Run, error) {
 
 // withNewPatients puts another cohort's patients before a run's model, and reports their unseen codes.
 func withNewPatients(ctx context.Context, r *query.Run, cohortDir string) (*query.Run, error) {
+	if r.Given != nil {
+		return nil, fmt.Errorf("%s holds another program's scores, so only that program can score new patients", r.Dir)
+	}
 	cohort, err := loadCohort(cohortDir)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ or does nothing if that run is finished. It overwrites nothing else.`,
 		if err != nil {
 			return err
 		}
-		if _, err := prepareRun(*cohortDir, *dir, config); err != nil {
+		if _, err := prepareRun(*cohortDir, *dir, config, ""); err != nil {
 			return err
 		}
 		return how.train(command.Context(), *dir, config.Threads)
@@ -73,8 +73,9 @@ func newStopCommand() *cobra.Command {
 }
 
 // prepareRun creates the run of a cohort and settings, or finds it, and returns
-// its folder: dir, or without one its place in the user's data folder.
-func prepareRun(cohortDir, dir string, config settings.Config) (string, error) {
+// its folder: dir, or without one its place in the user's data folder. With a
+// table of scores, the run is of those.
+func prepareRun(cohortDir, dir string, config settings.Config, scores string) (string, error) {
 	cohort, err := loadCohort(cohortDir)
 	if err != nil {
 		return "", err
@@ -86,11 +87,17 @@ func prepareRun(cohortDir, dir string, config settings.Config) (string, error) {
 	if plan.ReadFrom(cohortDir); dir == "" {
 		dir = plan.DefaultDir()
 	}
-	notices, err := plan.Create(dir)
+	var notices []string
+	if scores != "" {
+		if notices, err = plan.TakeScores(scores); err != nil {
+			return "", err
+		}
+	}
+	kept, err := plan.Create(dir)
 	if err != nil {
 		return "", err
 	}
-	for _, notice := range notices {
+	for _, notice := range append(notices, kept...) {
 		say(os.Stderr, notice)
 	}
 	// The list of runs is a convenience, and a batch node's home may be read-only.

@@ -38,7 +38,7 @@ func (m *Manifest) commitCheckpoints(dir string) error {
 // forgetDamaged takes missing and corrupt files out of the manifest, and says
 // which they were. Training is deterministic, so it then rebuilds them as they were.
 func (m *Manifest) forgetDamaged(dir string) (notices []string, err error) {
-	names := []string{CohortFile, GraphsFile, EffectsFile}
+	names := []string{CohortFile, ScoresFile, GraphsFile, EffectsFile}
 	for _, epoch := range []*Epoch{m.Best, m.Last} {
 		if epoch != nil {
 			names = append(names, CheckpointFile(epoch.Number))
@@ -49,7 +49,7 @@ func (m *Manifest) forgetDamaged(dir string) (notices []string, err error) {
 			continue
 		}
 		_, err := m.read(dir, name)
-		if damage, damaged := errors.AsType[*DamageError](err); damaged && name != CohortFile {
+		if damage, damaged := errors.AsType[*DamageError](err); damaged && !isInput(name) {
 			notices = append(notices, fmt.Sprintf("%s %s, so it is being rebuilt", name, damage.Cause))
 			delete(m.Files, name)
 		} else if err != nil {

@@ -30,7 +30,7 @@ func (m *Manifest) ID() string {
 		departures = append(departures, d.Key+"="+d.Is)
 	}
 	slices.Sort(departures)
-	return digest(fmt.Appendf(nil, "%s %q", m.Cohort.Fingerprint, departures))[:10]
+	return digest(fmt.Appendf(nil, "%s%s %q", m.Cohort.Fingerprint, m.Files[ScoresFile], departures))[:10]
 }
 
 // Find returns the run in dir, or nil if dir is vacant. Anything else there is an error.
@@ -41,16 +41,24 @@ func Find(dir string) (*Manifest, error) {
 			return nil, disk.CheckVacant(dir, lockFile)
 		}
 		// A create that was cut short leaves its lock, and perhaps some files.
-		return nil, disk.CheckVacant(dir, lockFile, CohortFile, GraphsFile, EffectsFile, manifestFile, disk.Drafts)
+		return nil, disk.CheckVacant(dir, lockFile, CohortFile, ScoresFile, GraphsFile, EffectsFile, manifestFile, disk.Drafts)
 	}
 	return &existing, err
 }
 
-// Create makes a vacant dir a run of a stored cohort. It returns the run that is
+// Inputs holds, by name, the files that training cannot rebuild: the cohort, and any scores of another program.
+type Inputs map[string][]byte
+
+// Create makes a vacant dir a run of the given inputs. It returns the run that is
 // then there, which may be an earlier one or that of a process that was quicker.
-func Create(dir string, manifest Manifest, cohort []byte) (*Manifest, error) {
+func Create(dir string, manifest Manifest, inputs Inputs) (*Manifest, error) {
 	manifest.Files = map[string]string{}
-	return create(dir, &manifest, func() error { return manifest.add(dir, CohortFile, cohort) })
+	return create(dir, &manifest, func() (err error) {
+		for name, content := range inputs {
+			err = cmp.Or(err, manifest.add(dir, name, content))
+		}
+		return err
+	})
 }
 
 // Derive creates in dir a run that trains differently on the cohort, graphs and
@@ -85,20 +93,22 @@ func Derive(dir, base string, training settings.Training) error {
 		return nil
 	})
 	if err == nil && existing.ID() != manifest.ID() {
-		return &OccupiedError{dir, "run", existing.Settings.Differences(s)}
+		return &OccupiedError{Dir: dir, Holds: "run", Differences: existing.Settings.Differences(s)}
 	}
 	return err
 }
 
 // OccupiedError refuses a run or a study that has other settings or, if it has none, other records.
 type OccupiedError struct {
-	Dir, Holds  string
+	Dir, Holds string
+	// Of names the inputs that differ, if not the records.
+	Of          string
 	Differences settings.Differences
 }
 
 func (e *OccupiedError) Error() string {
 	return fmt.Sprintf("%s holds a different %s (%s), which will not be overwritten: choose another folder",
-		e.Dir, e.Holds, cmp.Or(e.Differences.String(), "it was made from other records"))
+		e.Dir, e.Holds, cmp.Or(e.Differences.String(), "it was made from other "+cmp.Or(e.Of, "records")))
 }
 
 // create lets fill write the first files of a new run and commits its manifest.
@@ -126,13 +136,18 @@ func create(dir string, manifest *Manifest, fill func() error) (*Manifest, error
 	return manifest, manifest.commit(dir)
 }
 
-// RestoreCohort puts back the one file that training cannot rebuild, if it is damaged.
-func (m *Manifest) RestoreCohort(dir string, cohort []byte) error {
-	if _, err := m.read(dir, CohortFile); !IsDamage(err) {
-		return err
+// Restore puts back those of a run's inputs that are damaged.
+func (m *Manifest) Restore(dir string, inputs Inputs) error {
+	for name, content := range inputs {
+		_, err := m.read(dir, name)
+		if IsDamage(err) && m.Matches(name, content) {
+			err = m.add(dir, name, content)
+		} else if IsDamage(err) {
+			err = fmt.Errorf("%s is damaged, and these records are not stored as it was: restore it from a copy, or train into a new folder", filepath.Join(dir, name))
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if !m.Matches(CohortFile, cohort) {
-		return fmt.Errorf("%s is damaged, and these records are not stored as it was: restore it from a copy, or train into a new folder", filepath.Join(dir, CohortFile))
-	}
-	return m.add(dir, CohortFile, cohort)
+	return nil
 }

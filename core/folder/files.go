@@ -17,6 +17,7 @@ import (
 const (
 	manifestFile     = "manifest.json"
 	CohortFile       = "cohort.safetensors"
+	ScoresFile       = "scores.safetensors"
 	GraphsFile       = "graphs.safetensors"
 	EffectsFile      = "effects.safetensors"
 	checkpointFormat = "epoch-%04d.safetensors"
@@ -48,8 +49,8 @@ type DamageError struct {
 
 func (e *DamageError) Error() string {
 	remedy := "`causalmed resume --run` on this folder rebuilds it"
-	if e.File == CohortFile {
-		remedy = "the `causalmed train` command that made the run restores it"
+	if isInput(e.File) {
+		remedy = "the command that made the run restores it"
 	}
 	return fmt.Sprintf("%s %s: %s", filepath.Join(e.Dir, e.File), e.Cause, remedy)
 }
@@ -97,3 +98,5 @@ func IsDamage(err error) bool {
 
 // Matches reports whether content is, byte for byte, the named file of the run.
 func (m *Manifest) Matches(name string, content []byte) bool { return digest(content) == m.Files[name] }
+
+func isInput(name string) bool { return name == CohortFile || name == ScoresFile }

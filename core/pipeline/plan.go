@@ -2,13 +2,16 @@ package pipeline
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
 	"causalmed/core/folder"
+	"causalmed/core/scores"
 	"causalmed/core/settings"
 	"causalmed/core/store"
 	"causalmed/data"
+	"causalmed/train/models"
 )
 
 // Plan is a run that has no folder yet: a cohort and settings.
@@ -16,7 +19,7 @@ type Plan struct {
 	records  *data.Cohort
 	config   settings.Config
 	manifest folder.Manifest
-	stored   []byte
+	inputs   folder.Inputs
 }
 
 // NewPlan checks the settings and splits the cohort.
@@ -32,7 +35,7 @@ func NewPlan(records *data.Cohort, config settings.Config) (*Plan, error) {
 		About: split.About, Fingerprint: split.Fingerprint(),
 		Patients: len(split.Patients), Visits: split.Visits(), HasDDI: split.DDI != nil,
 	}
-	return &Plan{records, config, folder.NewManifest(info, config.Settings), stored}, nil
+	return &Plan{records, config, folder.NewManifest(info, config.Settings), folder.Inputs{folder.CohortFile: stored}}, nil
 }
 
 func prepare(records *data.Cohort, s settings.Settings) (split *data.Cohort, stored []byte, err error) {
@@ -49,18 +52,34 @@ func prepare(records *data.Cohort, s settings.Settings) (split *data.Cohort, sto
 // Create makes dir the planned run. If it is that run already, Create keeps it;
 // it never overwrites anything else. The notices are for the user.
 func (p *Plan) Create(dir string) (notices []string, err error) {
-	existing, err := folder.Create(dir, p.manifest, p.stored)
+	existing, err := folder.Create(dir, p.manifest, p.inputs)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := p.recognise(dir, existing)
-	if err != nil {
+	inputs := maps.Clone(p.inputs)
+	if inputs[folder.CohortFile], err = p.recognise(dir, existing); err != nil {
 		return nil, err
 	}
 	if kept := existing.Settings.Differences(p.config.Settings); len(kept) > 0 {
 		notices = append(notices, fmt.Sprintf("%s keeps the tables and the defaults that it was made with (%s): train into a new folder for today's", dir, kept))
 	}
-	return notices, existing.RestoreCohort(dir, stored)
+	return notices, existing.Restore(dir, inputs)
+}
+
+// TakeScores plans a run whose answers are those of another program, in the table at path.
+func (p *Plan) TakeScores(path string) (notices []string, err error) {
+	split, err := store.DecodeCohort(p.inputs[folder.CohortFile])
+	if err != nil {
+		return nil, err
+	}
+	given, notices, err := scores.Read(path, split)
+	if err != nil {
+		return nil, err
+	}
+	p.config.Model = models.External
+	p.manifest = folder.NewManifest(p.manifest.Cohort, p.config.Settings)
+	p.inputs[folder.ScoresFile], err = store.EncodeScores(given)
+	return notices, err
 }
 
 // ReadFrom notes where the records came from, unless the path is empty.
@@ -96,8 +115,11 @@ func (p *Plan) recognise(dir string, existing *folder.Manifest) ([]byte, error) 
 	switch {
 	case len(refusal.Differences) > 0:
 		return nil, refusal
+	case existing.Has(folder.ScoresFile) && !existing.Matches(folder.ScoresFile, p.inputs[folder.ScoresFile]):
+		refusal.Of = "records or scores"
+		return nil, refusal
 	case existing.Cohort.Fingerprint == p.manifest.Cohort.Fingerprint:
-		return p.stored, nil
+		return p.inputs[folder.CohortFile], nil
 	}
 
 	records := p.records

@@ -3,6 +3,7 @@
 package query
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/folder"
+	"causalmed/core/store"
 	"causalmed/data"
 	"causalmed/train"
 )
@@ -103,7 +105,7 @@ func (r *Run) with(manifest folder.Manifest) (*Run, error) {
 		next = *r
 	}
 	next.Manifest, next.Final = manifest, manifest.Test != nil
-	switch err := next.loadRecords(); {
+	switch err := cmp.Or(next.loadRecords(), next.loadGiven()); {
 	case err != nil:
 		return nil, err
 	case manifest.Best == nil || next.CheckMined() != nil:
@@ -123,4 +125,11 @@ func (r *Run) Index() *Index {
 		r.index.Store(x)
 	}
 	return x
+}
+
+func (r *Run) loadGiven() (err error) {
+	if r.Given == nil && r.Manifest.Has(folder.ScoresFile) {
+		r.Given, err = folder.Load(&r.Manifest, r.Dir, folder.ScoresFile, store.DecodeScores)
+	}
+	return err
 }

@@ -62,12 +62,13 @@ func Original() Settings {
 
 // Check returns an error that names each setting out of range.
 func (s Settings) Check() error {
-	return errors.Join(valid.OneOf("model", s.Model, models.Names()...), s.Training.Check(), s.Split.Check(), s.Codes.Check(), s.Causal.Check())
+	return errors.Join(valid.OneOf("model", s.Model, append(models.Names(), models.External)...),
+		s.Training.Check(), s.Split.Check(), s.Codes.Check(), s.Causal.Check())
 }
 
 // Check returns an error that names each setting out of range.
 func (c Config) Check() error {
-	return errors.Join(c.Settings.Check(), valid.Between("threads", c.Threads, 0, 1024))
+	return errors.Join(cmp.Or(valid.OneOf("model", c.Model, models.Names()...), c.Settings.Check()), valid.Between("threads", c.Threads, 0, 1024))
 }
 
 // Threads turns a setting of 0 into the number of cores.
