@@ -35,7 +35,7 @@ func Curves(w io.Writer, cohort folder.CohortInfo, epochs []folder.Epoch) error 
 	}
 	addLosses(train.LossColumns[1:])
 	columns = append(columns,
-		column{"threshold", func(e folder.Epoch) string { return number(e.Threshold) }},
+		column{"threshold", func(e folder.Epoch) string { return render.When(e.Rule != train.BySize, number(e.Threshold)) }},
 		// Format 1 did not measure it.
 		column{"val_ddi_coverage", func(e folder.Epoch) string {
 			return render.When(e.Validation.DDICoverage > 0, number(e.Validation.DDICoverage))

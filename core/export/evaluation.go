@@ -142,6 +142,8 @@ func (s Scorecard) rule() string {
 	switch policy, tuned := s.Evaluation.Policy, render.When(s.Run.Decision() == train.Tuned, "tuned "); {
 	case policy.Rule == train.BySize:
 		return "tuned: the set size of highest expected Jaccard"
+	case policy.Rule == train.ByModel && s.Run.ChoosesItsOwnSet():
+		return "its own sets"
 	default:
 		return fmt.Sprintf("%sthreshold %.2f", tuned, policy.Threshold)
 	}

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 
 	"causalmed/data"
@@ -21,11 +22,12 @@ func (external) Tensors() []train.Tensor { return nil }
 
 func (external) Fit(ctx context.Context, _ *train.Task, _ int) error { return ctx.Err() }
 
-func (e external) Predict(histories []train.History) []train.Prediction {
-	return scoreEach(histories, func(history train.History, visit int) []float32 {
-		if given := history[visit].Given; given != nil {
-			return given.Scores
+func (e external) Predict(histories []train.History) (predictions []train.Prediction) {
+	unscored := &train.Prediction{Scores: make([]float32, e.drugs)}
+	for _, history := range histories {
+		for _, visit := range history {
+			predictions = append(predictions, *cmp.Or(visit.Given, unscored))
 		}
-		return make([]float32, e.drugs)
-	})
+	}
+	return predictions
 }
