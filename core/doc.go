@@ -1,9 +1,8 @@
 // Package core is the API that both front ends call. Data flows through its
 // sub-packages once, left to right:
 //
-//	settings -> run (stored by store) -> explain -> report
-//	                                  -> export
-//	                                  -> study
+//	settings -> pipeline -> folder -> query -> explain -> render -> report
+//	                                        -> audit, compare, export, study
 //
 // None of them knows of the terminal.
 package core
