@@ -75,6 +75,7 @@ func (d *descent) runEpoch(ctx context.Context, epoch int, onStep func(Step)) (T
 	d.shuffle(epoch)
 	workers := newCrew(len(d.tapes))
 	defer workers.dismiss()
+	d.shared.Kernel = d.tapes[0].Kernel.Spread(len(d.tapes), workers.run)
 	differentiate, update := d.differentiate, d.update // bound once, as binding allocates
 
 	optimizer := d.settings.Optimizer

@@ -11,9 +11,7 @@ func inverseDeviation[F kernel.Float](variance F) F { return F(1 / math.Sqrt(flo
 
 func (t *Tape[F]) ones(n int) []F {
 	ones := t.floats.take(n)
-	for i := range ones {
-		ones[i] = 1
-	}
+	fill(ones, []F{1})
 	return ones
 }
 
@@ -133,9 +131,7 @@ func (v *Value[F]) bands(yield func(from, to int) bool) {
 // tile repeats a row to fill a band.
 func (t *Tape[F]) tile(row []F) []F {
 	band := t.floats.take(bandRows * len(row))
-	for i := range bandRows {
-		copy(band[i*len(row):], row)
-	}
+	fill(band, row)
 	return band
 }
 

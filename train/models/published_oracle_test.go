@@ -215,6 +215,7 @@ func TestGINMatchesItsOracle(t *testing.T) {
 	}
 	var graph nn.GINGraph[float64]
 	var bonds []nn.Bond
+	var kinds [][3]int32
 	var want numbers
 	for i, molecule := range o.Molecules {
 		first := int32(graph.Atoms.Rows())
@@ -222,8 +223,12 @@ func TestGINMatchesItsOracle(t *testing.T) {
 			addAtom(&graph.Atoms, atom)
 		}
 		for _, bond := range molecule.Bonds {
-			bonds = append(bonds, nn.Bond{A: first + bond[0], B: first + bond[1], Kind: int32(len(bonds))})
-			addBond(&graph.Bonds, bond[2:])
+			features := [3]int32(bond[2:])
+			if !slices.Contains(kinds, features) {
+				kinds = append(kinds, features)
+				addBond(&graph.Bonds, bond[2:])
+			}
+			bonds = append(bonds, nn.Bond{A: first + bond[0], B: first + bond[1], Kind: int32(slices.Index(kinds, features))})
 		}
 		want = append(want, o.Expected.Molecules[i].X...)
 	}

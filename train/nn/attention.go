@@ -2,7 +2,6 @@ package nn
 
 import (
 	"fmt"
-	"math"
 
 	"causalmed/train/autograd"
 	"causalmed/train/kernel"
@@ -78,35 +77,26 @@ func (a Attention[F]) Forward(t *autograd.Tape[F], x *autograd.Value[F], memory 
 	return a.Out.Forward(t, found)
 }
 
-// FeedForward is two layers around a ReLU. The hidden units are held in slabs,
-// whose weights stay in the first-level cache while a product runs.
+// FeedForward is two layers around a ReLU.
 type FeedForward[F kernel.Float] struct {
-	In   []Linear[F]
-	Out  []*autograd.Param[F]
-	Bias *autograd.Param[F]
+	Slabs []autograd.Slab[F]
+	Bias  *autograd.Param[F]
 }
 
 // NewFeedForward returns layers from the width to so many hidden units, and back.
 func NewFeedForward[F kernel.Float](params *autograd.Params[F], name string, width, hidden int) FeedForward[F] {
-	const slab = 128
-	bound := 1 / math.Sqrt(float64(hidden))
-	f := FeedForward[F]{Bias: params.New(name+".bias", 1, width, bound)}
+	const slab = 64
+	f := FeedForward[F]{Bias: params.New(name+".bias", 1, width, fanIn(hidden))}
 	for first := 0; first < hidden; first += slab {
 		units := min(slab, hidden-first)
-		f.In = append(f.In, NewLinear(params, fmt.Sprintf("%s.in%d", name, first/slab), width, units))
-		f.Out = append(f.Out, params.New(fmt.Sprintf("%s.out%d.weight", name, first/slab), units, width, bound))
+		in := NewLinear(params, fmt.Sprintf("%s.in%d", name, first/slab), width, units)
+		out := params.New(fmt.Sprintf("%s.out%d.weight", name, first/slab), units, width, fanIn(hidden))
+		f.Slabs = append(f.Slabs, autograd.Slab[F]{In: in.Weight, Bias: in.Bias, Out: out})
 	}
 	return f
 }
 
 // Forward keeps x's shape. The dropout is of the hidden units.
-func (f FeedForward[F]) Forward(t *autograd.Tape[F], x *autograd.Value[F], dropout float64) (sum *autograd.Value[F]) {
-	for i, in := range f.In {
-		if hidden := t.ReLU(t.Dropout(in.Forward(t, x), dropout)); i == 0 {
-			sum = t.Affine(hidden, f.Out[i], f.Bias)
-		} else {
-			sum = t.Add(sum, t.Affine(hidden, f.Out[i], nil))
-		}
-	}
-	return sum
+func (f FeedForward[F]) Forward(t *autograd.Tape[F], x *autograd.Value[F], dropout float64) *autograd.Value[F] {
+	return t.FeedForward(x, f.Slabs, f.Bias, dropout)
 }

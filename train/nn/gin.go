@@ -3,6 +3,7 @@ package nn
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"causalmed/train/autograd"
 	"causalmed/train/kernel"
@@ -10,13 +11,16 @@ import (
 
 // GINGraph is any number of molecules as one graph. Its zero value is empty.
 type GINGraph[F kernel.Float] struct {
-	// Atoms has a row for each atom, which lists its features.
+	// Atoms has a row for each atom, which lists its features, as many for each.
 	Atoms kernel.Pattern[F]
 	// Bonds has a row for each kind of bond, which lists its features.
 	Bonds kernel.Pattern[F]
 
 	// A message depends only on its sender and the kind of bond, so atoms share them.
 	messages, receivers, everyAtom kernel.Pattern[F]
+	// Atoms with like features and neighbours are twins in the first layer. These
+	// pick one atom of each such class, and each atom's class.
+	twins, classOf kernel.Pattern[F]
 }
 
 // Bond joins two atoms of a GINGraph. Kind is a row of its Bonds.
@@ -48,6 +52,29 @@ func (g *GINGraph[F]) Connect(bonds []Bond) {
 	}
 	for range atoms {
 		g.everyAtom.Pick(0)
+	}
+	g.findTwins(bonds)
+}
+
+func (g *GINGraph[F]) findTwins(bonds []Bond) {
+	atoms := g.Atoms.Rows()
+	features, around := make([]string, atoms), make([][]string, atoms)
+	for atom, count := 0, len(g.Atoms.Entries())/atoms; atom < atoms; atom++ {
+		features[atom] = fmt.Sprint(g.Atoms.Entries()[atom*count:][:count])
+	}
+	for _, bond := range bonds {
+		around[bond.A] = append(around[bond.A], fmt.Sprint(features[bond.B], bond.Kind))
+		around[bond.B] = append(around[bond.B], fmt.Sprint(features[bond.A], bond.Kind))
+	}
+	classes := map[string]int32{}
+	for atom := range atoms {
+		slices.Sort(around[atom])
+		name := fmt.Sprint(features[atom], around[atom])
+		if _, known := classes[name]; !known {
+			classes[name] = int32(len(classes))
+			g.twins.Pick(int32(atom))
+		}
+		g.classOf.Pick(classes[name])
 	}
 }
 
@@ -85,11 +112,17 @@ func NewGIN[F kernel.Float](params *autograd.Params[F], name string, atomFeature
 func (g *GIN[F]) Forward(t *autograd.Tape[F], graph *GINGraph[F], dropout float64) *autograd.Value[F] {
 	x := t.Embed(g.Atoms, &graph.Atoms)
 	for i, l := range g.Layers {
+		times := func(x *autograd.Value[F], weights *autograd.Param[F]) *autograd.Value[F] {
+			if i > 0 { // dropout has told the twins apart
+				return t.Affine(x, weights, nil)
+			}
+			return t.Gather(t.Affine(t.Gather(x, &graph.twins), weights, nil), &graph.classOf)
+		}
 		messages := t.ReLU(t.Gather(t.Stack(x, t.Embed(l.Bonds, &graph.Bonds)), &graph.messages))
 		own := t.ScaleRows(x, t.Gather(t.Add(t.Use(l.Epsilon), t.Constant([]F{1}, 1, 1)), &graph.everyAtom))
 		a := t.Scatter(own, messages, &graph.receivers) // (1+ε) x + Σ relu(x + e)
-		hidden := t.ReLU(l.Norm[0].Forward(t, t.Affine(a, l.Weights[0], nil)))
-		x = t.Dropout(l.Norm[1].Forward(t, t.Affine(hidden, l.Weights[1], nil)), dropout)
+		hidden := t.ReLU(l.Norm[0].Forward(t, times(a, l.Weights[0])))
+		x = t.Dropout(l.Norm[1].Forward(t, times(hidden, l.Weights[1])), dropout)
 		if i < len(g.Layers)-1 {
 			x = t.ReLU(x)
 		}
