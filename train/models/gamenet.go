@@ -30,6 +30,10 @@ func newGameNet[F kernel.Float](settings train.Settings, task *train.Task) *game
 	n := &gameNet[F]{params: autograd.Params[F]{Seed: settings.Seed}}
 	params, dim, drugs := &n.params, settings.Network.Dimensions, task.Sizes[data.Medication]
 	n.reader, n.memory = newReader(params, settings.Network, task, 2*dim), newDrugMemory(params, settings.Network, task, false)
+	for _, kind := range causes { // a mean of codes learns slowly from the small start that suits their sum
+		table := n.embedding[kind].Data
+		kernel.Portable[F]().Scale(table, table, unitVariance/0.1)
+	}
 	n.query, n.hidden, n.head = nn.NewLinear(params, "q", 4*dim, dim), nn.NewLinear(params, "z.1", 3*dim, 2*dim), newHead(params, 2*dim, task)
 	n.bank, n.bankT = params.New("derived.M", drugs, dim, 0), params.New("derived.MT", dim, drugs, 0)
 	return n

@@ -70,7 +70,7 @@ func newMoleRec[F kernel.Float](settings train.Settings, task *train.Task) *mole
 		n.graph, n.means = ginGraph[F](molecules)
 		n.gin = nn.NewGIN(params, "gin", atomValues, bondTypes, dim)
 	}
-	n.learned, n.table = params.NewTable("G", n.chemistry.lacking, dim, 1), params.New("S", fragments, dim, 1)
+	n.learned, n.table = params.NewTable("G", n.chemistry.lacking, dim, 1), params.New("S", fragments, dim, math.Sqrt(6/float64(fragments+dim)))
 	n.heads, n.mix = nn.NewHeads(params, "S'", dim), linear("S'.L", dim, dim)
 	n.norm = [...]nn.LayerNorm[F]{nn.NewLayerNorm(params, "S'.LN1", dim), nn.NewLayerNorm(params, "S'.LN2", dim)}
 	n.drugKey, n.fragmentKey = linear("alpha.G", dim, dim), linear("alpha.S", dim, dim)

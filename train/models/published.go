@@ -11,6 +11,9 @@ import (
 // This file has what the published baselines share. Their layers are named
 // after the symbols that they compute.
 
+// unitVariance is the bound of a uniform start that stands in for a standard normal one.
+const unitVariance = 1.7320508075688772
+
 // deriver is a net with a part that no patient changes. See train.Recipe.Derive.
 type deriver[F kernel.Float] interface {
 	train.Net[F]

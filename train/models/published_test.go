@@ -172,3 +172,9 @@ func TestTooMuchChemistryIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestSafeDrugsMoleculesStartClearOfSaturation(t *testing.T) {
+	vectors := []float64{50, 100, 0, 0, 8, 4}
+	standardize(vectors, 2)
+	assert.InDeltaSlice(t, []float64{-1, 1, 0, 0, 1, -1}, vectors, 1e-6)
+}

@@ -37,10 +37,15 @@ func newSafeDrug[F kernel.Float](settings train.Settings, task *train.Task) *saf
 	fragmentsOf, fragments := fragmentsOf(task)
 	n.reader, n.query = newReader(params, settings.Network, task, dim), nn.NewLinear(params, "q", 2*dim, dim)
 	n.mix, n.norm = nn.NewLinear(params, "z.m", drugs, drugs), nn.NewLayerNorm(params, "z.LN", drugs)
-	n.molecules, n.learned = n.chemistry.fingerprints(settings.Seed, dim), params.NewTable("V", n.chemistry.lacking, dim, 1)
+	n.molecules, n.learned = n.chemistry.fingerprints(settings.Seed, dim), params.NewTable("V", n.chemistry.lacking, dim, unitVariance)
+	standardize(n.molecules, dim)
 	n.fragments, n.weights = nn.NewLinear(params, "z.q", dim, fragments), params.New("W", fragments, drugs, 0)
 	n.global, n.local = params.New("derived.V", dim, drugs, 0), params.New("derived.WH", fragments, drugs, 0)
 
+	// All of m shifts together with these two, and at full pace soon saturates.
+	for _, layer := range []nn.Linear[F]{n.query, n.mix} {
+		layer.Weight.Pace, layer.Bias.Pace = 0.2, 0.2
+	}
 	// The fragments' factor starts near 1, and the other near the drug's base rate.
 	n.mask = make([]F, fragments*drugs)
 	for drug, rate := range baseRates(task) {

@@ -33,11 +33,28 @@ func (c *chemistry[F]) fingerprints(seed uint64, dim int) []F {
 		molecules.EndRow(1)
 	}
 	t, params := autograd.NewTape[F](), &autograd.Params[F]{Seed: seed}
-	x := t.Embed(params.NewTable("labels", g.distinct, dim, math.Sqrt(3)), &labels) // of variance 1
+	x := t.Embed(params.NewTable("labels", g.distinct, dim, unitVariance), &labels)
 	for round := range rounds {
 		x = t.Gather(t.ReLU(nn.NewLinear(params, fmt.Sprint("round", round), dim, dim).Forward(t, x)), &neighbourhoods)
 	}
 	return slices.Clone(t.Gather(t.Gather(x, &molecules), &c.classes).Data)
+}
+
+// standardize brings the vectors that are not zero to a mean square of 1, takes
+// away their mean, and scales them again. As they come they are long and nearly
+// parallel, so that σ(V q) starts saturated and tells few drugs apart.
+func standardize[F kernel.Float](vectors []F, dim int) {
+	k, mean := kernel.Portable[F](), make([]F, dim)
+	rows := slices.DeleteFunc(slices.Collect(slices.Chunk(vectors, dim)), func(row []F) bool { return k.Dot(row, row) == 0 })
+	rescale := func(row []F) { k.Scale(row, row, F(1/math.Sqrt(float64(k.Dot(row, row))/float64(dim)+1e-9))) }
+	for _, row := range rows {
+		rescale(row)
+		k.AddScaled(mean, mean, row, 1/F(len(rows)))
+	}
+	for _, row := range rows {
+		k.AddScaled(row, row, mean, -1)
+		rescale(row)
+	}
 }
 
 // atomGraph is molecules whose hydrogens are atoms too, with a label on each atom.
