@@ -176,6 +176,8 @@ func (r *rival) view(size ui.Size) ui.Content {
 func ddiRate(e *explain.Explanation) ui.Line {
 	if !e.Source.HasDDI {
 		return "no table"
+	} else if e.Unscored {
+		return ""
 	}
 	return ui.Text(evidence.BriefRate(e.Recommended))
 }
@@ -184,5 +186,5 @@ func score(e *explain.Explanation, drug explain.Drug, width int) ui.Line {
 	if drug.Code == "" {
 		return ui.Muted.Text("not in this run")
 	}
-	return evidence.Score(drug, e.Threshold, width-8) + " " + evidence.Outcome(drug.Outcome())
+	return evidence.Score(e, drug, width-8) + " " + evidence.Outcome(drug.Outcome())
 }

@@ -32,12 +32,15 @@ func Title(term query.Term) ui.Line {
 }
 
 // Score draws a drug's score against the threshold.
-func Score(drug explain.Drug, threshold float64, width int) ui.Line {
+func Score(e *explain.Explanation, drug explain.Drug, width int) ui.Line {
+	if e.Unscored {
+		return ui.Muted.Text("not scored")
+	}
 	style := ui.Muted
 	if drug.Recommended {
 		style = ui.Accent
 	}
-	return plot.BarAgainst(drug.Score, threshold, width-5, style) + " " + ui.Text(render.Hundredths(drug.Score))
+	return plot.BarAgainst(drug.Score, e.Threshold, width-5, style) + " " + ui.Text(render.Hundredths(drug.Score))
 }
 
 // BriefRate is a DDI rate where render.DDIRate has no room.

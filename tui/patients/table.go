@@ -117,7 +117,9 @@ func (m *Model) content(size ui.Size) ui.Content {
 		Body:  (ui.If(len(m.matched(row)) > 0, "Matched: ") + m.codes(row, ui.Plain)).Wrap(size.Width),
 	}
 	note := ui.Muted.Text("held-out patients first")
-	if !row.Scored {
+	if !m.session.Run.Scored(row.Query.Patient, row.Query.Visit) {
+		note = ui.Muted.Text(render.Unscored)
+	} else if !row.Scored {
 		note = ui.Muted.Text("scores follow when the model has read the visits")
 	}
 	return ui.Content{
@@ -198,10 +200,11 @@ func (m *Model) row(table ui.Table, row query.Row, selected bool) ui.Line {
 	if row.Scored {
 		jaccard, ddi = ui.Textf("%.2f", row.Jaccard), ui.Textf("%d", row.Interactions)
 	}
-	if row.Scored && !row.Compared() {
+	unscored := !m.session.Run.Scored(row.Query.Patient, row.Query.Visit)
+	if row.Scored && !row.Compared() || unscored {
 		jaccard = ui.Muted.Text("n/a")
 	}
-	if !m.session.Explored.Manifest.Cohort.HasDDI {
+	if !m.session.Explored.Manifest.Cohort.HasDDI || unscored {
 		ddi = ui.Muted.Text("n/a")
 	}
 	return table.Row(ui.Caret(selected), split+ui.If(row.Featured, ui.Bold.Text(" ★")),

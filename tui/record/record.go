@@ -64,7 +64,7 @@ func Actions(s *session.Session, panes *ui.Panes, own []ui.Action) []ui.Action {
 	if c.E == nil {
 		return actions
 	}
-	actions = append(actions, whatIfKey.Does(func() tea.Cmd { return pickEdit(s) }))
+	actions = append(actions, s.WhatIfKey(whatIfKey, func() tea.Cmd { return pickEdit(s) }))
 	if c.Query.IsWhatIf() {
 		actions = append(actions,
 			changesKey.Sets(func() { s.Show("What changed", func(width int) ui.Block { return allChanges(c.E, width) }) }),

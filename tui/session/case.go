@@ -98,6 +98,14 @@ func (c *Case) WhatIf(change func(q *query.Question)) {
 	c.Ask(change)
 }
 
+// WhatIfKey pairs a key that starts a what-if with what it does, or with why it cannot.
+func (s *Session) WhatIfKey(key ui.Key, do func() tea.Cmd) ui.Action {
+	if s.Case.E.Source.Given {
+		return key.Hinted("").Sets(func() { s.Fail(explain.ErrGiven) })
+	}
+	return key.Does(do)
+}
+
 // Undo takes back the last change of the what-if, or at last the rules from other visits.
 func (c *Case) Undo() {
 	before := c.Query.Recorded()

@@ -112,7 +112,7 @@ func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
 	if e.Before != nil {
 		columns[4] = ui.Column{Title: "moved", Width: 5}
 	}
-	if !e.HasPrescription() {
+	if !e.Compared() {
 		columns[5] = ui.Column{}
 	}
 	if e.Query.Visit == 0 {
@@ -133,7 +133,7 @@ func (d drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, fo
 		moved, gained = shift(drug.Score-was.Score), ui.If(drug.Recommended && !was.Recommended, (ui.Good|ui.Bold).Text("+ "))
 	}
 	return table.Row(ui.Caret(selected), lane, gained+name.Text(drug.Label()),
-		evidence.Score(drug, e.Threshold, table[3].Width), moved,
+		evidence.Score(e, drug, table[3].Width), moved,
 		evidence.Outcome(drug.Outcome()), ui.Muted.Text(render.Course(e, drug)), d.purpose(drug, table[7].Width)).OnClick(d.selects(drug.ID))
 }
 

@@ -48,7 +48,7 @@ func (g *graph) detail(width int) ui.Detail {
 	reliedOn, ignored, despite := e.DrugsOf(node.ID)
 	add(ui.Bad.Text("⊖"), "despite", ui.If(len(despite) > 0, ui.Text(render.Names(despite))+ui.Bad.Text(" (recommended against its link)")))
 	add(ui.Good.Text("→"), "its drugs", ui.Text(render.Names(reliedOn)))
-	add("·", "records", ui.If(len(ignored) > 0, ui.Text(render.Names(ignored))+ui.Muted.Text(" (a link that the model does not rely on)")))
+	add("·", "records", ui.If(len(ignored) > 0, ui.Text(render.Names(ignored))+ui.If(!e.Source.Given, ui.Muted.Text(" (a link that the model does not rely on)"))))
 	return ui.Detail{Title: evidence.Title(node.Term), Facts: ui.Text(render.TrainingVisits(node.Visits, node.TooRare)), Body: body, Opens: true}
 }
 

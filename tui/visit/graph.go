@@ -73,7 +73,7 @@ func (g *graph) actions() []ui.Action {
 		actions = append(actions, ui.UpDown.Hinted("").Moves(func(step int) { c.Select(session.Step(shown, c.Code, step)) }))
 	}
 	if len(g.peers()) > 0 {
-		actions = append(actions, ruleKey.Does(g.pickRule))
+		actions = append(actions, g.WhatIfKey(ruleKey, g.pickRule))
 	}
 	// A scope is offered if the kind that it brings in has any code.
 	for next := (now + 1) % numScopes; next != now; next = (next + 1) % numScopes {
@@ -114,7 +114,9 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 	lanes, hidden := plot.Lanes(d.nodes, d.links, size.Width/3)
 	table := g.table(shown, lanes[0].Width(), size.Width)
 	list := ui.List{Head: ui.Block{table.Header()}, Detail: g.detail(size.Width)}
-	if c.E.RoleWeights == nil {
+	if c.E.Source.Given {
+		list.Head = slices.Insert(list.Head, 0, "Every run has this graph, but these scores are another program's.")
+	} else if c.E.RoleWeights == nil {
 		list.Head = slices.Insert(list.Head, 0, ui.Text("Every run has this graph, but "+c.E.Source.Model+" does not read it."))
 	}
 	for i, lane := range lanes {

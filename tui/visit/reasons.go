@@ -44,7 +44,9 @@ func (d drugs) detail(width int) ui.Detail {
 	if e.Source.HasDDI && drug.Standing != explain.Other {
 		add("DDI", interactions(e, drug).Wrap(width))
 	}
-	add(moved, ui.Beside(ui.Block{"moved by "}, d.moves(drug, width-len("moved by "))))
+	if !e.Source.Given {
+		add(moved, ui.Beside(ui.Block{"moved by "}, d.moves(drug, width-len("moved by "))))
+	}
 	return detail
 }
 
@@ -53,9 +55,10 @@ func (d drugs) figures(drug explain.Drug, cause query.Term) ui.Line {
 	e := d.Case.E
 	pair := e.Of(cause, drug.Term)
 	influence, _ := drug.Influence(cause.ID)
-	return ui.Muted.Textf(" (%s)", render.Join(", ", render.When(e.HasShares || e.HasReasons, "model "+render.Signed(influence, 2)),
+	figures := render.Join(", ", render.When(!e.Source.Given && (e.HasShares || e.HasReasons), "model "+render.Signed(influence, 2)),
 		linkOf(pair),
-		render.When(d.Truth, render.Stated(statedFor(drug, cause))), render.When(d.Truth, pair.Verdict.String())))
+		render.When(d.Truth, render.Stated(statedFor(drug, cause))), render.When(d.Truth, pair.Verdict.String()))
+	return ui.If(figures != "", ui.Muted.Textf(" (%s)", figures))
 }
 
 func linkOf(pair explain.Evidence) string {

@@ -88,7 +88,10 @@ func (m *Model) Actions() []ui.Action {
 	if term, found := m.Selected(); found {
 		own = append(own, s.DetailAction(pane.detail))
 		if s.Case.E.Node(term.ID) != nil {
-			own = append(own, removeKey.Sets(func() { record.Edit(&s.Case, query.Edit{Code: term.ID, Remove: true}) }))
+			own = append(own, s.WhatIfKey(removeKey, func() tea.Cmd {
+				record.Edit(&s.Case, query.Edit{Code: term.ID, Remove: true})
+				return nil
+			}))
 		}
 	}
 	return append(record.Actions(s, &m.layout, own), m.layout.ZoomActions()...)
@@ -126,6 +129,9 @@ func (m *Model) Lesson() ui.Lesson { return lessons[m.layout.Focus] }
 
 // inapplicable is the content of a pane about a part that the model lacks.
 func inapplicable(e *explain.Explanation, part string, size ui.Size) ui.Content {
+	if e.Source.Given {
+		return ui.Content{Body: ui.Message("This pane needs a network, and the run has only another program's scores.", size)}
+	}
 	return ui.Content{Body: ui.Message("This pane does not apply to "+e.Source.Model+", which has no "+part+".", size)}
 }
 
