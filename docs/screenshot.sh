@@ -24,13 +24,18 @@ go build -o "$work/causalmed" ./cmd/causalmed
 screen start-server \; set -g status off \; new-session -d -x 168 -y 48 "$work/causalmed" explore "$work/run"
 await finished
 screen send-keys v
-await 'moved by'
+await 'Why  *for'
 screen send-keys 4 / iron Enter
 await 'Iron B03A'
-screen send-keys 1 j j j
+screen send-keys 1
+await '\[1 Graph'
+for _ in $(seq 20); do
+	screen capture-pane -p | grep -q '› ●[^A-Z]*Gastrointestinal bleeding' && break
+	screen send-keys j
+	sleep 0.5
+done
 
 # freeze knows neither faint nor reverse, so they are spelled out as colours.
-await '› .*Gastrointestinal bleeding'
 screen capture-pane -p -e | awk '
 BEGIN {
 	split("30;30;36 240;98;110 80;200;130 229;192;90 - 200;130;230 70;190;215", colour)

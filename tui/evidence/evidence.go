@@ -23,12 +23,14 @@ func Drugs(drugs []explain.Drug) []query.Term {
 	return explain.Each(drugs, func(drug explain.Drug) query.Term { return drug.Term })
 }
 
-// Code is a term's code, unless that already serves as its name.
-func Code(term query.Term) ui.Line { return ui.If(term.Name != "", ui.Muted.Text(term.Code)) }
+// Code is a term's code, unless that already serves as its name. That of a group says so, as it stands beside a recorded name.
+func Code(term query.Term) ui.Line {
+	return ui.If(term.Name != "", ui.Muted.Text(render.When(term.Recorded != "", "as ")+term.Code))
+}
 
 // Title is a term's name and then its code.
 func Title(term query.Term) ui.Line {
-	return ui.Between(" ", ui.Bold.Text(term.Label()), Code(term))
+	return ui.Between(" ", ui.Bold.Text(term.Label()), ui.If(term.Name != "", ui.Muted.Text(term.Code)))
 }
 
 // Score draws a drug's score against the threshold.

@@ -102,9 +102,9 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
 	columns := []ui.Column{
 		{Width: 1}, {Title: "DDI", Width: max(lanes, 3)},
-		ui.Flexible("drug", min(max(width-60, 14), 40), ui.Widest(e.Drugs, explain.Drug.Label)),
+		ui.Flexible("drug", 14, ui.Widest(e.Drugs, explain.Drug.Label)),
 		{Title: "score", Width: 12, Grow: max(width-90, 0) / 5},
-		{}, {Title: "record", Width: 6}, {Width: 5}, {Title: "why", Width: 12, Grow: width},
+		{}, {Title: "record", Width: 6}, {Width: 5}, {Title: "why", Width: 10, Grow: width},
 	}
 	if !e.Source.HasDDI {
 		columns[1] = ui.Column{}

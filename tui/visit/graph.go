@@ -142,10 +142,10 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 	return content
 }
 
-// table gives the names their room before the bars get any.
+// table gives the names their room before the codes and the bars get any.
 func (g *graph) table(shown []query.Term, lanes, width int) ui.Table {
 	code := ui.Column{Title: "code"}
-	if widest := ui.Widest(shown, func(t query.Term) string { return string(ui.If(t.Name != "", ui.Text(t.Code))) }); widest > 0 {
+	if widest := ui.Widest(shown, func(t query.Term) string { return string(evidence.Code(t).In(ui.Plain)) }); widest > 0 {
 		code.Width = min(max(widest+1, len(code.Title)), 12)
 	}
 	columns := []ui.Column{
@@ -155,12 +155,16 @@ func (g *graph) table(shown []query.Term, lanes, width int) ui.Table {
 	if g.Case.E.Before != nil {
 		columns[4].Width++ // for the mark of a changed role
 	}
-	if g.Case.E.RoleWeights == nil {
-		return ui.NewTable(width, columns...)
+	if g.Case.E.RoleWeights != nil {
+		columns[5] = ui.Column{Title: "its weight", Width: 10}
 	}
-	columns[5] = ui.Column{Title: "its weight", Width: 10}
+	const leastName = 28
 	table := ui.NewTable(width, columns...)
-	table[5].Grow = 8
+	if names := table[2]; names.Grow > 0 && names.Width < leastName { // the details have the code
+		columns[3] = ui.Column{}
+		table = ui.NewTable(width, columns...)
+	}
+	table[5].Grow = min(table[5].Width, 8)
 	return ui.NewTable(width, table...)
 }
 

@@ -34,7 +34,7 @@ type measure struct {
 }
 
 var effects = measure{
-	"The records' effect on prescribing, in points", "* a direct link   · too few visits",
+	"Effect in the records, in points", "* a direct link   · too few visits",
 	func(_ explain.Relation, e explain.Evidence) plot.Tile { return evidence.EffectTile(e) },
 }
 

@@ -117,7 +117,7 @@ func (w weights) detail(width int) ui.Detail {
 	if len(appearances) == 1 && len(e.Timeline) > 1 {
 		body = append(body, ui.Muted.Text("  No other visit of this patient has it as an input."))
 	}
-	return ui.Detail{Title: evidence.Title(term) + " from visit to visit", Body: body, Opens: true}
+	return ui.Detail{Title: evidence.Title(term), Facts: "from visit to visit", Body: body, Opens: true}
 }
 
 func weightBar(weight float64, width int) ui.Line {
