@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,6 +22,7 @@ import (
 	"causalmed/data"
 	"causalmed/data/records"
 	"causalmed/train"
+	"causalmed/train/models"
 )
 
 // clinic writes a cohort in which an ulcer causes bleeding, and that both anaemia and shock. Age causes gout.
@@ -173,4 +175,28 @@ func TestADrugIsForOnlyWhatTheModelReliesOn(t *testing.T) {
 		left -= share
 	}
 	assert.InDelta(t, 0, left, 0.025, "the shares on the screen add up to the score")
+}
+
+func TestAnotherProgramsScoresHaveNoReasonsOrWhatIfs(t *testing.T) {
+	d := explore(baselineRun, teachingRun).play("v")
+	r, q := *d.session.Run, d.session.Case.Query
+	r.Given = explain.Each(r.Cohort.Patients, func(p data.Patient) []*train.Prediction { return make([]*train.Prediction, len(p.Visits)) })
+	r.Given[q.Patient][q.Visit] = &train.Prediction{Scores: slices.Repeat([]float32{0.9}, r.Cohort.Vocab[data.Medication].Known)}
+	r.Manifest.Settings.Model = models.External
+	var err error
+	r.Model, err = models.New(r.Manifest.Settings.Training, r.Task())
+	require.NoError(t, err)
+	d.session.Run = &r
+
+	for _, key := range []string{"w", "x", "f"} {
+		assert.Contains(t, d.play("1 "+key).text(), "cannot run its model")
+	}
+	assert.Contains(t, d.play("2").text(), "needs a network")
+	details := d.play("4 / iron enter").details()
+	assert.Contains(t, details, "reasons unknown")
+	assert.NotRegexp(t, `\(model|moved by`, details)
+	assert.Regexp(t, `(?s)external +causalmed.*0\.90`, d.play("c 2").text())
+	assert.Contains(t, d.play(",").text(), "not scored")
+	assert.NotRegexp(t, `Jaccard|0\.00`, d.play("v").text())
+	assert.Regexp(t, `n/a +n/a`, d.play("p").text())
 }

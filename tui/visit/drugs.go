@@ -218,7 +218,8 @@ func rates(e *explain.Explanation, width int, write func(explain.DrugSet) string
 		budget = (ui.Accent | ui.Reverse).Textf(" budget %.2f ", *e.Query.Budget)
 	}
 	return ui.Flow([]ui.Line{
-		"DDI rate " + ui.Bold.Text(write(e.Recommended)), budget, ui.If(e.HasPrescription(), prescribed+ui.Text(write(e.Prescribed))),
+		"DDI rate " + ui.If(!e.Unscored, ui.Bold.Text(write(e.Recommended))) + ui.If(e.Unscored, "not scored"),
+		budget, ui.If(e.HasPrescription(), prescribed+ui.Text(write(e.Prescribed))),
 		ui.If(len(e.Recommended.Uncovered) > 0, ui.Muted.Text("? unknown, not safe")),
 	}, width)
 }

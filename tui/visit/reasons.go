@@ -171,7 +171,9 @@ func pairs(e *explain.Explanation, width int) ui.Block {
 		}
 		block = append(block, "")
 	}
-	list("Recommended", e.Recommended)
+	if !e.Unscored {
+		list("Recommended", e.Recommended)
+	}
 	if e.HasPrescription() {
 		list("Really prescribed", e.Prescribed)
 	}
