@@ -66,11 +66,6 @@ func DefaultSplitRule() SplitRule { return SplitRule{By: ByID} }
 // Check names a setting that is out of range.
 func (r SplitRule) Check() error { return valid.OneOf("split.by", r.By, ByID, ByOrder) }
 
-// Partition splits by order.
-func (c *Cohort) Partition(shuffleSeed uint64) (*Cohort, error) {
-	return c.Split(SplitRule{ByOrder, shuffleSeed})
-}
-
 // Split returns the cohort with each patient in a split, and its codes renumbered so that the
 // training patients' come first. Patients are in order of id, unless the split is by order.
 func (c *Cohort) Split(rule SplitRule) (*Cohort, error) {

@@ -32,7 +32,7 @@ func splitCohort(t *testing.T) *data.Cohort {
 	t.Helper()
 	cohort, err := teaching.Generate(30, 1)
 	require.NoError(t, err)
-	cohort, err = cohort.Partition(0)
+	cohort, err = cohort.Split(data.DefaultSplitRule())
 	require.NoError(t, err)
 	return cohort
 }

@@ -215,9 +215,6 @@ func IsMissing(cell string) bool {
 	return false
 }
 
-// CheckIntact is ident.CheckIntact.
-var CheckIntact = ident.CheckIntact
-
 // code numbers codes by first appearance; Build sorts them.
 func (b *Builder) code(kind data.Kind, text string) (int32, error) {
 	index, seen := b.codeAt[kind][text]
@@ -299,9 +296,6 @@ func (b *Builder) assemble() (*data.Cohort, error) {
 	b.cohort = cohort
 	return cohort, b.attachNames(cohort)
 }
-
-// Notices returns what Build found that the user should know.
-func (b *Builder) Notices() []string { return b.About.Notices }
 
 // sortCodes renumbers the visits' codes of one kind in sorted order. Texts may repeat.
 func sortCodes(patients []data.Patient, kind data.Kind, texts []string) data.Vocabulary {

@@ -136,9 +136,6 @@ func inOrder(order dateOrder) func(x, y *visitDraft) int {
 	}
 }
 
-// CompareIDs orders shorter ids first and others alphabetically, so that 9 comes before 10, and V9 before V10.
-var CompareIDs = ident.Compare
-
 // checkOrder refuses visits, sorted in the first order, whose true order the file leaves open.
 func (p *patientDraft) checkOrder(orders []dateOrder, dated bool) error {
 	const halfCentury = 50 * 365 * 24 * 60 * 60

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"causalmed/data"
+	"causalmed/data/smiles"
 	"causalmed/data/table"
 )
 
@@ -24,6 +25,9 @@ func (b *Builder) addStructure(structures data.Structures, drug, text string) er
 		return errors.New("the drug is blank: fill it in, or remove the row")
 	} else if text == "" || IsMissing(text) { // Not every drug has a molecule.
 		return nil
+	}
+	if _, err := smiles.Parse(text); err != nil {
+		return err
 	}
 	drug = b.kept(drug)
 	structures[drug] = append(structures[drug], b.kept(text))

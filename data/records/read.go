@@ -12,15 +12,6 @@ import (
 	"causalmed/data/table"
 )
 
-// Read is Load.
-func Read(path string) (*data.Cohort, []string, error) {
-	cohort, err := Load(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	return cohort, cohort.About.Notices, nil
-}
-
 var eventColumns = append(table.Required("patient", "visit", "time", "kind", "code"), table.Optional("stratum"), table.Optional("split"))
 
 // scan reads one of the cohort's tables, and takes off the guard that Write puts before a formula.

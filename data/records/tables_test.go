@@ -170,6 +170,7 @@ func TestTablesThatCannotBeFollowed(t *testing.T) {
 		`line 2: the sex "1" could mean either`:    {"visits.csv": visits + "1,1,50,1\n"},
 		`line 3: visit "1" of patient "1" has two`: {"visits.csv": visits + "1,1,50,F\n1,1,51,F\n"},
 		`two values of sex, "F" and "M"`:           {"visits.csv": visits + "1,1,50,F\n01,1,50,M\n"},
+		"molecules.csv, line 3: bad SMILES":        {"molecules.csv": "drug,smiles\nA02B,C\nA02B,C1CC\n"},
 		"line 2: the drug is blank":                {"indications.csv": "patient,visit,drug,code\n1,1,,5789\n"},
 	} {
 		cohort, err := records.Load(clinic(changes).Write(t))

@@ -20,15 +20,6 @@ import (
 // written is a cohort on its way to the disk.
 type written struct{ *data.Cohort }
 
-// Write is Save.
-func Write(dir string, c *data.Cohort) error { return Save(context.Background(), dir, c) }
-
-// WriteContext is Save.
-var WriteContext = Save
-
-// CheckVacant is disk.CheckVacant.
-var CheckVacant = disk.CheckVacant
-
 // Save writes a cohort as a folder that only its owner can read. It appears whole or not at all,
 // in a folder that is new or empty. A cohort without a split is given the field's, by order.
 func Save(ctx context.Context, dir string, c *data.Cohort) error {

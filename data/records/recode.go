@@ -10,12 +10,6 @@ import (
 	"causalmed/data"
 )
 
-// Align is Recode.
-func Align(c, trained *data.Cohort) *data.Cohort {
-	aligned, _ := Recode(c, trained)
-	return aligned
-}
-
 // Recode returns the cohort's patients, marked New, with their codes spelled, grouped and numbered as in a cohort
 // that has been split, so that its model can read them. Names, rules and the tables about drugs are that cohort's.
 func Recode(c, trained *data.Cohort) (*data.Cohort, error) {
