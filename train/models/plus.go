@@ -15,19 +15,17 @@ import (
 const (
 	// These multiply the learning rate.
 	perDrugWeightPace = 8
-	strengthPace      = 0.2
+	strengthPace      = 2
 	againstPace       = 1
 	plusCooling       = 0.15
 	plusSteps         = 100
-	// A strength costs strengthPenalty × ln(1 + strength/knee), and one against againstPenalty times itself.
-	strengthPenalty = 0.5
-	knee            = 0.05
-	againstPenalty  = 2
-	firstImitation  = 0.7
-	narrowing       = 2
+	// Strengths against cost this many standard errors of a pair's count, so chance alone makes few.
+	againstPenalty = 2
+	firstImitation = 0.7
+	narrowing      = 4
 )
 
-// ceiling bounds a background, a gain and a carry. Far below it, a logit is a logarithm.
+// ceiling bounds a strength, a background, a gain and a carry. Far below it, a logit is a logarithm.
 const ceiling = 6
 
 // plus is the model whose reasons are its arithmetic. For each drug,
@@ -40,15 +38,18 @@ const ceiling = 6
 type plus[F kernel.Float] struct {
 	*causalMed[F]
 	gain, carry nn.Linear[F]
-	// These have a row for each code and a column for each drug, and are never negative.
+	// These have a row for each code and a column for each drug.
+	// strength holds logits, and against is never negative.
 	strength, against [len(causes)]*autograd.Param[F]
 	peers             peers[F]
 	// For each drug, imitation weighs the peers in the background, and renewal
 	// changes the gain once it is taken: continuing is not the same as starting.
 	imitation, renewal *autograd.Param[F]
 
-	// The rest is for training only. visits counts each code's visits.
+	// The rest is for training only. visits counts each code's visits, and spread
+	// is the root of each drug's base rate.
 	visits [len(causes)][]int
+	spread []F
 	// These say how the summed strengths would differ had they started without a
 	// visit: by pair for the drugs that it lacks, and in all for each that it has.
 	ifWithheld [len(causes)][]F
@@ -69,13 +70,10 @@ func newPlus[F kernel.Float](settings train.Settings, task *train.Task) *plus[F]
 		clear(head.Weight.Data)
 		head.Bias.Pace = perDrugWeightPace
 	}
-	table := func(name string, kind data.Kind, pace F) *autograd.Param[F] {
-		p := n.params.NewTable(kind.String()+name, task.Sizes[kind], drugs, 0)
-		p.Pace, p.NonNegative = pace, true
-		return p
-	}
 	for _, kind := range causes {
-		n.strength[kind], n.against[kind] = table(".strength", kind, strengthPace), table(".against", kind, againstPace)
+		n.strength[kind] = n.params.NewTable(kind.String()+".strength", task.Sizes[kind], drugs, 0)
+		n.against[kind] = n.params.NewTable(kind.String()+".against", task.Sizes[kind], drugs, 0)
+		n.strength[kind].Pace, n.against[kind].Pace, n.against[kind].NonNegative = strengthPace, againstPace, true
 	}
 	n.start(task)
 	return n
@@ -89,13 +87,16 @@ func (n *plus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]) (v 
 	patient, taken := n.read(t, b, seen), b.taken(t, n.gain.Bias.Cols)
 	lift := n.peers.lift(t, b.histories, func(history train.History) train.History { return history[0].Enrolled })
 	strength, against := n.sums(t, b)
-	bounded := func(logits *autograd.Value[F]) *autograd.Value[F] { return t.Scale(t.Sigmoid(logits), ceiling) }
 
-	v.background = bounded(t.Add(n.head.Forward(t, patient), t.Mul(lift, repeat(t, n.imitation, lift.Rows))))
-	v.gain = bounded(t.Add(n.gain.Forward(t, patient), t.Mul(taken, repeat(t, n.renewal, taken.Rows))))
-	v.continuing = t.Mul(bounded(n.carry.Forward(t, patient)), taken)
+	v.background = bounded(t, t.Add(n.head.Forward(t, patient), t.Mul(lift, repeat(t, n.imitation, lift.Rows))))
+	v.gain = bounded(t, t.Add(n.gain.Forward(t, patient), t.Mul(taken, repeat(t, n.renewal, taken.Rows))))
+	v.continuing = t.Mul(bounded(t, n.carry.Forward(t, patient)), taken)
 	v.hazard, v.against = t.Add(t.Add(v.background, t.Mul(v.gain, strength)), v.continuing), against
 	return v
+}
+
+func bounded[F kernel.Float](t *autograd.Tape[F], logits *autograd.Value[F]) *autograd.Value[F] {
+	return t.Scale(t.Sigmoid(logits), ceiling)
 }
 
 // sums adds up the strengths of each visit's codes. In training it takes out what
@@ -103,7 +104,10 @@ func (n *plus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]) (v 
 // everything, and the backgrounds would be too low for new patients.
 func (n *plus[F]) sums(t *autograd.Tape[F], b *batch[F]) (strength, against *autograd.Value[F]) {
 	codes := [...]*kernel.Pattern[F]{b.multiHot(t, data.Diagnosis), b.multiHot(t, data.Procedure)}
-	strength = t.Add(t.Embed(n.strength[0], codes[0]), t.Embed(n.strength[1], codes[1]))
+	of := func(kind data.Kind) *autograd.Value[F] {
+		return t.Gather(t.Sigmoid(t.Embed(n.strength[kind], b.codes[kind])), b.sets[kind])
+	}
+	strength = t.Scale(t.Add(of(data.Diagnosis), of(data.Procedure)), ceiling)
 	against = t.Add(t.Embed(n.against[0], codes[0]), t.Embed(n.against[1], codes[1]))
 	if !t.Training() {
 		return strength, against
@@ -120,7 +124,7 @@ func (n *plus[F]) sums(t *autograd.Tape[F], b *batch[F]) (strength, against *aut
 	return t.ReLU(t.Add(strength, change)), against
 }
 
-// Loss is the cross-entropy, as a mean over drugs, and the strengths' penalties.
+// Loss is the cross-entropy, as a mean over drugs, and an L1 penalty on the strengths against.
 func (n *plus[F]) Loss(t *autograd.Tape[F], histories []train.History) (tally train.Tally) {
 	b := newBatch(t, histories)
 	v := n.forward(t, &b, nil)
@@ -142,22 +146,10 @@ func (n *plus[F]) Loss(t *autograd.Tape[F], histories []train.History) (tally tr
 func (n *plus[F]) penalize(t *autograd.Tape[F], histories []train.History, kind data.Kind, weight F) {
 	for _, visit := range train.Labelled(histories...) {
 		for _, code := range visit.Inputs[kind] {
-			part := weight / F(n.visits[kind][code])
-			strengths, grad := t.TableRow(n.strength[kind], code)
-			product := 1.0
-			for drug, strength := range strengths {
-				grad[drug] += part * strengthPenalty / (knee + strength)
-				if product *= float64(1 + strength*(1/knee)); product > 1e200 {
-					t.Loss, product = t.Loss+float64(part*strengthPenalty)*math.Log(product), 1
-				}
-			}
+			part := weight * againstPenalty / F(math.Sqrt(float64(max(n.visits[kind][code], 1))))
 			against, grad := t.TableRow(n.against[kind], code)
-			var total F
-			for drug := range against {
-				grad[drug] += part * againstPenalty
-				total += against[drug]
-			}
-			t.Loss += float64(part*strengthPenalty)*math.Log(product) + float64(part*againstPenalty*total)
+			t.Kernel.AddScaled(grad, grad, n.spread, part)
+			t.Loss += float64(part * t.Kernel.Dot(against, n.spread))
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // levels are the chances that a code may have of bringing a drug about by itself.
-var levels = [...]float64{0, 0.02, 0.06, 0.15, 0.3, 0.5, 0.7, 0.9}
+var levels = [...]float64{0, 0.015, 0.05, 0.14, 0.3, 0.5, 0.72, 0.93}
 
 // perLevel is a weight for each level.
 type perLevel [len(levels)]float64

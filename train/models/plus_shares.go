@@ -30,7 +30,8 @@ func (a *arithmetic) Of(drug int32) []train.Share {
 	for _, kind := range causes {
 		for _, code := range a.inputs[kind] {
 			pair := int(code)*len(a.gain) + int(drug)
-			call, objection := float64(a.gain[drug]*a.strength[kind].Data[pair]), float64(a.against[kind].Data[pair])
+			strength := ceiling / (1 + math.Exp(-float64(a.strength[kind].Data[pair])))
+			call, objection := float64(a.gain[drug])*strength, float64(a.against[kind].Data[pair])
 			shares, objections = append(shares, train.Share{Code: data.Code{Kind: kind, Index: code}, Value: call}), append(objections, objection)
 			hazard, against = hazard+call, against+objection
 		}

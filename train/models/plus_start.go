@@ -20,28 +20,38 @@ func (n *plus[F]) start(task *train.Task) {
 	fit.run()
 
 	hazard := func(chance float64) float64 { return -math.Log1p(-chance) }
-	bias := func(value float64) F { return F(logit(min(value/ceiling, 0.9))) }
+	bias := func(value float64) F { return F(logit(min(max(value/ceiling, 1e-8), 0.9))) }
 	for _, kind := range causes {
 		n.visits[kind], n.ifWithheld[kind] = fit.exposures[fit.first[kind]:], make([]F, task.Sizes[kind]*drugs)
 	}
+	hazards := make([]float64, len(fit.exposures))
 	for drug := range fit.drugs {
 		d := &fit.drugs[drug]
 		for _, kind := range causes {
 			for code := range task.Sizes[kind] {
-				pair, belief := code*drugs+drug, d.beliefs[fit.first[kind]+code]
-				n.strength[kind].Data[pair] = F(hazard(float64(belief.chance)))
-				n.ifWithheld[kind][pair] = F(hazard(float64(belief.ifWithheld))) - n.strength[kind].Data[pair]
+				pair, at := code*drugs+drug, fit.first[kind]+code
+				hazards[at] = hazard(float64(d.beliefs[at].chance))
+				n.strength[kind].Data[pair] = bias(hazards[at])
+				n.ifWithheld[kind][pair] = F(hazard(float64(d.beliefs[at].ifWithheld)) - hazards[at])
 			}
 		}
 		for _, given := range d.given {
-			change := F(-math.Log(given.miss))
+			change := -math.Log(given.miss)
 			for _, kind := range causes {
 				for _, code := range given.visit.Inputs[kind] {
-					change -= n.strength[kind].Data[int(code)*drugs+drug]
+					change -= hazards[fit.first[kind]+int(code)]
 				}
 			}
-			n.ifGiven[given.visit.Recorded] = append(n.ifGiven[given.visit.Recorded], change)
+			n.ifGiven[given.visit.Recorded] = append(n.ifGiven[given.visit.Recorded], F(change))
 		}
 		n.head.Bias.Data[drug], n.gain.Bias.Data[drug], n.carry.Bias.Data[drug] = bias(hazard(d.background)), bias(1), bias(hazard(d.carry))
+		n.spread = append(n.spread, F(math.Sqrt(float64(n.peers.base[drug]))))
+	}
+	// A link against a drug starts at half its size, since the peers see it too.
+	for _, e := range task.Effects.Estimates {
+		if train.Opposes(e) {
+			given := float64(e.Together) + 1
+			n.against[e.Cause.Kind].Data[int(e.Cause.Index)*drugs+int(e.Drug)] = F(math.Log1p(-e.Effect*float64(e.Visits)/given) / 2)
+		}
 	}
 }
