@@ -61,7 +61,7 @@ causalmed:
   plus:
     # shares divides each score exactly among its reasons. counted is the form of format 1, which does not.
     form: shares
-    # Training ends so many epochs after the best. 0 runs them all.
+    # Training ends after so many epochs without a gain of 0.001 in validation Jaccard. 0 runs them all.
     patience: 3
 
   # The defaults are what the paper's authors ran. The paper prints cross_entropy: sum,

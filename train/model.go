@@ -59,7 +59,7 @@ type Recipe struct {
 	Cooling float64
 	// MostSteps, unless 0, enlarges the batches of a cohort that would take more steps an epoch.
 	MostSteps int
-	// Patience, unless 0, ends training so many epochs after the best.
+	// Patience, unless 0, ends training once validation has been level for so many epochs.
 	Patience int
 	// Derive, unless nil, computes what no patient changes, and publishes it to
 	// parameters. It runs once a step, and without dropout at the end of an epoch.

@@ -24,7 +24,7 @@ type Settings struct {
 type Plus struct {
 	// Form is "shares", or "counted" for the form of format 1, whose scores do not divide.
 	Form string `json:"form"`
-	// Patience ends training so many epochs after the best. At 0, all epochs run.
+	// Patience ends training once validation has been level for so many epochs. At 0, all epochs run.
 	Patience int `json:"patience"`
 }
 

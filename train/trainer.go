@@ -36,6 +36,9 @@ type Epoch struct {
 // Policy returns the policy that the epoch was measured under.
 func (e Epoch) Policy() Policy { return Policy{Rule: e.Rule, Threshold: e.Threshold} }
 
+// leastRise is a gain in Jaccard that is worth more epochs.
+const leastRise = 0.001
+
 // Trainer fits one model to one task, an epoch at a time. No bit of the result
 // depends on the number of threads.
 type Trainer struct {
@@ -45,6 +48,8 @@ type Trainer struct {
 	threads  int
 	recipe   Recipe
 	descent  *descent // nil for a Fitter
+	// lastRise is the last epoch to raise the validation Jaccard by leastRise, and that Jaccard.
+	lastRise [2]float32
 }
 
 // NewTrainer prepares to train a model that is a Fitter or a Learner.
@@ -69,9 +74,9 @@ func (t *Trainer) Epochs() int {
 	return t.settings.Epochs
 }
 
-// Done reports whether training ends after the last epoch, given which was the best.
-func (t *Trainer) Done(last, best int) bool {
-	return last >= t.Epochs() || t.recipe.Patience > 0 && last-best >= t.recipe.Patience
+// Done reports whether training ends after the given epoch, the last that was run or restored.
+func (t *Trainer) Done(epoch int) bool {
+	return epoch >= t.Epochs() || t.recipe.Patience > 0 && epoch-int(t.lastRise[0]) >= t.recipe.Patience
 }
 
 // State returns the model's tensors and then the optimizer's. To resume bit for
@@ -80,7 +85,11 @@ func (t *Trainer) State() []Tensor {
 	if t.descent == nil {
 		return t.model.Tensors()
 	}
-	return append(t.model.Tensors(), t.descent.state()...)
+	state := append(t.model.Tensors(), t.descent.state()...)
+	if t.recipe.Patience > 0 {
+		state = append(state, Tensor{"last_rise", []int{len(t.lastRise)}, t.lastRise[:]})
+	}
+	return state
 }
 
 // RunEpoch trains for one epoch, counted from 1, and validates. onStep may be
@@ -100,6 +109,9 @@ func (t *Trainer) RunEpoch(ctx context.Context, epoch int, onStep func(Step)) (E
 	}
 	if err != nil {
 		return Epoch{}, fmt.Errorf("epoch %d: %w", epoch, err)
+	}
+	if jaccard := float32(result.Validation.Jaccard); epoch == 1 || jaccard >= t.lastRise[1]+leastRise {
+		t.lastRise = [...]float32{float32(epoch), jaccard}
 	}
 	return result, nil
 }

@@ -21,7 +21,4 @@ type Epoch struct {
 	train.Epoch
 }
 
-// Beats reports whether an epoch takes the place of the best one before it.
-func (e Epoch) Beats(best Epoch) bool { return compareEpochs(e, best) > 0 }
-
 func compareEpochs(a, b Epoch) int { return cmp.Compare(a.Validation.Jaccard, b.Validation.Jaccard) }

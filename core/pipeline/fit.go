@@ -24,9 +24,9 @@ func (p *pipeline) fit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	done, best := 0, folder.Epoch{}
+	done := 0
 	if last := p.Manifest.Last; last != nil {
-		done, best = last.Number, *p.Manifest.Best
+		done = last.Number
 		if err := p.run.Restore(done, trainer.State()); err != nil {
 			return err
 		}
@@ -37,13 +37,10 @@ func (p *pipeline) fit(ctx context.Context) error {
 	var saving errgroup.Group
 	var failed error
 	saving.SetLimit(1)
-	for number := done + 1; !trainer.Done(number-1, best.Number) && err == nil; number++ {
+	for number := done + 1; !trainer.Done(number-1) && err == nil; number++ {
 		var epoch folder.Epoch
 		var state []byte
 		if epoch, state, err = runEpoch(ctx, trainer, number, curve); err == nil {
-			if number == 1 || epoch.Beats(best) {
-				best = epoch
-			}
 			saving.Go(func() error {
 				// A later epoch must not be kept without the one before it.
 				if failed == nil {

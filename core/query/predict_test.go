@@ -7,9 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"causalmed/core/folder"
 	"causalmed/core/query"
 	"causalmed/core/runtest"
 	"causalmed/data"
+	"causalmed/train"
 	"causalmed/train/models"
 )
 
@@ -55,6 +57,26 @@ func TestAHeldOutVisitsOwnDrugsChangeNoScore(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, want, predictions(t, r, data.New))
 		})
+	}
+}
+
+func TestTheTunedRuleIsChosenOnValidationPatients(t *testing.T) {
+	for model, byDefault := range map[string]train.Decision{"lr": train.Fixed, "causalmed-plus": train.Tuned} {
+		r := runtest.Trained(t, runtest.Cohort(t, 200), runtest.Settings(model))
+		measure := func(decision train.Decision, budget *float64) *folder.Evaluation {
+			evaluation, err := r.WithDecision(decision).Evaluate(t.Context(), []data.Split{data.Validation}, budget)
+			require.NoError(t, err)
+			return evaluation
+		}
+		assert.Equal(t, byDefault, r.Decision())
+		assert.Equal(t, r.Manifest.Best.Validation, measure("", nil).Summary)
+		assert.Equal(t, train.Policy{Threshold: 0.5}, measure(train.Fixed, nil).Policy)
+		assert.Greater(t, measure(train.Tuned, nil).Jaccard, measure(train.Fixed, nil).Jaccard)
+		for _, decision := range []train.Decision{train.Fixed, train.Tuned} {
+			held := measure(decision, new(0.01))
+			assert.LessOrEqual(t, held.DDIRate, 0.01)
+			assert.Equal(t, measure(decision, nil).Policy.Rule, held.Policy.Rule)
+		}
 	}
 }
 

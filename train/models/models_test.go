@@ -159,6 +159,35 @@ func TestAVisitWithoutALabelTeachesNothing(t *testing.T) {
 	})
 }
 
+func TestOnlyAPartThatAModelHasCanChangeAVisit(t *testing.T) {
+	task := traintest.Task(traintest.Small)
+	history := traintest.History(rand.New(rand.NewPCG(1, 1)), traintest.Small, 4)
+	eachModel(t, func(t *testing.T, settings train.Settings) {
+		model := trained(t, settings, task)
+		whole := train.TraceOf(model, history, 2)
+		for _, part := range []train.Parts{train.DSA, train.RGCN, train.Past} {
+			without := train.TraceWithout(model, history, 2, part)
+			assert.Equal(t, models.TraitsOf(settings.Model).Parts.Has(part), !slices.Equal(whole.Scores, without.Scores), "part %d", part)
+			if part == train.DSA && whole.RoleWeights != nil {
+				assert.Equal(t, [...]float32{0.25, 0.25, 0.25, 0.25}, without.RoleWeights[2][data.Diagnosis])
+				assert.Equal(t, whole.RoleWeights[1], without.RoleWeights[1])
+			}
+		}
+		first := train.TraceOf(model, history, 0).Scores
+		assert.Equal(t, first, train.TraceWithout(model, history, 0, train.RGCN|train.Past).Scores, "a first visit has no messages and no past")
+	})
+}
+
+func TestTheExternalModelRepeatsWhatItIsGiven(t *testing.T) {
+	given := train.Prediction{Scores: []float32{0.25, 1}}
+	task := &train.Task{Sizes: [...]int{0, 0, 2}, Train: []train.History{{{HistoryOnly: true}}}}
+	task.Validation = []train.History{{{Prescribed: []int32{1}, Origin: train.Origin{Given: &given}}}}
+	model, trainer := start(t, named(models.External), task, 1)
+	last := finish(t, trainer, 1)
+	assert.Equal(t, []float64{0, 1}, []float64{last.TrainJaccard, last.Validation.Jaccard})
+	assert.Equal(t, []train.Prediction{given, {Scores: []float32{0, 0}}}, model.Predict(slices.Concat(task.Validation, task.Train)))
+}
+
 func TestTraitsAreTrue(t *testing.T) {
 	task := traintest.Task(traintest.Small)
 	eachModel(t, func(t *testing.T, settings train.Settings) {

@@ -13,16 +13,16 @@ import (
 
 // The counts tell most of what there is to know, so training refines them gently and briefly.
 const (
+	// narrowing divides the network's width. A wider one is slower and no better.
+	narrowing = 4
 	// These multiply the learning rate.
-	perDrugWeightPace = 8
-	strengthPace      = 2
-	againstPace       = 1
-	plusCooling       = 0.15
-	plusSteps         = 100
-	// Strengths against cost this many standard errors of a pair's count, so chance alone makes few.
+	plusPace, biasPace, againstPace = 2, 8, 1
+	// These are the recipe's Cooling and MostSteps.
+	plusCooling, plusSteps = 0.25, 100
+	// againstPenalty is in standard errors of a pair's count, so that chance alone makes few strengths against.
 	againstPenalty = 2
+	// firstImitation is below 1 because the strengths know much of what the peers do.
 	firstImitation = 0.7
-	narrowing      = 4
 )
 
 // ceiling bounds a strength, a background, a gain and a carry. Far below it, a logit is a logarithm.
@@ -33,8 +33,8 @@ const ceiling = 6
 //	hazard = background + gain × Σ strength + carry × taken
 //	score  = (1 - exp(-hazard)) × exp(-Σ against)
 //
-// where the sums are over the visit's diagnoses and procedures. The paper's
-// network sets only the background, the gain and the carry, and the peers help it with the first.
+// where the sums are over the visit's diagnoses and procedures. The paper's network
+// sets only the gain, the carry and, with the peers, the background.
 type plus[F kernel.Float] struct {
 	*causalMed[F]
 	gain, carry nn.Linear[F]
@@ -61,19 +61,22 @@ func newPlus[F kernel.Float](settings train.Settings, task *train.Task) *plus[F]
 	n := &plus[F]{causalMed: newCausalMed[F](paper, settings, task), peers: newPeers[F](task), ifGiven: map[*train.Visit][]F{}}
 	features, drugs := n.head.Weight.Rows, n.head.Weight.Cols
 	n.gain, n.carry = nn.NewLinear(&n.params, "gain", features, drugs), nn.NewLinear(&n.params, "carry", features, drugs)
+	for _, p := range n.params.List {
+		p.Pace = plusPace
+	}
 	n.imitation, n.renewal = n.params.New("imitation", 1, drugs, 0), n.params.New("renewal", 1, drugs, 0)
-	n.imitation.Pace, n.renewal.Pace = perDrugWeightPace, perDrugWeightPace
+	n.imitation.Pace, n.renewal.Pace = biasPace, biasPace
 	for drug := range drugs {
 		n.imitation.Data[drug] = firstImitation
 	}
 	for _, head := range []nn.Linear[F]{n.head, n.gain, n.carry} {
 		clear(head.Weight.Data)
-		head.Bias.Pace = perDrugWeightPace
+		head.Bias.Pace = biasPace
 	}
 	for _, kind := range causes {
 		n.strength[kind] = n.params.NewTable(kind.String()+".strength", task.Sizes[kind], drugs, 0)
 		n.against[kind] = n.params.NewTable(kind.String()+".against", task.Sizes[kind], drugs, 0)
-		n.strength[kind].Pace, n.against[kind].Pace, n.against[kind].NonNegative = strengthPace, againstPace, true
+		n.strength[kind].Pace, n.against[kind].Pace, n.against[kind].NonNegative = plusPace, againstPace, true
 	}
 	n.start(task)
 	return n

@@ -36,7 +36,7 @@ func (n *plus[F]) start(task *train.Task) {
 			}
 		}
 		for _, given := range d.given {
-			change := -math.Log(given.miss)
+			change := -math.Log(max(given.miss, 1e-300))
 			for _, kind := range causes {
 				for _, code := range given.visit.Inputs[kind] {
 					change -= hazards[fit.first[kind]+int(code)]

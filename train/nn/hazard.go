@@ -25,7 +25,8 @@ func HazardScores[F kernel.Float](hazard, against []F) []F {
 // HazardLoss is the cross-entropy of HazardScores, summed over drugs. It adds
 // weight times its gradients to hazardGrad and againstGrad.
 func HazardLoss[F kernel.Float](hazardGrad, againstGrad, hazard, against []F, positives []int32, weight F) (loss float64) {
-	const certain = 16 // a greater hazard would give a miss a boundless gradient
+	// A sure drug that was not given would have a boundless gradient.
+	const certain, steepest = 16, 20
 	for i := range hazard {
 		h, a := float64(hazard[i]), float64(against[i])
 		if len(positives) > 0 && int(positives[0]) == i {
@@ -47,7 +48,7 @@ func HazardLoss[F kernel.Float](hazardGrad, againstGrad, hazard, against []F, po
 			loss += h
 		}
 		hazardGrad[i] += weight * F(allowed*uncalled/miss)
-		againstGrad[i] -= weight * F(min(allowed*(1-uncalled)/miss, 20))
+		againstGrad[i] -= weight * F(min(allowed*(1-uncalled)/miss, steepest))
 	}
 	return loss
 }
