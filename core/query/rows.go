@@ -17,14 +17,20 @@ type Row struct {
 	Split    data.Split
 	Sizes    [data.NumKinds]int
 	Featured bool
-	// Interactions, among the recommended drugs, is set if Scored. Jaccard also needs Compared.
+	// Recommended, and the Interactions among them, are set if Scored. Jaccard also needs Compared.
 	Scored       bool
+	Recommended  []int32
 	Jaccard      float64
 	Interactions int
 }
 
 // Compared says that the row has a Jaccard: it is scored, and a prescription was recorded.
 func (r *Row) Compared() bool { return r.Scored && r.Sizes[data.Medication] > 0 }
+
+// Record returns the row's visit.
+func (r *Row) Record(cohort *data.Cohort) *data.Visit {
+	return &cohort.Patients[r.Query.Patient].Visits[r.Query.Visit]
+}
 
 // Rows lists every visit: the featured one, then those of test, validation and training patients.
 func Rows(r *Run) []Row {
@@ -44,17 +50,21 @@ func ScoredRows(ctx context.Context, r *Run) ([]Row, error) {
 	}
 	rows := make([]Row, 0, r.Manifest.Cohort.Visits)
 	err := r.Predict(ctx, heldOutFirst(r), r.Policy(), func(p Prediction) error {
-		row := rowOf(r.Cohort, p.Patient, p.Visit)
-		if row.Scored = r.Scored(p.Patient, p.Visit); !row.Scored {
-			rows = append(rows, row)
-			return nil
-		}
-		row.Jaccard = metrics.Jaccard(p.Recommended, r.Cohort.Patients[p.Patient].Visits[p.Visit].Codes[data.Medication])
-		row.Interactions = metrics.Count(p.Recommended, r.Cohort.DDI).Interacting
-		rows = append(rows, row)
+		rows = append(rows, r.RowOf(p))
 		return nil
 	})
 	return featuredFirst(rows), err
+}
+
+// RowOf is the row of a visit that has been predicted.
+func (r *Run) RowOf(p Prediction) Row {
+	row := rowOf(r.Cohort, p.Patient, p.Visit)
+	if row.Scored = r.Scored(p.Patient, p.Visit); row.Scored {
+		row.Recommended = p.Recommended
+		row.Jaccard = metrics.Jaccard(p.Recommended, row.Record(r.Cohort).Codes[data.Medication])
+		row.Interactions = metrics.Count(p.Recommended, r.Cohort.DDI).Interacting
+	}
+	return row
 }
 
 // Scored is false for a visit that is missing from another program's scores.

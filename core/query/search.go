@@ -139,47 +139,45 @@ func (x *Index) mark(words []word) (found marks, some bool) {
 	return found, some
 }
 
-// Filter returns the rows in which every word finds the patient, the visit or one
-// of its codes. Neighbouring words that some code has together must find one code,
-// unless a comma parts them, so "GI bleed" is no brain bleed beside a GI drug.
-func (x *Index) Filter(rows []Row, text string) []Row {
-	for part := range strings.SplitSeq(text, ",") {
-		for words := wordsOf(part); len(words) > 0; {
-			found, _ := x.mark(words[:1])
-			length := 1
-			for ; length < len(words); length++ {
-				longer, some := x.mark(words[:length+1])
-				if !some {
-					break
-				}
-				found = longer
-			}
-			rows, words = x.withPhrase(rows, words[:length], found), words[length:]
+// markKind is mark among the codes of one kind.
+func (x *Index) markKind(words []word, kind data.Kind) (found marks, some bool) {
+	found, _ = x.mark(words)
+	for _, other := range data.Kinds {
+		if other != kind {
+			clear(found[other])
 		}
 	}
-	return rows
+	for at, member := range x.cohort.Members {
+		found[members][at] = found[members][at] && member.Group.Kind == kind
+	}
+	return found, slices.Contains(found[kind], true) || slices.Contains(found[members], true)
 }
 
-func (x *Index) withPhrase(rows []Row, phrase []word, found marks) []Row {
-	return x.keep(rows, func(row *Row, visit *data.Visit) bool {
-		for kind, indices := range visit.Codes {
-			if slices.ContainsFunc(indices, func(index int32) bool { return found[kind][index] }) {
-				return true
-			}
-		}
-		if slices.ContainsFunc(visit.Members, func(at int32) bool { return found[members][at] }) {
+func (m *marks) among(kind data.Kind, indices []int32) bool {
+	return slices.ContainsFunc(indices, func(index int32) bool { return m[kind][index] })
+}
+
+// in reports whether a visit has a marked code.
+func (m *marks) in(visit *data.Visit) bool {
+	for _, kind := range data.Kinds {
+		if m.among(kind, visit.Codes[kind]) {
 			return true
 		}
-		text := phrase[0].text
-		return len(phrase) == 1 && (strings.Contains(strings.ToLower(row.Patient), text) || strings.HasPrefix(strings.ToLower(row.Visit), text))
-	})
+	}
+	return m.among(members, visit.Members)
+}
+
+// Filter is Search for a query that is known to be right.
+func (x *Index) Filter(rows []Row, text string) []Row {
+	rows, _ = x.Search(rows, text)
+	return rows
 }
 
 // Matched returns the codes of a visit that a search finds: those that have
 // every word or, if the words are spread over several codes, all of these.
 func Matched(cohort *data.Cohort, q Question, text string) []Term {
 	var whole, partial []Term
-	words, visit := wordsOf(text), &cohort.Patients[q.Patient].Visits[q.Visit]
+	words, visit := soughtWords(text), &cohort.Patients[q.Patient].Visits[q.Visit]
 	for _, kind := range data.Kinds {
 		for _, term := range TermsIn(cohort, visit, kind) {
 			missing := slices.DeleteFunc(slices.Clone(words), indexCode(term).matches)
@@ -203,13 +201,13 @@ func Matched(cohort *data.Cohort, q Question, text string) []Term {
 
 // Having returns the rows whose visit has the code.
 func (x *Index) Having(rows []Row, code data.Code) []Row {
-	return x.keep(rows, func(_ *Row, visit *data.Visit) bool { return visit.Has(code) })
+	return keep(rows, func(row *Row) bool { return row.Record(x.cohort).Has(code) })
 }
 
-func (x *Index) keep(rows []Row, wanted func(*Row, *data.Visit) bool) []Row {
+func keep(rows []Row, wanted func(*Row) bool) []Row {
 	kept := make([]Row, 0, len(rows))
 	for i := range rows {
-		if q := &rows[i].Query; wanted(&rows[i], &x.cohort.Patients[q.Patient].Visits[q.Visit]) {
+		if wanted(&rows[i]) {
 			kept = append(kept, rows[i])
 		}
 	}

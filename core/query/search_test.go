@@ -25,7 +25,7 @@ func TestSearchIgnoresCaseDotsAndVersionPrefixes(t *testing.T) {
 		"gastrointestinal bleeding": rows[:1], "gut hemorr": rows[1:],
 		"ann": rows[:1], "gut bo": rows[1:], "gut ann": {},
 	} {
-		assert.Equal(t, want, index.Filter(rows, text), text)
+		assert.Equal(t, want, search(t, index, rows, text), text)
 	}
 	assert.Equal(t, "ICD9:5789", index.Codes("5789")[0].Code)
 	assert.Len(t, query.Matched(cohort, rows[1].Query, "gut 957"), 2, "the words are in two codes")
@@ -45,6 +45,6 @@ func TestSearchMatchesFromTheStartOfAWord(t *testing.T) {
 	for text, want := range map[string][]query.Row{
 		"GI bleed": rows[:2], "gastrointestinal haemorrhage": rows[:2], "cranial": {}, "bleed, prophylaxis": rows[3:4], "出血": rows[4:], "?": {},
 	} {
-		assert.Equal(t, want, query.NewIndex(cohort).Filter(rows, text), text)
+		assert.Equal(t, want, search(t, query.NewIndex(cohort), rows, text), text)
 	}
 }

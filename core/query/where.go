@@ -1,0 +1,239 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"causalmed/data"
+)
+
+// Where is a query that selects visits. From the loosest to the tightest:
+//
+//	query  = either {"," either}
+//	either = all {"or" all}
+//	all    = one {["and"] one}
+//	one    = "not" one | "(" query ")" | field operator value | phrase
+type Where struct {
+	// NamesIDs says that the query has a term about ids, or a word that could only be one.
+	NamesIDs bool
+
+	cohort *data.Cohort
+	holds  test
+}
+
+// subject is a visit that is being tested.
+type subject struct {
+	*Row
+	record    *data.Visit
+	ignoreIDs bool
+}
+
+type test func(subject) bool
+
+// Holds reports whether the query selects a row. Terms about the model hold only of scored rows.
+func (w *Where) Holds(row *Row) bool { return w.holds(subject{row, row.Record(w.cohort), false}) }
+
+// HoldsWithoutIDs is Holds, had words found only codes.
+func (w *Where) HoldsWithoutIDs(row *Row) bool {
+	return w.holds(subject{row, row.Record(w.cohort), true})
+}
+
+// Search returns the rows that a query selects.
+func (x *Index) Search(rows []Row, text string) ([]Row, error) {
+	where, err := x.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return keep(rows, where.Holds), nil
+}
+
+// maxQuery is the longest query, in bytes.
+const maxQuery = 2000
+
+var commaInNumber = regexp.MustCompile(`[<>=≤≥]\s*([\d.]+,\d+)`)
+
+// Parse reads a query. An empty one selects every visit.
+func (x *Index) Parse(text string) (*Where, error) {
+	if len(text) > maxQuery {
+		return nil, fmt.Errorf("a query may have at most %d characters: give the visits a column in visits.csv", maxQuery)
+	}
+	if number := commaInNumber.FindStringSubmatch(text); number != nil {
+		return nil, fmt.Errorf("%s could be one value or two: write decimals with a point, and join choices with or", number[1])
+	}
+	p := &parser{Index: x, tokens: tokensOf(text)}
+	holds := p.query()
+	if len(p.tokens) > 0 {
+		p.fail(errors.New("a ) has no ( before it"))
+	}
+	return &Where{p.namesIDs, x.cohort, holds}, p.err
+}
+
+type tokenKind uint8
+
+const (
+	wordToken tokenKind = iota
+	quotedToken
+	operatorToken
+	syntaxToken
+)
+
+type token struct {
+	kind tokenKind
+	text string
+}
+
+// tokenForm has a group for quoted text, for an operator and for punctuation. A quote may be left open.
+var tokenForm = regexp.MustCompile(`["“”]([^"“”]*)["“”]?|(!=|[<>=≤≥≠]+)|([(),])|[^\pZ\s"“”(),<>=≤≥≠!]+|!`)
+
+func tokensOf(text string) (tokens []token) {
+	for _, m := range tokenForm.FindAllStringSubmatch(text, -1) {
+		switch lower := strings.ToLower(m[0]); {
+		case strings.ContainsAny(m[0], `"“”`):
+			tokens = append(tokens, token{quotedToken, m[1]})
+		case m[2] != "":
+			tokens = append(tokens, token{operatorToken, m[0]})
+		case m[3] != "" || lower == "or" || lower == "and" || lower == "not":
+			tokens = append(tokens, token{syntaxToken, m[0]})
+		default:
+			tokens = append(tokens, token{wordToken, m[0]})
+		}
+	}
+	return tokens
+}
+
+// soughtWords returns the words of a query that are about codes.
+func soughtWords(text string) (words []word) {
+	for tokens := tokensOf(text); len(tokens) > 0; tokens = tokens[1:] {
+		if startsTerm(tokens) {
+			_, aboutCodes := codeFields[strings.ToLower(tokens[0].text)]
+			if tokens = tokens[min(2, len(tokens)-1):]; !aboutCodes {
+				continue
+			}
+		}
+		if tokens[0].kind <= quotedToken {
+			words = append(words, wordsOf(tokens[0].text)...)
+		}
+	}
+	return words
+}
+
+func startsTerm(tokens []token) bool {
+	return len(tokens) > 1 && tokens[0].kind <= quotedToken && tokens[1].kind == operatorToken
+}
+
+type parser struct {
+	*Index
+	tokens   []token
+	namesIDs bool
+	err      error
+}
+
+// fail keeps the first error, and ends the parse.
+func (p *parser) fail(err error) test {
+	if p.tokens = nil; p.err == nil {
+		p.err = err
+	}
+	return nil
+}
+
+func (p *parser) sees(syntax ...string) bool {
+	return len(p.tokens) > 0 && p.tokens[0].kind == syntaxToken && slices.Contains(syntax, strings.ToLower(p.tokens[0].text))
+}
+
+func (p *parser) take(syntax string) bool {
+	seen := p.sees(syntax)
+	if seen {
+		p.tokens = p.tokens[1:]
+	}
+	return seen
+}
+
+func every(tests []test) test {
+	return func(s subject) bool { return !slices.ContainsFunc(tests, func(t test) bool { return !t(s) }) }
+}
+
+func (p *parser) query() test {
+	var parts []test
+	for len(p.tokens) > 0 && !p.sees(")") {
+		if !p.take(",") {
+			parts = append(parts, p.either())
+		}
+	}
+	return every(parts)
+}
+
+func (p *parser) either() test {
+	choices := []test{p.all()}
+	for p.take("or") {
+		choices = append(choices, p.all())
+	}
+	return func(s subject) bool { return slices.ContainsFunc(choices, func(t test) bool { return t(s) }) }
+}
+
+func (p *parser) all() test {
+	parts := []test{p.one()}
+	for p.take("and") || len(p.tokens) > 0 && !p.sees("or", ",", ")") {
+		parts = append(parts, p.one())
+	}
+	return every(parts)
+}
+
+func (p *parser) one() test {
+	switch {
+	case p.take("not"):
+		negated := p.one()
+		return func(s subject) bool { return !negated(s) }
+	case p.take("("):
+		inner := p.query()
+		if !p.take(")") {
+			return p.fail(errors.New("a ( has no ) after it"))
+		}
+		return inner
+	case len(p.tokens) == 0 || p.tokens[0].kind == syntaxToken:
+		return p.fail(errors.New("or, and and not need a word or a term beside them, as in: bleeding or anemia"))
+	case p.tokens[0].kind == operatorToken:
+		return p.fail(fmt.Errorf("%s needs a field before it, as in age>65", p.tokens[0].text))
+	case startsTerm(p.tokens):
+		return p.term()
+	}
+	return p.phrase()
+}
+
+func (p *parser) term() test {
+	name, operator := p.tokens[0].text, p.tokens[1].text
+	if len(p.tokens) < 3 || p.tokens[2].kind == operatorToken || slices.Contains([]string{"(", ")", ","}, p.tokens[2].text) {
+		return p.fail(fmt.Errorf("%s%s needs a value after it, as in age>65", name, operator))
+	}
+	holds, err := p.comparison(name, operator, p.tokens[2].text)
+	if err != nil {
+		return p.fail(err)
+	}
+	p.tokens = p.tokens[3:]
+	p.namesIDs = p.namesIDs || strings.EqualFold(name, "patient") || strings.EqualFold(name, "visit")
+	return holds
+}
+
+// phrase takes as many neighbouring words as some code has together. They must then
+// find one code, so "GI bleed" is no brain bleed beside a GI drug. A single word also finds ids.
+func (p *parser) phrase() test {
+	first := p.tokens[0]
+	words := wordsOf(first.text)
+	found, some := p.mark(words)
+	for p.tokens = p.tokens[1:]; first.kind == wordToken && len(p.tokens) > 0 && p.tokens[0].kind == wordToken && !startsTerm(p.tokens); p.tokens = p.tokens[1:] {
+		longer := append(words, wordsOf(p.tokens[0].text)...) //nolint:gocritic // words keeps its length unless the longer phrase is found
+		marked, together := p.mark(longer)
+		if !together {
+			break
+		}
+		words, found = longer, marked
+	}
+	p.namesIDs = p.namesIDs || !some
+	text, mayBeID := strings.ToLower(first.text), len(words) == 1 || first.kind == quotedToken
+	return func(s subject) bool {
+		return found.in(s.record) || mayBeID && !s.ignoreIDs &&
+			(strings.Contains(strings.ToLower(s.Patient), text) || strings.HasPrefix(strings.ToLower(s.Visit), text))
+	}
+}

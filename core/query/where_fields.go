@@ -1,0 +1,179 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"causalmed/data"
+	"causalmed/data/ident"
+	"causalmed/data/records"
+)
+
+// Field is something that is known of visits, and can select or group them.
+type Field struct {
+	Name string
+	// Of is empty where it is not known.
+	Of func(*Row, *data.Visit) string
+	// counted fields are numbers, whatever the records hold.
+	counted bool
+}
+
+func counter(name string, of func(*Row) (value float64, known bool)) Field {
+	return Field{Name: name, counted: true, Of: func(row *Row, _ *data.Visit) string {
+		if value, known := of(row); known {
+			return strconv.FormatFloat(value, 'f', -1, 64)
+		}
+		return ""
+	}}
+}
+
+func sizeField(name string, kind data.Kind) Field {
+	return counter(name, func(row *Row) (float64, bool) { return float64(row.Sizes[kind]), true })
+}
+
+var builtInFields = []Field{
+	{Name: "stratum", Of: func(_ *Row, visit *data.Visit) string { return visit.Stratum }},
+	{Name: "split", Of: func(row *Row, _ *data.Visit) string { return row.Split.String() }},
+	counter("earlier", func(row *Row) (float64, bool) { return float64(row.Query.Visit), true }),
+	sizeField("diagnoses", data.Diagnosis), sizeField("procedures", data.Procedure), sizeField("drugs", data.Medication),
+	counter("jaccard", func(row *Row) (float64, bool) { return row.Jaccard, row.Compared() }),
+	counter("ddi", func(row *Row) (float64, bool) { return float64(row.Interactions), row.Scored }),
+}
+
+// Fields lists the columns of visits.csv, and then what is known of any cohort's visits.
+func Fields(cohort *data.Cohort) (fields []Field) {
+	for column, name := range cohort.Columns {
+		fields = append(fields, Field{Name: name, Of: func(_ *Row, visit *data.Visit) string { return visit.Detail(column) }})
+	}
+	return append(fields, builtInFields...)
+}
+
+// FindField finds one of Fields by its name, in any letter case.
+func FindField(cohort *data.Cohort, name string) (Field, error) {
+	var names []string
+	for _, field := range Fields(cohort) {
+		if names = append(names, field.Name); strings.EqualFold(field.Name, name) {
+			return field, nil
+		}
+	}
+	return Field{}, fmt.Errorf("these records have no field %q: there are %s", name, strings.Join(names, ", "))
+}
+
+// Number reads a field's value as a finite number.
+func Number(value string) (float64, bool) {
+	number, err := strconv.ParseFloat(value, 64)
+	return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
+}
+
+// codeFields say among which codes a term looks, and idFields at which id.
+var (
+	codeFields = map[string]data.Kind{
+		"diagnosis": data.Diagnosis, "procedure": data.Procedure, "drug": data.Medication, "medication": data.Medication, "recommended": data.Medication,
+	}
+	idFields = map[string]func(*Row) string{
+		"patient": func(row *Row) string { return row.Patient }, "visit": func(row *Row) string { return row.Visit },
+	}
+)
+
+// operator says which results of a comparison it accepts.
+type operator struct{ less, equal, greater bool }
+
+func (o operator) accepts(order int) bool {
+	return order < 0 && o.less || order == 0 && o.equal || order > 0 && o.greater
+}
+
+func (o operator) orders() bool { return o.less != o.greater }
+
+var operators = map[string]operator{
+	"=": {equal: true}, "==": {equal: true}, "<": {less: true}, ">": {greater: true},
+	"!=": {true, false, true}, "<>": {true, false, true}, "≠": {true, false, true},
+	"<=": {true, true, false}, "≤": {true, true, false}, ">=": {false, true, true}, "≥": {false, true, true},
+}
+
+func (x *Index) comparison(name, symbol, value string) (test, error) {
+	op, known := operators[symbol]
+	if !known {
+		return nil, fmt.Errorf("unknown operator %s: use =, !=, <, <=, > or >=", symbol)
+	}
+	field, err := FindField(x.cohort, name)
+	if err == nil {
+		return x.fieldTest(field, op, value)
+	}
+	name = strings.ToLower(name)
+	kind, aboutCodes := codeFields[name]
+	switch idOf := idFields[name]; {
+	case idOf == nil && !aboutCodes:
+		return nil, fmt.Errorf("%w, and diagnosis, procedure, drug, recommended, patient, visit", err)
+	case op.orders():
+		return nil, fmt.Errorf("%s takes only = and !=", name)
+	case idOf != nil:
+		key := ident.Key(value)
+		return func(s subject) bool { return (ident.Key(idOf(s.Row)) == key) == op.equal }, nil
+	}
+	found, some := x.markKind(wordsOf(value), kind)
+	if !some {
+		return nil, fmt.Errorf("no %s has the code or the name %q", kind, value)
+	}
+	if name == "recommended" {
+		return func(s subject) bool { return s.Scored && found.among(kind, s.Recommended) == op.equal }, nil
+	}
+	return func(s subject) bool { return found.in(s.record) == op.equal }, nil
+}
+
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d`)
+
+// fieldTest compares numbers as numbers, and all else as text in any letter case. A visit without a value fails it.
+func (x *Index) fieldTest(field Field, op operator, wanted string) (test, error) {
+	if sex, _ := records.ParseSex(wanted); field.Name == "sex" && sex != data.UnknownSex {
+		wanted = sex.String()
+	} else if split, err := records.ParseSplit(wanted); field.Name == "split" && err == nil {
+		wanted = split.String()
+	}
+	number, numeric := Number(wanted)
+	if !numeric && (field.counted || op.orders() && !isoDate.MatchString(wanted)) {
+		return nil, fmt.Errorf("%s is compared with %q, which is no number", field.Name, wanted)
+	}
+	lower := strings.ToLower(wanted)
+	compare := func(value string) (order int, comparable bool) {
+		if other, isNumber := Number(value); numeric && (isNumber || op.orders()) {
+			return cmp.Compare(other, number), isNumber
+		}
+		return strings.Compare(strings.ToLower(value), lower), value != ""
+	}
+	holds := func(s subject) bool {
+		order, comparable := compare(field.Of(s.Row, s.record))
+		return comparable && op.accepts(order)
+	}
+	if field.counted {
+		return holds, nil
+	}
+	return holds, x.checkValues(field, wanted, func(value string) bool {
+		order, comparable := compare(value)
+		return comparable && (op.orders() || order == 0)
+	})
+}
+
+// checkValues refuses a term that no value fits, since a slip would select no visit, or with != every one.
+func (x *Index) checkValues(field Field, wanted string, fits func(string) bool) error {
+	values := map[string]bool{}
+	for _, patient := range x.cohort.Patients {
+		row := &Row{Split: patient.Split}
+		for i := range patient.Visits {
+			if value := field.Of(row, &patient.Visits[i]); value != "" && !values[value] {
+				if values[value] = true; fits(value) {
+					return nil
+				}
+			}
+		}
+	}
+	if len(values) == 0 {
+		return fmt.Errorf("no visit has a %s", field.Name)
+	}
+	return fmt.Errorf("no visit has a %s like %q: the values are %s", field.Name, wanted, data.SomeOf(slices.Collect(maps.Keys(values))))
+}
