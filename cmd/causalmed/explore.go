@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"causalmed/core/explain"
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
+	"causalmed/core/render"
 	"causalmed/core/settings"
 	"causalmed/data/safetext"
 	"causalmed/tui"
@@ -119,13 +122,21 @@ func listRuns(w io.Writer) error {
 		return err
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "STATE\tEPOCHS\tMODEL\tCOHORT\tFOLDER\tERROR")
+	fmt.Fprintln(table, "STATE\tEPOCHS\tMODEL\tCOHORT\tFOLDER\tVALIDATION\tSIZE\tCHANGED\tERROR")
 	for _, l := range listings {
 		if l.Err != nil {
 			l.Status.State, l.Status.Error = "unreadable", l.Err.Error()
 		}
-		fmt.Fprintf(table, "%s\t%d/%d\t%s\t%s\t%s\t%s\n", safetext.Terminal(l.Status.State.String()), len(l.Status.Epochs), l.Status.PlannedEpochs,
-			l.Manifest.Settings.Model, safetext.Terminal(l.Manifest.Cohort.Title), safetext.Terminal(l.Dir), safetext.Terminal(l.Status.Error))
+		if l.Missing() {
+			l.Status.State, l.Status.Error = "missing", ""
+		}
+		jaccard, known := l.Validation()
+		changes := explain.Each(l.Changes(), func(v settings.Value) string { return v.Key + "=" + v.Text })
+		cells := []string{
+			l.Status.State.String(), fmt.Sprintf("%d/%d", len(l.Status.Epochs), l.Status.PlannedEpochs), l.Manifest.Settings.Model, l.Manifest.Cohort.Title,
+			l.Dir, render.When(known, render.Fixed(jaccard, 4)), l.SizeText(), strings.Join(changes, " "), l.Status.Error,
+		}
+		fmt.Fprintln(table, strings.Join(explain.Each(cells, safetext.Terminal), "\t"))
 	}
 	return table.Flush()
 }

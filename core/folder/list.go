@@ -3,6 +3,7 @@ package folder
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,9 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"causalmed/data/disk"
-
 	"github.com/adrg/xdg"
+	"github.com/dustin/go-humanize"
+
+	"causalmed/core/settings"
+	"causalmed/data/disk"
 )
 
 // home is where runs go that are given no folder: causalmed/runs in the user's data folder.
@@ -43,7 +46,11 @@ func Bookmark(dir string) error {
 	if err := os.MkdirAll(home(), disk.FolderMode); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(home(), digest([]byte(dir))[:16]+bookmarkSuffix), []byte(dir), disk.FileMode)
+	return os.WriteFile(bookmarkOf(dir), []byte(dir), disk.FileMode)
+}
+
+func bookmarkOf(absoluteDir string) string {
+	return filepath.Join(home(), digest([]byte(absoluteDir))[:16]+bookmarkSuffix)
 }
 
 // Listing describes a run without loading it. Err says why it cannot be read.
@@ -51,7 +58,53 @@ type Listing struct {
 	Dir      string
 	Manifest Manifest
 	Status   Status
-	Err      error
+	// Size is that of its files, in bytes.
+	Size int64
+	Err  error
+}
+
+// ErrMissing reports a run that is no longer where it was made.
+var ErrMissing = errors.New("is missing: its folder was moved or deleted")
+
+// Missing reports whether the run is no longer in its folder.
+func (l Listing) Missing() bool { return errors.Is(l.Err, ErrMissing) }
+
+// Changes lists the settings, but for the model, that departed from the defaults when the run was made.
+func (l Listing) Changes() []settings.Value {
+	return slices.DeleteFunc(l.Manifest.Settings.Values(), func(v settings.Value) bool {
+		return v.Key == "model" || !slices.Contains(l.Manifest.Changed, v.Key)
+	})
+}
+
+// Validation returns the best epoch's Jaccard on validation patients, which is the figure to choose a run by.
+func (l Listing) Validation() (jaccard float64, known bool) {
+	best := l.Manifest.Best
+	if len(l.Status.Epochs) > 0 {
+		best = new(slices.MaxFunc(l.Status.Epochs, compareEpochs))
+	}
+	if best == nil {
+		return 0, false
+	}
+	return best.Validation.Jaccard, true
+}
+
+// SizeText writes the size for people, and is empty where it is not known.
+func (l Listing) SizeText() string {
+	if l.Size == 0 {
+		return ""
+	}
+	return humanize.Bytes(uint64(l.Size))
+}
+
+// Size sums the files in a run's folder.
+func Size(dir string) (bytes int64) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			bytes += info.Size()
+		}
+	}
+	return bytes
 }
 
 // List returns the user's runs, newest first.
@@ -69,12 +122,15 @@ func List() ([]Listing, error) {
 				return nil, err
 			}
 			listing.Dir = string(target)
-		}
-		if !isRun(listing.Dir) {
+		} else if !isRun(listing.Dir) {
 			continue
 		}
-		if listing.Manifest, listing.Err = ReadManifest(listing.Dir); listing.Err == nil {
+		switch listing.Manifest, listing.Err = ReadManifest(listing.Dir); {
+		case errors.Is(listing.Err, ErrNotARun):
+			listing.Err = fmt.Errorf("%s %w", listing.Dir, ErrMissing)
+		case listing.Err == nil:
 			listing.Status, listing.Err = NewMonitor(listing.Dir).Poll()
+			listing.Size = Size(listing.Dir)
 		}
 		listings = append(listings, listing)
 	}
