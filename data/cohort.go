@@ -47,6 +47,8 @@ type About struct {
 	Featured *VisitID `json:"featured,omitempty"`
 	// Funnel is nil unless the cohort was imported.
 	Funnel *Funnel `json:"funnel,omitempty"`
+	// Caveats are what the cohort's maker says of it. Reading puts them first among the notices.
+	Caveats []string `json:"caveats,omitempty"`
 	// Notices are what reading and splitting found that the user should know.
 	Notices []string `json:"notices,omitempty"`
 }

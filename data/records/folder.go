@@ -65,6 +65,7 @@ func Load(path string) (*data.Cohort, error) {
 func load(dir, events string, m manifest, stale *manifest) (*data.Cohort, error) {
 	b := NewBuilder()
 	b.About, b.verbatim = m.About, m.Format == 1
+	b.About.Notices = m.Caveats
 	abs, err := filepath.Abs(dir)
 	b.About.Title = cmp.Or(m.Title, filepath.Base(abs))
 	read := func(side sideTable) error {

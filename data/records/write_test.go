@@ -68,6 +68,12 @@ func TestWriteThenReadGivesTheSameCohort(t *testing.T) {
 	assert.Equal(t, cohort, writeAndRead(t, cohort))
 }
 
+func TestCaveatsComeBackAsNotices(t *testing.T) {
+	cohort := awkwardCohort(t)
+	cohort.About.Caveats, cohort.About.Notices = []string{"lasts"}, []string{"does not"}
+	assert.Equal(t, []string{"lasts"}, writeAndRead(t, cohort).About.Notices)
+}
+
 func TestWrittenFilesArePrivateAndHoldNoFormula(t *testing.T) {
 	dir := t.TempDir() // An empty folder may be taken.
 	require.NoError(t, records.Save(t.Context(), dir, awkwardCohort(t)))
