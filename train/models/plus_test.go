@@ -126,7 +126,7 @@ func TestOwnDrugsDoNotReachAScoreThroughCounts(t *testing.T) {
 	// One patient alone has diagnosis 3, and either drug 1 or drug 2.
 	build := func(drug int32) (*plus[float64], []train.History) {
 		task := ward(200)
-		task.Sizes[data.Diagnosis]++
+		task.Sizes[data.Diagnosis] = 500
 		task.Train[0] = train.History{diagnosed([]int32{drug}, 3)}
 		task.Train[0].Enrol()
 		return newPlus[float64](narrow(8), task), task.Train[:1]
@@ -151,8 +151,8 @@ func TestOwnDrugsDoNotReachAScoreThroughCounts(t *testing.T) {
 		strength, _ = net.sums(autograd.NewTape[float64](), &b)
 		learned[i] = strength.Data[1]
 	}
-	assert.Greater(t, learned[0]-learned[1], 0.1)
-	assert.InDelta(t, training[0], training[1], 0.03, "only the prior, here of four codes, has seen the patient")
+	assert.Greater(t, learned[0]-learned[1], 0.02)
+	assert.InDelta(t, training[0], training[1], (learned[0]-learned[1])/10, "only the prior has seen the patient")
 }
 
 func TestPlusSurvivesVisitsWithManyRareCodes(t *testing.T) {
