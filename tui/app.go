@@ -27,6 +27,9 @@ type app struct {
 	// tour is nil unless one is in progress.
 	tour *tour.Model
 
+	// wish is nil unless an action from the menu waits to be done.
+	wish *wish
+
 	options Options
 	size    ui.Size
 	// frame is the last drawing, and empty once an event has outdated it.
@@ -36,6 +39,10 @@ type app struct {
 func newApp(s *session.Session, options Options) *app {
 	a := &app{session: s, options: options, visit: visit.New(s), compare: compare.New(s), atlas: atlas.New(s)}
 	a.screens = [...]ui.Screen{runs.New(s), training.New(s), patients.New(s), a.visit, a.compare, a.atlas}
+	if options.At != nil {
+		s.Case.Want(options.At)
+		s.Screen = session.Visit
+	}
 	if options.Tour {
 		a.tour = tour.New(s, func(stop tour.Stop) {
 			s.Screen = stop.Screen
@@ -76,7 +83,8 @@ func (a *app) catchUp() tea.Cmd {
 	if a.tour != nil {
 		a.tour.Update()
 	}
-	return a.screen().Update()
+	granted := a.grant()
+	return tea.Batch(granted, a.screen().Update())
 }
 
 // keys splits letters that came in one read, as they do over a slow link. A paste stays whole.
@@ -93,6 +101,7 @@ func (a *app) keys(msg tea.KeyMsg) tea.Cmd {
 
 func (a *app) press(press tea.KeyMsg) tea.Cmd {
 	a.session.Tell("")
+	a.wish = nil
 	cmd, matched := ui.Dispatch(a.actions(), press)
 	switch typist, types := a.session.Dialog.(ui.Typist); {
 	case matched:

@@ -56,22 +56,21 @@ func (a *app) title(width int) ui.Line {
 
 func (a *app) tabs(width int) ui.Line {
 	s := a.session
-	var line ui.Line
+	var tabs []ui.Line
 	for screen, name := range screenNames {
-		tab := " " + ui.Accent.Text(screenKeys[screen].Help().Key) + ui.Text(" "+name+" ")
+		tab := ui.Accent.Text(screenKeys[screen].Help().Key) + ui.Text(" "+name)
 		if session.Screen(screen) == s.Screen {
 			tab = (ui.Reverse | ui.Bold).Textf("[%s %s]", screenKeys[screen].Help().Key, name)
 		}
 		if s.Dialog == nil {
 			tab = tab.OnClick(func() tea.Cmd { a.turnTo(session.Screen(screen)); return nil })
 		}
-		line += tab
+		tabs = append(tabs, tab)
 	}
-	explain := ui.Hints([]ui.Action{a.explainAction()}, width)
-	if s.Dialog != nil {
+	if line := ui.Between("  ", tabs...); line.Width() <= width {
 		return line
 	}
-	return ui.Spread(line, ui.If(line.Width()+explain.Width() < width, explain), width)
+	return ui.Between(" ", tabs...)
 }
 
 func (a *app) notice(width int) ui.Block {
@@ -88,7 +87,7 @@ func (a *app) notice(width int) ui.Block {
 	return lines[:min(len(lines), mostLines)]
 }
 
-// footer shows the keys that work now, as far as they fit. Help has them all.
+// footer shows the keys that work now, as far as they fit. The menu has them all.
 func (a *app) footer(width int) ui.Line {
 	if dialog := a.session.Dialog; dialog != nil {
 		return ui.Hints(dialog.Actions(), width)

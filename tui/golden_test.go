@@ -67,7 +67,7 @@ var scenes = []scene{
 	{"atlas-links", teaching, "a / bleeding enter", nil},
 	{"atlas-neighbours", teaching, "a / bleeding enter 2 T", nil},
 	{"explain", teaching, "v 2 e", nil},
-	{"help", teaching, "v ?", nil},
+	{"menu", teaching, "v ?", nil},
 	{"tour", Options{Runs: teaching.Runs, Tour: true}, "space space", nil},
 }
 

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -38,13 +37,13 @@ var (
 	).Needs(session.SeveralRuns)
 	explainKey = ui.NewKey("explain", "Explain the pane in plain words, with its equation", "e")
 	suspendKey = ui.NewKey("", "Suspend the explorer; training goes on", "ctrl+z")
-	helpKey    = ui.NewKey("keys", "List the keys", "?")
+	menuKey    = ui.NewKey("menu", "Find any action by name, with its key, and do it; also :", "?", ":")
 	quitKey    = ui.NewKey("quit", "Quit; if the run is training, you are asked whether to leave it running", "q", "ctrl+c")
 
 	everywhere = ui.KeyMap{Title: "Everywhere", Keys: append(screenKeys[:],
-		ui.UpDown, ui.LeftRight, ui.NextPane, ui.PaneNumber, ui.Zoom, nextRunKey, explainKey, helpKey, suspendKey, quitKey)}
+		ui.UpDown, ui.LeftRight, ui.NextPane, ui.PaneNumber, ui.Zoom, nextRunKey, explainKey, menuKey, suspendKey, quitKey)}
 
-	// keyMaps lists each screen's keys. The help and the manual are made from them.
+	// keyMaps lists each screen's keys. The menu and the manual are made from them.
 	keyMaps = [session.NumScreens][]ui.KeyMap{
 		{runs.KeyMap}, {training.KeyMap}, {patients.KeyMap}, {visit.KeyMap, record.KeyMap}, {compare.KeyMap, record.KeyMap}, {atlas.KeyMap},
 	}
@@ -55,7 +54,7 @@ func (a *app) actions() []ui.Action {
 	if dialog := a.session.Dialog; dialog != nil {
 		return append(dialog.Actions(), suspendKey.Does(a.suspend))
 	}
-	return slices.Concat(a.screenActions(), a.standingActions(), []ui.Action{a.explainAction()})
+	return slices.Concat(a.screenActions(), a.standingActions())
 }
 
 func (a *app) screenActions() []ui.Action {
@@ -73,7 +72,8 @@ func (a *app) screenActions() []ui.Action {
 func (a *app) standingActions() []ui.Action {
 	s := a.session
 	actions := []ui.Action{
-		helpKey.Sets(func() { s.Show("Keys", a.help) }),
+		explainKey.Sets(func() { lesson := a.screen().Lesson(); s.Show(lesson.Title, lesson.View) }),
+		menuKey.Does(a.menu),
 		suspendKey.Does(a.suspend),
 		quitKey.Does(a.quit),
 	}
@@ -81,11 +81,6 @@ func (a *app) standingActions() []ui.Action {
 		actions = append(actions, letter.Sets(func() { a.turnTo(session.Screen(screen)) }))
 	}
 	return actions
-}
-
-// explainAction is apart because its hint stands beside the tabs, which spares the footer.
-func (a *app) explainAction() ui.Action {
-	return explainKey.Sets(func() { lesson := a.screen().Lesson(); a.session.Show(lesson.Title, lesson.View) })
 }
 
 // turnTo changes the screen. The Atlas opens at whatever was selected.
@@ -115,16 +110,8 @@ func (a *app) whyNot(press tea.KeyMsg) string {
 	}
 	for _, keys := range a.keyMaps() {
 		if at := slices.IndexFunc(keys.Keys, func(k ui.Key) bool { return key.Matches(press, k.Binding) }); at >= 0 {
-			return name + " needs " + cmp.Or(keys.Keys[at].Need, "an open run that has a model") + "."
+			return needs(name, keys.Keys[at])
 		}
 	}
-	return name + " does nothing on this screen. Press ? for the keys."
-}
-
-func (a *app) help(width int) ui.Block {
-	var block ui.Block
-	for _, keys := range a.keyMaps() {
-		block = append(append(block, keys.View(width)...), "")
-	}
-	return block[:len(block)-1]
+	return name + " does nothing on this screen. Press ? for the menu."
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"causalmed/data"
+	"causalmed/tui/session"
 	"causalmed/tui/tour"
 	"causalmed/tui/ui"
 )
@@ -46,7 +48,7 @@ func TestTheManualListsTheKeys(t *testing.T) {
 	assert.Equal(t, tables.String(), listed)
 }
 
-func TestEveryKeyThatWorksIsInTheHelpAndHasOneMeaning(t *testing.T) {
+func TestEveryKeyThatWorksIsInTheMenuAndHasOneMeaning(t *testing.T) {
 	for _, scene := range scenes {
 		d := scene.play(small)
 		if d.session.Dialog != nil || d.tour != nil {
@@ -78,10 +80,26 @@ func TestAKeyThatCannotActSaysWhy(t *testing.T) {
 		{teachingRun, "v 4 ]", "There is no budget to loosen."},
 		{teachingRun, "S", "S needs a run that is training."},
 		{teachingRun, "Q", "Q does nothing on this screen."},
-		{teachingRun, "? w", "w does nothing while this is open."},
+		{teachingRun, "e w", "w does nothing while this is open."},
 		{baselineRun, "v 3 m", "m needs the Relations pane"},
 		{missingRun, "v w", "w needs an open run that has a model."},
 	} {
 		assert.Contains(t, explore(c.run).play(c.keys).text(), c.why)
 	}
+}
+
+func TestTheMenuDoesAnActionOfAnyScreenAndPane(t *testing.T) {
+	assert.Contains(t, explore(teachingRun).play("? interacting space pairs enter").text(), "Really prescribed")
+	assert.Contains(t, explore(teachingRun).play(": tighten enter").text(), " budget 0.0")
+	assert.Equal(t, session.Atlas, explore(teachingRun).play("? atlas enter").session.Screen)
+
+	d := explore(teachingRun).play("v 2 ? undo space last enter")
+	assert.Contains(t, d.text(), "That needs a what-if")
+	assert.Contains(t, d.text(), "[2 DSA weights]")
+	assert.Contains(t, d.play("x").text(), "WHAT-IF", "what could not be done is not done later")
+}
+
+func TestTheExplorerOpensAtAVisit(t *testing.T) {
+	d := newDriver(newTrainers(), Options{Runs: teaching.Runs, At: &data.VisitID{Patient: "340", Visit: "2"}}, small)
+	assert.Contains(t, d.text(), "Patient 340 · test · visit 2 of")
 }

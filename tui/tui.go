@@ -18,6 +18,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"causalmed/data"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -26,6 +27,8 @@ import (
 type Options struct {
 	// Runs are overlaid, and the first is explored. With none, the explorer lists the user's runs.
 	Runs []string
+	// At, if set, is the visit of the first run to open.
+	At *data.VisitID
 	// Tour starts the guided tour of the first run.
 	Tour         bool
 	ASCII, Mouse bool

@@ -148,7 +148,7 @@ func TestSuspendingWithoutAShellComesBack(t *testing.T) {
 	screen := newUser(t).open("explore")
 	screen.shows(`no runs yet`)
 	screen.press("\x1a", `no shell to suspend to`)
-	screen.press("?", `List the keys|Explore the run`)
+	screen.press("e", `A run is a folder`)
 	screen.press("qq", ``)
 	screen.exitsCleanly()
 }

@@ -117,6 +117,9 @@ func (m *Model) page() page {
 	return page{m.entry, m.session.Truth, func(pane, row int) { m.cursors[pane] = row }}
 }
 
+// Loading says that the page is yet to come.
+func (m *Model) Loading() bool { return m.entry == nil }
+
 // Actions lists the keys that work now.
 func (m *Model) Actions() []ui.Action {
 	s := m.session

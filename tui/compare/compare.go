@@ -58,6 +58,9 @@ func (m *Model) Update() tea.Cmd {
 	return cmd
 }
 
+// Loading says that the visit is yet to come.
+func (m *Model) Loading() bool { return m.session.Case.E == nil }
+
 // Actions lists the keys that work now.
 func (m *Model) Actions() []ui.Action {
 	var own []ui.Action

@@ -59,7 +59,7 @@ func (c *Case) carryOver() {
 	if c.E != nil {
 		wanted = &data.VisitID{Patient: c.E.Patient, Visit: c.E.Stay().ID}
 	}
-	c.reset(Case{wanted: wanted})
+	c.Want(wanted)
 }
 
 // Open turns to another visit. The budget stays, and so do the rules, which are about the whole cohort.
@@ -73,6 +73,9 @@ func (c *Case) GoTo(visit int) {
 	c.Ask(func(q *query.Question) { q.Visit, q.Edits, q.Without = visit, nil, 0 })
 	c.undo = nil
 }
+
+// Want names the visit to open once the run has loaded.
+func (c *Case) Want(visit *data.VisitID) { c.reset(Case{wanted: visit}) }
 
 // OpenFirst turns to the run's first visit, which is its featured one if it has any.
 // The screen keeps the old answer until the new one comes.

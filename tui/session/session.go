@@ -46,7 +46,8 @@ type Session struct {
 	Open     []*Watched
 	Explored *Watched
 	// Turn counts the changes of Explored, so that a screen that was hidden can tell that its rows are of another run.
-	Turn int
+	// TurnedAt is the beat of the last.
+	Turn, TurnedAt int
 	// Run is the latest snapshot of Explored, and nil until it has loaded.
 	Run *query.Run
 	// Err says why there is no snapshot.
@@ -119,7 +120,7 @@ func (s *Session) Explore(w *Watched) {
 		return
 	}
 	s.loading.Cancel()
-	s.Turn++
+	s.Turn, s.TurnedAt = s.Turn+1, s.Beats
 	s.Explored, s.Run, s.Err, s.loaded = w, nil, nil, progress{}
 	s.Topic, s.Having = nil, nil
 	s.Case.carryOver()

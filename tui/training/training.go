@@ -80,6 +80,9 @@ func (m *Model) Update() tea.Cmd {
 	}
 	m.job.Cancel()
 	if m.ofCohort = nil; r == nil {
+		if len(s.Open) > 1 && s.Beats < s.TurnedAt+2 {
+			return nil // the user may only be passing by
+		}
 		return s.UpdateRun()
 	}
 	m.turn = s.Turn

@@ -67,7 +67,7 @@ type sheet struct {
 	port   viewport.Model
 }
 
-var closeSheet = NewKey("close", "", "esc", "q", "enter", "?", "e", "ctrl+c")
+var closeSheet = NewKey("close", "", "esc", "q", "enter", "e", "ctrl+c")
 
 func (s *sheet) Actions() []Action {
 	actions := slices.Clone(s.keys)
@@ -90,10 +90,7 @@ func (s *sheet) View(screen Block, size Size) Block {
 
 // Ask opens a question. Each answer is a key, explained by its Doc, and closes it.
 func (f *Front) Ask(title, text string, answers ...Action) {
-	q := &sheet{}
-	for _, answer := range answers {
-		q.keys = append(q.keys, answer.Does(func() tea.Cmd { f.Close(); return answer.do(0) }))
-	}
+	q := &sheet{keys: f.closing(answers)}
 	q.detail = func(width int) Detail {
 		body := append(Plain.Paragraphs(text, width), "")
 		for _, answer := range q.keys {
@@ -104,4 +101,12 @@ func (f *Front) Ask(title, text string, answers ...Action) {
 		return Detail{Title: Bold.Text(title), Body: body}
 	}
 	f.Dialog = q
+}
+
+// closing returns actions that first close the dialog.
+func (f *Front) closing(actions []Action) (wrapped []Action) {
+	for _, action := range actions {
+		wrapped = append(wrapped, action.Does(func() tea.Cmd { f.Close(); return action.do(0) }))
+	}
+	return wrapped
 }

@@ -11,7 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 )
 
-// Key is a binding with its line in the help and the manual.
+// Key is a binding with its line in the menu and the manual.
 type Key struct {
 	key.Binding
 	Doc string
@@ -21,14 +21,14 @@ type Key struct {
 	steps map[string]int
 }
 
-// KeyMap is one table of the help and the manual.
+// KeyMap is one part of the menu, and one table of the manual.
 type KeyMap struct {
 	Title string
 	Keys  []Key
 }
 
 // NewKey binds keys that all do the same. The first is the one shown.
-// A key with no hint is in the help, but not in the footer.
+// A key with no hint is in the menu, but not in the footer.
 func NewKey(hint, doc string, keys ...string) Key {
 	return Key{Binding: key.NewBinding(key.WithKeys(keys...), key.WithHelp(KeyName(keys[0]), hint)), Doc: doc}
 }
@@ -88,22 +88,28 @@ func (k Key) Moves(move func(step int)) Action {
 // Sets is Moves for a key with no step.
 func (k Key) Sets(set func()) Action { return k.Moves(func(int) { set() }) }
 
+// Press does what one of the action's keys does.
+func (a Action) Press(key string) tea.Cmd { return a.do(a.steps[key]) }
+
 // Dispatch runs the first action that a key press matches.
 func Dispatch(actions []Action, press tea.KeyMsg) (cmd tea.Cmd, matched bool) {
 	for _, action := range actions {
 		if key.Matches(press, action.Binding) {
-			return action.do(action.steps[press.String()]), true
+			return action.Press(press.String()), true
 		}
 	}
 	return nil, false
 }
 
-// Hints lists as many of the actions as fit in a width.
+// mostHints keeps the footer to the keys that matter, however wide it is. The menu has the others.
+const mostHints = 7
+
+// Hints lists the first actions, as many as fit in a width.
 func Hints(actions []Action, width int) Line {
 	var bindings []key.Binding
 	for _, action := range actions {
 		label, hint := Text(action.Help().Key), Text(action.Help().Desc)
-		if hint == "" {
+		if hint == "" || len(bindings) == mostHints {
 			continue
 		}
 		if press := func() tea.Cmd { return action.do(0) }; action.steps == nil {
@@ -114,15 +120,6 @@ func Hints(actions []Action, width int) Line {
 	// The bar runs over where its own ellipsis would not fit, so it is cut as well.
 	bar := help.Model{Width: width - 1, ShortSeparator: "  ", Ellipsis: "…", Styles: help.Styles{ShortKey: theme[Accent|Bold]}}
 	return Line(bar.ShortHelpView(bindings)).Cut(width)
-}
-
-// View sets the key map out as a table.
-func (m KeyMap) View(width int) Block {
-	block := Block{Bold.Text(m.Title)}
-	for _, k := range m.Keys {
-		block = append(block, k.view(width)...)
-	}
-	return block
 }
 
 func (k Key) view(width int) Block {

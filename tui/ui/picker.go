@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
@@ -42,7 +43,7 @@ func (f *Field) Value() string { return f.input.Value() }
 
 // View draws the text around its cursor.
 func (f *Field) View(width int) Line {
-	f.input.Width = width - len(f.input.Prompt) - 1
+	f.input.Width = width - Line(f.input.Prompt).Width() - 1
 	return Line(f.input.View()).Cut(width)
 }
 
@@ -52,7 +53,9 @@ var Arrows = NewStepKey("↑↓", "move", "", map[string]int{"up": -1, "ctrl+p":
 // Choice is one row of a picker.
 type Choice struct {
 	Name, Note string
-	Choose     func() tea.Cmd
+	// About, if set, describes the choice under the list.
+	About  func(width int) Block
+	Choose func() tea.Cmd
 }
 
 // FilterValue makes a choice an item of Bubbles' list.
@@ -87,12 +90,13 @@ func (f *Front) Pick(title, hint string, search func(text string) []Choice) tea.
 }
 
 type picker struct {
-	front  *Front
-	title  string
-	search func(text string) []Choice
-	field  *Field
-	job    Job
-	list   list.Model
+	front       *Front
+	title       string
+	search      func(text string) []Choice
+	field       *Field
+	job         Job
+	list        list.Model
+	aboutHeight int
 	// accepted holds an enter that came before the answer to the last letter.
 	accepted bool
 }
@@ -146,9 +150,17 @@ func (p *picker) View(screen Block, size Size) Block {
 	area := Size{min(size.Width, widestDialog), min(size.Height, 24)}
 	inside := area.Inside()
 	body := Block{p.field.View(inside.Width), Rule("", "", inside.Width)}
-	p.list.SetSize(inside.Width, inside.Height-len(body))
+	var about Block
+	if choice, found := p.list.SelectedItem().(Choice); found && choice.About != nil {
+		detail := Detail{Body: choice.About(inside.Width)}
+		p.aboutHeight = max(p.aboutHeight, len(detail.Body)+1) // so that the list does not jump back and forth
+		room := Size{inside.Width, min(p.aboutHeight, inside.Height*3/5)}
+		about = detail.Under(nil, "", room).Fit(room)
+	}
+	p.list.SetSize(inside.Width, inside.Height-len(body)-len(about))
 	if len(p.list.Items()) > 0 {
 		body = append(body, blockOf(p.list.View())...)
+		body = append(body, about...)
 	} else if !p.job.Busy() {
 		body = append(body, Muted.Text("  Nothing matches."))
 	}
@@ -166,3 +178,26 @@ func (p *picker) Render(w io.Writer, l list.Model, index int, item list.Item) {
 func (*picker) Height() int                         { return 1 }
 func (*picker) Spacing() int                        { return 0 }
 func (*picker) Update(tea.Msg, *list.Model) tea.Cmd { return nil }
+
+// Prompt asks for a line of text, which starts as some value. The other actions also close it.
+func (f *Front) Prompt(title, text, value string, accept func(string) tea.Cmd, others ...Action) {
+	p := &prompt{field: NewField("")}
+	p.field.input.Prompt = "› "
+	p.field.input.SetValue(safetext.Terminal(value))
+	done := choose.Hinted("done").Does(func() tea.Cmd { return accept(p.field.Value()) })
+	p.keys = f.closing(slices.Concat([]Action{done}, others, []Action{Cancel.Sets(func() {})}))
+	p.detail = func(width int) Detail {
+		return Detail{Title: Bold.Text(title), Body: append(Plain.Paragraphs(text, width), "", p.field.View(width))}
+	}
+	f.Dialog = p
+}
+
+type prompt struct {
+	sheet
+	field *Field
+}
+
+func (p *prompt) Type(press tea.KeyMsg) tea.Cmd {
+	p.field.Type(press)
+	return nil
+}

@@ -78,6 +78,9 @@ func (m *Model) Update() tea.Cmd {
 	return tea.Batch(m.session.UpdateRun(), m.budget.update(), m.session.UpdateCase())
 }
 
+// Loading says that the visit is yet to come.
+func (m *Model) Loading() bool { return m.session.Case.E == nil }
+
 // Actions lists the keys that work now.
 func (m *Model) Actions() []ui.Action {
 	s, pane := m.session, m.panes[m.layout.Focus]
