@@ -14,8 +14,10 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/core/settings"
+	"causalmed/data"
 	"causalmed/data/safetext"
 	"causalmed/tui"
 )
@@ -74,6 +76,8 @@ func newExploreCommand() *cobra.Command {
 	}
 	addConfigFlags(command)
 	addExplorerFlags(command)
+	patient := command.Flags().String("patient", "", "open the first run at the patient with this `ID`")
+	visit := command.Flags().String("visit", "", "the `ID` of that patient's visit (default: the last)")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		config, err := loadConfig(command)
 		if err != nil {
@@ -87,9 +91,15 @@ func newExploreCommand() *cobra.Command {
 			}
 			dirs = append(dirs, found...)
 		}
+		options := explorerOptions(config, dirs)
+		if command.Flags().Changed("patient") || command.Flags().Changed("visit") {
+			if options.At, err = findVisit(dirs, *patient, *visit); err != nil {
+				return err
+			}
+		}
 		switch {
 		case hasTerminal():
-			return tui.Run(command.Context(), explorerOptions(config, dirs))
+			return tui.Run(command.Context(), options)
 		case len(dirs) == 0:
 			return stream(os.Stdout, listRuns)
 		}
@@ -97,6 +107,23 @@ func newExploreCommand() *cobra.Command {
 			"  causalmed evaluate --run %[1]s\n  causalmed explain --run %[1]s --patient ID\n  causalmed export curves --run %[1]s", safetext.ShellWord(dirs[0]))
 	}
 	return command
+}
+
+// findVisit checks ids before the screen is taken, and spells them as the first run does.
+func findVisit(dirs []string, patientID, visitID string) (*data.VisitID, error) {
+	if len(dirs) == 0 || patientID == "" {
+		return nil, wrongCallf("to open a visit, name its run and its patient: causalmed explore RUN --patient ID [--visit ID]")
+	}
+	r, err := query.Open(dirs[0])
+	if err != nil {
+		return nil, err
+	}
+	at, err := query.Locate(r, patientID, visitID)
+	if err != nil {
+		return nil, err
+	}
+	patient := r.Cohort.Patients[at.Patient]
+	return &data.VisitID{Patient: patient.ID, Visit: patient.Visits[at.Visit].ID}, nil
 }
 
 func explorerOptions(config settings.Config, dirs []string) tui.Options {

@@ -1,0 +1,200 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"causalmed/core/explain"
+	"causalmed/core/render"
+)
+
+// findings may have some without text, where there is nothing to say.
+func (t teller) findings(groups []Group) []Finding {
+	return []Finding{
+		t.strayIDs(), t.againstLinks(), t.needless(), t.overlooked(), t.never(), t.weakestGroup(groups),
+		t.setSize(), t.interacting(), t.miscalibrated(), t.reliance(),
+	}
+}
+
+// strayIDs warns of a code such as 428 that is also part of some ids.
+func (t teller) strayIDs() Finding {
+	if t.guard != nil || t.where.NamesIDs || t.selection.Where == "" {
+		return Finding{}
+	}
+	stray := func(v *visit) bool { return !t.where.HoldsWithoutIDs(&v.Row) }
+	count := len(t.chosen.with(stray))
+	return Finding{
+		render.When(count > 0, fmt.Sprintf("The query finds %s only by an id. To mean a code alone, write it as in diagnosis=428.", render.Count(count, "visit"))),
+		t.subset("found only by an id", stray),
+	}
+}
+
+// outOf writes a count against its whole.
+func outOf(part, whole int, noun string) string {
+	if part == whole && whole > 1 {
+		return "all " + render.Count(whole, noun)
+	}
+	return render.Number(part) + " of " + render.Count(whole, noun)
+}
+
+func (t teller) againstLinks() Finding {
+	for _, l := range t.Links {
+		recommended, prescribed := t.tellsOf(l)
+		if !recommended {
+			continue
+		}
+		text := fmt.Sprintf("It recommends %s at %s with %s, against its own link of %s points%s.", t.label(drugCode(l.drug)),
+			outOf(l.Recommended, l.Visits, "visit"), t.label(l.cause), render.Points(l.Effect), render.When(prescribed, "; "+render.Number(l.Prescribed)+" really got it"))
+		if t.guard == nil && t.Against > l.Recommended {
+			text += fmt.Sprintf(" In all, %s go against a link.", render.Count(t.Against, "recommendation"))
+		}
+		return Finding{text, t.defying(l)}
+	}
+	return Finding{}
+}
+
+// worst returns the drug with the most of some error that may be told of.
+func (t teller) worst(errors func(Drug) int) (Drug, bool) {
+	drugs := slices.Clone(t.Drugs)
+	slices.SortStableFunc(drugs, func(a, b Drug) int { return cmp.Compare(errors(b), errors(a)) })
+	// To name the second as the worst would be false.
+	d := drugs[0]
+	return d, errors(d) > 0 && t.tells(prescribes(d.index), recommends(d.index))
+}
+
+func (t teller) needless() Finding {
+	var text string
+	d, found := t.worst(Drug.extra)
+	if found {
+		text = fmt.Sprintf("Its commonest extra is %s: recommended at %s, and not given at %s of those.", d.label(), outOf(d.Recommended, t.Visits, "visit"), render.Number(d.extra()))
+	}
+	subset := t.subset(d.label()+", recommended and not given", recommends(d.index).and(prescribes(d.index).not()))
+	always := explain.Keep(t.Drugs, func(d Drug) bool { return d.Recommended == t.Visits && t.Visits > 1 })
+	if len(always) > 0 && (!found || len(always) > 1 || always[0] != d) {
+		text = render.Join(" ", text, "At every visit it recommends "+someNames(always)+".")
+		if !found {
+			subset = t.subset("every visit", anyVisit)
+		}
+	}
+	return Finding{text, subset}
+}
+
+func someNames(drugs []Drug) string {
+	const few = 2
+	names := explain.Each(drugs, Drug.label)
+	if len(names) > few+1 {
+		names = append(names[:few], render.Count(len(drugs)-few, "other drug"))
+	}
+	last := len(names) - 1
+	return render.Join(" and ", strings.Join(names[:last], ", "), names[last])
+}
+
+func (t teller) overlooked() Finding {
+	d, found := t.worst(Drug.missed)
+	return Finding{
+		render.When(found, fmt.Sprintf("Its commonest miss is %s: missed at %s that got it.", d.label(), outOf(d.missed(), d.Prescribed, "visit"))),
+		t.subset(d.label()+", given and not recommended", prescribes(d.index).and(recommends(d.index).not())),
+	}
+}
+
+func (t teller) never() Finding {
+	drugs := neverRecommended(t.Drugs)
+	_, _, missed := t.among(drugs)
+	given := total(drugs).Prescribed
+	return Finding{
+		render.When(given > 0 && t.allows(missed), fmt.Sprintf("It never recommends %s of the %s. They make %s of what was given.",
+			render.Number(len(drugs)), render.Count(len(t.Drugs), "drug"), share(given, total(t.Drugs).Prescribed))),
+		t.subset("given a drug that is never recommended", missed),
+	}
+}
+
+// weakestGroup names the group that lies most surely below the rest. Many are
+// tried, so it asks for three standard errors, and enough patients to trust them.
+func (t teller) weakestGroup(groups []Group) (f Finding) {
+	surest := 3.0
+	for _, g := range groups {
+		// Jaccard rises with the size of the real set by arithmetic alone.
+		if g.Patients < leastPatients || g.Jaccard >= t.Jaccard || g.Value == others || g.By == "drugs" || g.By == "jaccard" {
+			continue
+		}
+		own, rest := t.chosen.with(g.trait).jaccard(), t.chosen.with(g.trait.not()).jaccard()
+		if z := (rest.mean - own.mean) / math.Hypot(own.standardError, rest.standardError); z > surest && rest.patients >= leastPatients {
+			surest, f = z, Finding{
+				fmt.Sprintf("It does worse for “%s”: Jaccard %.3f at %s, against %.3f at the rest.", g.label(), own.mean, render.Count(g.Visits, "visit"), rest.mean),
+				t.subset(g.label(), g.trait),
+			}
+		}
+	}
+	return f
+}
+
+func (t teller) setSize() Finding {
+	const tolerated = 1.25
+	ours, theirs := t.AvgMeds, ratio(total(t.Drugs).Prescribed, t.Visits)
+	text := fmt.Sprintf("It recommends %.1f drugs a visit, where doctors gave %.1f.", ours, theirs)
+	switch {
+	case ours > tolerated*theirs:
+		return Finding{text, t.subset("more drugs recommended than given", func(v *visit) bool { return len(v.Recommended) > len(v.prescribed()) })}
+	case theirs > tolerated*ours:
+		return Finding{text, t.subset("fewer drugs recommended than given", func(v *visit) bool { return len(v.Recommended) < len(v.prescribed()) })}
+	}
+	return Finding{}
+}
+
+// interacting names the fewest pairs that make half of the interactions.
+func (t teller) interacting() Finding {
+	interacts := func(v *visit) bool { return v.Interactions > 0 }
+	all, count, pairs := t.interactions(), 0, 0
+	if all == 0 || !t.allows(interacts) {
+		return Finding{}
+	}
+	for ; 2*count < all; pairs++ {
+		count += t.Pairs[pairs].Recommended
+	}
+	first := t.Pairs[0]
+	text := fmt.Sprintf("%s make %s of its interactions, led by %s.", render.Count(pairs, "pair"), share(count, all), t.pairLabel(first))
+	if pairs == 1 {
+		text = fmt.Sprintf("One pair makes %s of its interactions: %s.", share(count, all), t.pairLabel(first))
+	}
+	return Finding{
+		render.Join(" ", render.When(t.tells(recommends(first.a), recommends(first.b)), text), t.ddiRates()),
+		t.subset("an interacting pair recommended", interacts),
+	}
+}
+
+// miscalibrated looks at the scores that lead to recommendations. The many near 0 would hide any fault.
+func (t teller) miscalibrated() Finding {
+	const high, tolerated, fewestPairs = 0.5, 0.1, 30
+	var pairs, score, observed float64
+	wrong := trait(anyVisit).not()
+	for _, bin := range t.bins() {
+		if count := float64(bin.Count); bin.Low >= high {
+			_, notGiven := scoredIn(bin)
+			pairs, score, observed, wrong = pairs+count, score+count*bin.Score, observed+count*bin.Observed, wrong.or(notGiven)
+		}
+	}
+	if pairs < fewestPairs || math.Abs(score-observed) < tolerated*pairs {
+		return Finding{}
+	}
+	return Finding{
+		fmt.Sprintf("Its scores are no probabilities: those from %.1f up average %.2f, and %s of those drugs were given.", high, score/pairs, render.Percent(observed/pairs)),
+		t.subset("a drug with a high score was not given", wrong),
+	}
+}
+
+func (t teller) reliance() Finding {
+	parts := t.parts()
+	if len(parts) == 0 {
+		return Finding{}
+	}
+	clauses := explain.Each(parts, func(p Part) string { return share(p.Changed, p.Visits) + " without " + p.title })
+	return Finding{
+		"Of its drug sets, " + strings.Replace(strings.Join(clauses, ", "), " without", " change without", 1) + ".",
+		Subset{"another set without some part", parts[0].tried, func(v *visit) bool {
+			return slices.ContainsFunc(parts, func(p Part) bool { return p.changes(v) })
+		}},
+	}
+}

@@ -1,0 +1,180 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"causalmed/causal"
+	"causalmed/core/explain"
+	"causalmed/core/folder"
+	"causalmed/core/render"
+	"causalmed/data"
+	"causalmed/train/metrics"
+)
+
+// Page is the audit as a document to hand over. It has no id, no day, no path and no
+// patient's row, and no figure that rests on 1 to 10 patients.
+func (a *Audit) Page() (*render.Document, error) {
+	t, about := teller{a, &guard{}}, a.run.Cohort.About
+	if !t.guard.counts(a.chosen) {
+		return nil, fmt.Errorf("a page tells of no fewer than %d patients, and these visits are of %d: widen --where, or use --split all", leastPatients, a.Patients)
+	}
+	if !t.guard.counts(a.others) {
+		return nil, fmt.Errorf("the query leaves out fewer than %d patients, of whom a page would tell by subtraction: narrow --where, or drop it", leastPatients)
+	}
+	status, err := folder.NewMonitor(a.run.Dir).Poll()
+	if err != nil {
+		return nil, err
+	}
+	v := t.view()
+	d := &render.Document{
+		Title: render.Join(" on ", "Audit of "+a.run.Manifest.Settings.Model, t.guard.scrub(about.Title)),
+		Badge: render.When(about.Synthetic, "synthetic"), Footer: render.Notice(about.Synthetic) + ".",
+	}
+	d.Section("").Say(v.Headline)
+	d.Section("Findings").Add(render.List(v.sentences()), render.Note(fmt.Sprintf(
+		"To protect patients, a row is left out, pooled or marked %s if it would tell of fewer than %d, directly or by subtraction. So a rare fault may be missing here.", withheld, leastPatients)))
+	t.addMetrics(d.Section("Metrics"))
+	if curves := t.curves(status.Epochs); curves != nil {
+		d.Section("Training").Add(render.Figure{Drawing: curves})
+	}
+	for _, table := range v.Tables {
+		section := d.Section(table.Name)
+		if table.Name == CalibrationTable {
+			section.Add(render.Figure{Drawing: t.reliability()})
+		}
+		section.Add(table.cutTo(longestPage))
+	}
+	t.addGraph(d.Section("Causal graph"))
+	t.addSettings(d.Section("Settings"))
+	return d, nil
+}
+
+func (t teller) addMetrics(section *render.Section) {
+	table := render.NewTable("", render.Word("Metric"), render.Digits("Value"))
+	for _, c := range metrics.Columns {
+		if !c.NeedsDDI || t.run.Cohort.DDI != nil {
+			table.Add(c.Label, render.Fixed(c.Of(t.Summary.Summary), min(c.Decimals, 3)))
+		}
+	}
+	familiarity := t.run.Familiarity(data.Validation, data.Test)
+	table.Notes = []string{t.rule() + fmt.Sprintf(" Of the held-out patients' diagnoses and procedures, about %.0f%% are unseen in training or too rare to judge.",
+		100*(familiarity.UnseenShare()+familiarity.TooRareShare()))}
+	section.Add(table)
+}
+
+func addLine(p *plot.Plot, name string, colour render.Colour, points plotter.XYs) {
+	line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.3}}
+	if p.Add(line); colour == render.Blue {
+		p.Add(&plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 1.5, Shape: draw.CircleGlyph{}}})
+	} else {
+		line.Dashes = []vg.Length{4, 2}
+	}
+	if name != "" {
+		p.Legend.Add(name, line)
+	}
+}
+
+// curves is nil for a model that has no epochs to draw, or too few patients behind them.
+func (t teller) curves(epochs []folder.Epoch) *render.Drawing {
+	if len(epochs) < 2 || min(len(t.run.Patients(data.Train)), len(t.run.Patients(data.Validation))) < leastPatients {
+		return nil
+	}
+	series := func(figure func(folder.Epoch) float64) plotter.XYs {
+		return explain.Each(epochs, func(e folder.Epoch) plotter.XY { return plotter.XY{X: float64(e.Number), Y: figure(e)} })
+	}
+	loss, jaccard := render.NewPlot("", "Epoch", "Training loss"), render.NewPlot("", "Epoch", "Jaccard")
+	loss.X.Tick.Marker, jaccard.X.Tick.Marker = render.RoundTicks(1), render.RoundTicks(1)
+	addLine(loss, "", render.Blue, series(func(e folder.Epoch) float64 { return e.Loss }))
+	addLine(jaccard, "training", render.Orange, series(func(e folder.Epoch) float64 { return e.TrainJaccard }))
+	addLine(jaccard, "validation", render.Blue, series(func(e folder.Epoch) float64 { return e.Validation.Jaccard }))
+	return render.Chart("Learning curves", 14, []*plot.Plot{loss, jaccard}, fmt.Sprintf("The audit is of epoch %d, the best on validation patients.", t.run.Epoch))
+}
+
+func (t teller) reliability() *render.Drawing {
+	p := render.NewPlot("", "Mean score", "Share that was given")
+	p.Legend.Top, p.Legend.Left = true, true
+	addLine(p, "perfect", render.Grey, plotter.XYs{{}, {X: 1, Y: 1}})
+	addLine(p, "the model", render.Blue, explain.Each(t.bins(), func(bin metrics.Bin) plotter.XY {
+		return plotter.XY{X: math.Round(100*bin.Score) / 100, Y: math.Round(100*bin.Observed) / 100}
+	}))
+	return render.Chart("Can a score be read as a probability?", 15, []*plot.Plot{p})
+}
+
+// widelyHeld reports whether enough training patients have a visit with all the codes.
+func (t teller) widelyHeld(codes ...data.Code) bool {
+	patients := 0
+	for _, patient := range t.run.Cohort.Patients {
+		if patient.Split == data.Train && slices.ContainsFunc(patient.Visits, func(v data.Visit) bool {
+			return !slices.ContainsFunc(codes, func(code data.Code) bool { return !v.Has(code) })
+		}) {
+			if patients++; patients == leastPatients {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// namesPair says whether an edge or a link may be listed. It is given without counts.
+func (t teller) namesPair(from, to data.Code, negative bool) bool {
+	if negative {
+		return t.widelyHeld(from) && t.widelyHeld(to)
+	}
+	return t.widelyHeld(from, to)
+}
+
+const strongest = 15
+
+func (t teller) addGraph(section *render.Section) {
+	section.Say("These were found among the training patients. They describe the records, and are no clinical knowledge.")
+	if network := t.run.Search().Network(); network == nil {
+		section.Add(render.Note("This run searched each visit by itself, so it has no graph of the cohort."))
+	} else {
+		section.Add(t.edgesTable(network.Edges))
+	}
+	links := explain.Keep(t.run.Effects.Estimates, func(e causal.Estimate) bool { return e.Linked })
+	// A rare pair's effect may be large by chance, so the near end of its interval ranks it.
+	surely := func(e causal.Estimate) float64 { return math.Abs(e.Effect) - 2*e.SE }
+	slices.SortStableFunc(links, func(x, y causal.Estimate) int { return cmp.Compare(surely(y), surely(x)) })
+	for _, negative := range []bool{false, true} {
+		table := render.NewTable("The strongest links "+map[bool]string{false: "to", true: "against"}[negative]+" a drug",
+			render.Prose("Code"), render.Prose("Drug"), render.Digits("Adjusted effect, in points"))
+		for _, e := range links {
+			if len(table.Rows) < strongest && e.Effect < 0 == negative && t.namesPair(e.Cause, drugCode(e.Drug), negative) {
+				table.Add(t.label(e.Cause), t.label(drugCode(e.Drug)), render.Points(e.Effect))
+			}
+		}
+		section.Add(table)
+	}
+}
+
+func (t teller) edgesTable(edges causal.Graph) *render.Table {
+	edges = explain.Keep(edges, func(e causal.Edge) bool { return e.From.Kind != data.Medication && e.To.Kind != data.Medication })
+	slices.SortStableFunc(edges, func(x, y causal.Edge) int { return cmp.Compare(y.Gain, x.Gain) })
+	table := render.NewTable("The strongest edges among diagnoses and procedures", render.Prose("From"), render.Word(""), render.Prose("To"), render.Digits("Gain"), render.Word(""))
+	for _, e := range edges {
+		if len(table.Rows) < strongest && t.namesPair(e.From, e.To, e.Negative) {
+			table.Add(t.label(e.From), map[bool]string{true: "→", false: "—"}[e.Directed], t.label(e.To), render.Fixed(e.Gain, 0),
+				render.Join(", ", render.When(e.Negative, "seldom together"), render.When(e.Required, "given by the user")))
+		}
+	}
+	table.Notes = []string{"Gain is what an edge adds to the graph's score. A line without a head has no settled direction."}
+	return table
+}
+
+func (t teller) addSettings(section *render.Section) {
+	table := render.NewTable("", render.Word("Setting"), render.Word("Value"), render.Word(""))
+	for _, setting := range t.run.Manifest.Settings.Values() {
+		changed := slices.Contains(t.run.Manifest.Changed, setting.Key)
+		table.Add(setting.Key, setting.Text, render.When(changed, "changed")).Faint = !changed
+	}
+	section.Add(table)
+}

@@ -1,0 +1,69 @@
+package audit
+
+import (
+	"fmt"
+	"io"
+
+	"causalmed/core/explain"
+	"causalmed/core/export"
+	"causalmed/core/render"
+	"causalmed/train"
+)
+
+// WriteJSON writes every figure for programs.
+func (a *Audit) WriteJSON(w io.Writer) error {
+	r := a.run
+	return export.JSON(w, struct {
+		Model    string         `json:"model"`
+		Split    string         `json:"split"`
+		Where    string         `json:"where"`
+		Decision train.Decision `json:"decision"`
+		Budget   *float64       `json:"ddi_budget"`
+		Findings []string       `json:"findings"`
+		*Audit
+		Notices []string `json:"notices"`
+		Notice  string   `json:"notice"`
+	}{
+		r.Manifest.Settings.Model, export.SplitName(a.splits), a.selection.Where, r.Decision(), a.budget, append([]string{}, a.View().sentences()...), a,
+		append([]string{}, r.Notices()...), render.Notice(r.Cohort.About.Synthetic),
+	})
+}
+
+func (v View) sentences() []string {
+	return explain.Each(v.Findings, func(f Finding) string { return f.Text })
+}
+
+// WriteText writes the audit's View, or one that Versus gave, for people.
+func (a *Audit) WriteText(w io.Writer, v View) error {
+	const longest = 15
+	d := render.Document{Footer: render.Notice(a.run.Cohort.About.Synthetic) + "."}
+	preface := d.Section("")
+	preface.Say(v.Headline)
+	preface.Add(render.List(v.sentences()))
+	for _, table := range v.Tables {
+		d.Section("").Add(table.cutTo(longest))
+	}
+	last := d.Section("")
+	last.Say(render.Join(" ", a.rule(), render.When(a.VisitsWithoutDrugs > 0, "Left out as history only: "+render.Count(a.VisitsWithoutDrugs, "visit")+".")))
+	last.Add(render.List(a.run.Notices()))
+	_, err := w.Write(d.Text())
+	return err
+}
+
+// cutTo shortens a table that is sorted by what matters.
+func (t Table) cutTo(rows int) *render.Table {
+	short := *t.Table
+	if more := len(short.Rows) - rows; more > 0 && t.Name != GroupsTable {
+		short.Rows, short.Caption = short.Rows[:rows], fmt.Sprintf("%s: the first %d", short.Caption, rows)
+	}
+	return &short
+}
+
+// rule says how scores became sets.
+func (s *Scores) rule() string {
+	text := fmt.Sprintf("Epoch %d%s, with the %s decision rule", s.run.Epoch, render.When(!s.run.Final, " of an unfinished run"), s.run.Decision())
+	if s.budget != nil {
+		text += fmt.Sprintf(" and a DDI budget of %g", *s.budget)
+	}
+	return text + "."
+}
