@@ -30,25 +30,6 @@ func loadCohort(dir string) (*data.Cohort, error) {
 	return cohort, nil
 }
 
-func newSimulateCommand() *cobra.Command {
-	command := &cobra.Command{Use: "simulate --out DIR", Short: "Write the teaching cohort and its true graph", Args: cobra.NoArgs}
-	out := requiredFolderFlag(command, "out", "the new cohort's folder")
-	patients := command.Flags().Int("patients", teaching.DefaultPatients, "number of patients")
-	seed := command.Flags().Uint64("seed", teaching.DefaultSeed, "seed of the generator")
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		cohort, err := teaching.Generate(*patients, *seed)
-		if err != nil {
-			return wrongCall{err}
-		}
-		if err := records.Save(command.Context(), *out, cohort); err != nil {
-			return err
-		}
-		say(os.Stderr, fmt.Sprintf("wrote %d synthetic patients with %d visits to %s", len(cohort.Patients), cohort.Visits(), *out))
-		return nil
-	}
-	return command
-}
-
 func newStatsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "stats [--data DIR]", Short: "Describe a cohort, as the paper's Table 2 does", Args: cobra.NoArgs}
 	dir := dataFlag(command)

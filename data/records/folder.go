@@ -44,6 +44,9 @@ var knowledgeTable = sideTable{"knowledge", (*Builder).readKnowledge, written.kn
 
 var allTables = append([]sideTable{{name: eventsTable, rows: written.eventRows}, namesTable, knowledgeTable}, sideTables...)
 
+// worldTables lie beside a simulated cohort, to be edited.
+var worldTables = []string{"codes", "causes", "interactions", "case"}
+
 // ErrNoCohort is wrapped by Load's error for a folder without an events table.
 var ErrNoCohort = errors.New("not a cohort")
 
@@ -142,7 +145,7 @@ func isEvents(path string) bool {
 
 func liesBesideEvents(path string) bool {
 	dir := filepath.Dir(path)
-	if name, _ := table.Name(path); filepath.Base(path) != manifestFile &&
+	if name, _ := table.Name(path); filepath.Base(path) != manifestFile && !slices.Contains(worldTables, name) &&
 		!slices.ContainsFunc(allTables, func(t sideTable) bool { return t.name == name }) {
 		return false
 	}

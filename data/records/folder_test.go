@@ -169,7 +169,7 @@ func TestOwns(t *testing.T) {
 	const export = "patient,visit,drug,score\n"
 	owned := fixture.Files{
 		"a/records.dat": events, "a/DDI.TSV.gz": "", "a/groups/part-0.csv": "", "a/cohort.json": "", "a/molecules.csv": "", "a/names-000000000001.csv": "",
-		"b/events.csv": "broken", "b/split.txt": "",
+		"b/events.csv": "broken", "b/split.txt": "", "b/causes.csv": "",
 		"c/events/0.csv": events, "c/truth.csv": "",
 		"d/2024.csv.gz": fixture.Gzip(t, "A title\n"+events),
 	}

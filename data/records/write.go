@@ -23,7 +23,17 @@ type written struct{ *data.Cohort }
 // Save writes a cohort as a folder that only its owner can read. It appears whole or not at all,
 // in a folder that is new or empty. A cohort without a split is given the field's, by order.
 func Save(ctx context.Context, dir string, c *data.Cohort) error {
-	return disk.CreateFolder(dir, eventsTable+".csv", func(draft string) error { return written{c}.writeFiles(ctx, draft) })
+	return SaveWith(ctx, dir, c, nil)
+}
+
+// SaveWith is Save with further files, by name, beside the cohort's.
+func SaveWith(ctx context.Context, dir string, c *data.Cohort, files map[string][]byte) error {
+	return disk.CreateFolder(dir, eventsTable+".csv", func(draft string) (err error) {
+		for name, content := range files {
+			err = cmp.Or(err, disk.Create(filepath.Join(draft, name), disk.Bytes(content)))
+		}
+		return cmp.Or(err, written{c}.writeFiles(ctx, draft))
+	})
 }
 
 func (c written) writeFiles(ctx context.Context, dir string) error {

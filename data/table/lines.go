@@ -20,6 +20,8 @@ type lines struct {
 	number int
 	// endedWithLF is of the last line. Where the header does, a bare CR below it is text.
 	endedWithLF, keepsCR bool
+	// comments makes a line that starts with # blank. A spreadsheet may have put it in quotes.
+	comments bool
 }
 
 func newLines(raw io.Reader) *lines {
@@ -42,6 +44,14 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 	return end + 1, data[:end], nil
 }
 
+// line is the last line that next found.
+func (l *lines) line() []byte {
+	if l.comments && bytes.HasPrefix(bytes.TrimLeft(l.Bytes(), ` "`), []byte("#")) {
+		return nil
+	}
+	return l.Bytes()
+}
+
 func (l *lines) next() bool {
 	l.number++
 	// After a failed read the scanner still yields the torn last line.
@@ -59,7 +69,7 @@ func (l *lines) err() error {
 func (l *lines) copyTo(w io.Writer, mend func([]byte) []byte) error {
 	out := bufio.NewWriterSize(w, chunkBytes)
 	for l.next() {
-		_, _ = out.Write(mend(l.Bytes())) // The error stays, for WriteByte to report.
+		_, _ = out.Write(mend(l.line())) // The error stays, for WriteByte to report.
 		if err := out.WriteByte('\n'); err != nil {
 			return err
 		}

@@ -30,6 +30,8 @@ type Scanner struct {
 	// BareTabs says that a quote is an ordinary character in a tab-separated
 	// file whose header has none, as in OHDSI's vocabulary downloads.
 	BareTabs bool
+	// Comments says that a line of text that starts with # is no row.
+	Comments bool
 }
 
 // Scan reads a table with a zero Scanner.
@@ -50,7 +52,7 @@ func (s Scanner) Scan(path string, columns []Column, each func(row []string) err
 		size += file.size
 	}
 	for _, file := range files {
-		pass := pass{columns: columns, each: each, bareTabs: s.BareTabs, watch: func(read int64) error {
+		pass := pass{columns: columns, each: each, bareTabs: s.BareTabs, comments: s.Comments, watch: func(read int64) error {
 			if s.Watch == nil {
 				return nil
 			}
@@ -60,6 +62,15 @@ func (s Scanner) Scan(path string, columns []Column, each func(row []string) err
 			return inFile(file.path, err)
 		}
 		before += file.size
+	}
+	return nil
+}
+
+// ScanContent is Scan for a file that is in memory. Nothing watches it.
+func (s Scanner) ScanContent(path string, content []byte, columns []Column, each func(row []string) error) error {
+	p := pass{columns: columns, each: each, bareTabs: s.BareTabs, comments: s.Comments, watch: func(int64) error { return nil }}
+	if err := p.readFrom(bytes.NewReader(content), int64(len(content))); err != nil {
+		return inFile(path, err)
 	}
 	return nil
 }
@@ -90,10 +101,10 @@ func inFile(path string, err error) error {
 
 // pass is the reading of one file.
 type pass struct {
-	columns  []Column
-	each     func(row []string) error
-	watch    func(read int64) error
-	bareTabs bool
+	columns            []Column
+	each               func(row []string) error
+	watch              func(read int64) error
+	bareTabs, comments bool
 	// header is set once it is found.
 	header []string
 }
@@ -101,19 +112,28 @@ type pass struct {
 // watchEvery is the number of rows between two reports of progress.
 const watchEvery = 1 << 14
 
-// read goes by a file's first bytes, since names are often wrong.
 func (p *pass) read(part part) error {
 	file, err := os.Open(part.path)
 	if err != nil {
 		return errors.Unwrap(err) // Scan adds the path.
 	}
 	defer file.Close()
+	return p.readFrom(file, part.size)
+}
+
+type source interface {
+	io.Reader
+	io.ReaderAt
+}
+
+// readFrom goes by a file's first bytes, since names are often wrong.
+func (p *pass) readFrom(file source, size int64) (err error) {
 	counted := &countingReader{reader: file}
 	raw := bufio.NewReaderSize(counted, 1<<16)
 	magic, _ := raw.Peek(4) // A failed read fails again below.
 	switch {
 	case bytes.HasPrefix(magic, []byte("PAR1")):
-		err = p.readParquet(file, part.size)
+		err = p.readParquet(file, size)
 	case bytes.HasPrefix(magic, []byte("PK\x03\x04")), bytes.HasPrefix(magic, []byte("\xd0\xcf\x11\xe0")):
 		err = errors.New(`this is a workbook or a zip archive: unpack it, or save it as "CSV UTF-8"`)
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
@@ -124,7 +144,7 @@ func (p *pass) read(part part) error {
 	if err != nil {
 		return err
 	}
-	return p.watch(part.size)
+	return p.watch(size)
 }
 
 // deliver cleans the wanted cells of a row and hands them on.

@@ -45,6 +45,7 @@ func gzipError(err error) error {
 
 func (p *pass) readText(raw io.Reader, counted *countingReader) error {
 	lines := newLines(raw)
+	lines.comments = p.comments
 	layout, err := findHeader(lines, p.columns)
 	if err != nil {
 		return err
@@ -80,7 +81,7 @@ func findHeader(lines *lines, columns []Column) (layout, error) {
 			return layout{}, noHeader(`this is not UTF-8 text, nor UTF-16 with a byte-order mark: save it as "CSV UTF-8"`)
 		}
 		for _, separator := range separators {
-			mended := trimAfterQuotes(lines.Bytes(), separator)
+			mended := trimAfterQuotes(lines.line(), separator)
 			cells, _ := newCSVReader(bytes.NewReader(mended), separator).Read() // A line that fails is no header.
 			empty = empty && !hasText(cells)
 			candidate := layout{matchHeader(cells, columns), separator, lines.number}

@@ -1,6 +1,7 @@
 package teaching
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -14,12 +15,14 @@ const (
 	returnRate      = 0.2
 )
 
+const maxTries = 1000
+
 // drawPatient returns the codes of each visit of a new patient.
 //
 // The patient has a susceptibility to each code: a uniform number, which the
 // code's chance must exceed. A chronic disease keeps that number from visit to
 // visit. So it persists, yet each visit on its own follows the tables exactly.
-func (w *world) drawPatient(random *rand.Rand) [][]int {
+func (w *World) drawPatient(random *rand.Rand) ([][]int, error) {
 	susceptibility := make([]float64, len(w.codes))
 	stays := 1
 	for range chancesToReturn {
@@ -28,7 +31,10 @@ func (w *world) drawPatient(random *rand.Rand) [][]int {
 		}
 	}
 	var visits [][]int
-	for len(visits) < stays {
+	for tries := 0; len(visits) < stays; tries++ {
+		if tries == maxTries {
+			return nil, fmt.Errorf("in this world %d visits in a row lack a diagnosis or a drug: raise some rates", maxTries)
+		}
 		for i, code := range w.codes {
 			if len(visits) == 0 || random.Float64() >= code.lasts {
 				susceptibility[i] = random.Float64()
@@ -36,17 +42,17 @@ func (w *world) drawPatient(random *rand.Rand) [][]int {
 		}
 		// Nobody is admitted with nothing wrong or nothing to take.
 		if visit := w.express(susceptibility); w.has(visit, data.Diagnosis) && w.has(visit, data.Medication) {
-			visits = append(visits, visit)
+			visits, tries = append(visits, visit), -1
 		}
 	}
-	return visits
+	return visits, nil
 }
 
 // express returns the codes that a visit has, deciding causes before their effects.
-func (w *world) express(susceptibility []float64) []int {
+func (w *World) express(susceptibility []float64) []int {
 	present := make([]bool, len(w.codes))
 	var visit []int
-	for i := range w.codes {
+	for _, i := range w.order {
 		if susceptibility[i] < w.codes[i].chance(present) {
 			present[i] = true
 			visit = append(visit, i)
@@ -70,6 +76,6 @@ func (c *code) chance(present []bool) float64 {
 	return (1 - off) * allowed
 }
 
-func (w *world) has(visit []int, kind data.Kind) bool {
+func (w *World) has(visit []int, kind data.Kind) bool {
 	return slices.ContainsFunc(visit, func(i int) bool { return w.codes[i].Kind == kind })
 }

@@ -2,12 +2,12 @@
 // drawn from a known causal graph of textbook diseases, procedures and drugs.
 //
 // The graph is in the CSV files under tables/. They are model-written and
-// simplified, and are not for clinical use.
+// simplified, and are not for clinical use. Edited copies make other worlds.
 package teaching
 
 import (
 	"cmp"
-	"embed"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -26,39 +26,47 @@ const (
 const MaxPatients = 200_000
 
 const (
-	minPatients   = 4 // the fewest that can be split
-	bleedingVisit = "2"
+	minPatients = 4 // the fewest that can be split
+	// featuredVisit is the scripted patient's bleed.
+	featuredVisit = 2
 )
 
-//go:embed tables
-var tables embed.FS
-
-// Generate draws a cohort with its names, interaction table, true graph and the
-// field's split. Its first test patient is the scripted gastric-bleeding case,
-// and About.Featured is the visit with the bleed.
-func Generate(patients int, seed uint64) (*data.Cohort, error) {
+// CheckSize refuses a number of patients that cannot be generated.
+func CheckSize(patients int) error {
 	if patients < minPatients || patients > MaxPatients {
-		return nil, fmt.Errorf("cannot generate %d patients: choose from %d to %d", patients, minPatients, MaxPatients)
+		return fmt.Errorf("cannot generate %d patients: choose from %d to %d", patients, minPatients, MaxPatients)
 	}
-	w, err := loadWorld(tables)
+	return nil
+}
+
+// Generate draws the teaching cohort, whose scripted patient is the gastric-bleeding case.
+func Generate(patients int, seed uint64) (*data.Cohort, error) {
+	w, err := BuiltIn()
 	if err != nil {
 		return nil, err
 	}
-	scripted := 2*patients/3 + 1
-	builder := records.NewBuilder()
-	builder.About = data.About{
-		Title:     "teaching cohort",
-		Synthetic: true,
-		Source:    "simulate",
-		Featured:  &data.VisitID{Patient: strconv.Itoa(scripted), Visit: bleedingVisit},
+	return w.Draw(context.Background(), patients, seed)
+}
+
+// Draw returns a cohort with its names, interaction table, true graph and the field's split.
+// The scripted patient is its first test patient, and About.Featured is their second visit.
+func (w *World) Draw(ctx context.Context, patients int, seed uint64) (*data.Cohort, error) {
+	if err := CheckSize(patients); err != nil {
+		return nil, err
+	}
+	builder, scripted := records.NewBuilder(), ""
+	builder.About = data.About{Title: w.title, Synthetic: true, Source: "simulate"}
+	if len(w.script) > 0 {
+		scripted = strconv.Itoa(2*patients/3 + 1)
+		builder.About.Featured = &data.VisitID{Patient: scripted, Visit: strconv.Itoa(min(featuredVisit, len(w.script)))}
 	}
 	random := rand.New(rand.NewPCG(seed, 0))
 	for i, split := range data.SplitsInOrder(patients) {
-		patient, visits := i+1, w.script
-		if patient != scripted {
-			visits = w.drawPatient(random)
+		patient, visits, err := strconv.Itoa(i+1), w.script, ctx.Err()
+		if patient != scripted && err == nil {
+			visits, err = w.drawPatient(random)
 		}
-		if err := cmp.Or(w.record(builder, strconv.Itoa(patient), visits), builder.Assign(strconv.Itoa(patient), split)); err != nil {
+		if err := cmp.Or(err, w.record(builder, patient, visits), builder.Assign(patient, split)); err != nil {
 			return nil, err
 		}
 	}
@@ -66,7 +74,7 @@ func Generate(patients int, seed uint64) (*data.Cohort, error) {
 	return builder.Build()
 }
 
-func (w *world) record(builder *records.Builder, patient string, visits [][]int) error {
+func (w *World) record(builder *records.Builder, patient string, visits [][]int) error {
 	for i, visit := range visits {
 		rank := strconv.Itoa(i + 1)
 		for _, position := range visit {
@@ -80,7 +88,7 @@ func (w *world) record(builder *records.Builder, patient string, visits [][]int)
 }
 
 // describe adds the names, the true graph and the interaction table.
-func (w *world) describe(builder *records.Builder) {
+func (w *World) describe(builder *records.Builder) {
 	for _, code := range w.codes {
 		builder.Name(code.Kind, code.Code, code.name)
 		if code.Kind == data.Medication {

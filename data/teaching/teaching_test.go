@@ -2,15 +2,15 @@ package teaching
 
 import (
 	"fmt"
-	"io/fs"
+	"regexp"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"causalmed/data"
+	"causalmed/data/internal/fixture"
 	"causalmed/data/records"
 	"causalmed/data/reference"
 	"causalmed/data/table"
@@ -77,7 +77,7 @@ func TestBleedingCaseIsATestPatientAtAnySize(t *testing.T) {
 }
 
 func TestDefaultCohortUsesAllOfTheTables(t *testing.T) {
-	w, err := loadWorld(tables)
+	w, err := BuiltIn()
 	require.NoError(t, err)
 	cohort := generate(t, DefaultPatients, DefaultSeed)
 	edges := 0
@@ -136,31 +136,106 @@ func TestChance(t *testing.T) {
 	assert.InDelta(t, (1-0.9*0.5)*0.25, c.chance([]bool{true, false, true}), 1e-12)
 }
 
+// edited writes the built-in tables, changed, and reads them as a user's.
+func edited(t *testing.T, change func(name, text string) string) (*World, error) {
+	t.Helper()
+	w, err := BuiltIn()
+	require.NoError(t, err)
+	files := fixture.Files{}
+	for name, content := range w.Files {
+		if text := change(name, string(content)); text != "" {
+			files[name] = text
+		}
+	}
+	return LoadWorld(files.Write(t))
+}
+
+func adding(file, row string) func(name, text string) string {
+	return func(name, text string) string {
+		if name == file {
+			return text + row
+		}
+		return text
+	}
+}
+
 func TestMistakesInTheTablesAreNamed(t *testing.T) {
 	for _, c := range []struct{ file, row, want string }{
-		{"codes.csv", "diagnosis,1,Smoking,0,0", `two codes are named "Smoking"`},
-		{"codes.csv", "diagnosis,1,New,1.5,0", `"1.5" is not a number from 0 to 1`},
-		{"codes.csv", "diagnosis,1,New", "wrong number of fields"},
+		{"codes.csv", "diagnosis,1,smoking,0,0", `codes.csv, line 149: two codes are named "smoking"`},
+		{"codes.csv", "diagnosis,486,New,0,0", `the diagnosis "486" has two rows`},
+		{"codes.csv", "diagnosis,1,New,1.5,0", `the rate "1.5" is not a number from 0 to 1`},
+		{"codes.csv", "diagnosis,1,New", "and no rate"},
 		{"causes.csv", "Smokng,Gout,0.1", `nothing named "Smokng"`},
-		{"causes.csv", "Gout,Smoking,0.1", "must stand above its effect"},
+		{"causes.csv", "Obesity,Hypertension,NaN", `the strength "NaN"`},
+		{"causes.csv", "Obesity,401.9,0.3", "has two rows"},
+		{"causes.csv", "Anxiety,Alcohol dependence,0.1", `cycle, "Alcohol dependence" → "Depression" → "Anxiety" → "Alcohol dependence"`},
 		{"interactions.csv", "Gout,Iron,why", "only drugs interact"},
 		{"case.csv", "9,Gout", "numbered in order"},
 	} {
-		edited := fstest.MapFS{}
-		paths, err := fs.Glob(tables, "tables/*")
-		require.NoError(t, err)
-		for _, path := range paths {
-			content, err := tables.ReadFile(path)
-			require.NoError(t, err)
-			edited[path] = &fstest.MapFile{Data: content}
-		}
-		file := edited["tables/"+c.file]
-		file.Data = append(file.Data, c.row...)
-
-		_, err = loadWorld(edited)
-		assert.ErrorContains(t, err, c.file)
+		_, err := edited(t, adding(c.file, c.row))
 		assert.ErrorContains(t, err, c.want)
 	}
+	_, err := edited(t, func(_, _ string) string { return "" })
+	assert.ErrorContains(t, err, "has no codes.csv")
+}
+
+func TestTablesThatASpreadsheetSavedAreTheSameWorld(t *testing.T) {
+	comment, decimal := regexp.MustCompile(`(?m)^#.*`), regexp.MustCompile(`;(-?0)\.`)
+	w, err := edited(t, func(_, text string) string {
+		text = comment.ReplaceAllString(strings.ReplaceAll(text, ",", ";"), `"$0";;`)
+		return "\ufeff" + strings.ReplaceAll(decimal.ReplaceAllString(text, ";$1,"), "\n", "\r\n")
+	})
+	require.NoError(t, err)
+	cohort, err := w.Draw(t.Context(), 100, 3)
+	require.NoError(t, err)
+	assert.Equal(t, generate(t, 100, 3).Fingerprint(), cohort.Fingerprint())
+}
+
+func TestACauseMayStandBelowItsEffect(t *testing.T) {
+	files := fixture.Files{
+		"codes.csv":  "kind,code,name,rate\nmedication,M,Drug,0\ndiagnosis,B,Effect,0\ndiagnosis,A,Cause,50%\n",
+		"causes.csv": "cause,effect,strength\neffect,drug,1\ncause,effect,1\n",
+	}
+	draw := func() (*data.Cohort, error) {
+		w, err := LoadWorld(files.Write(t))
+		require.NoError(t, err)
+		return w.Draw(t.Context(), 10, 1)
+	}
+	cohort, err := draw()
+	require.NoError(t, err)
+	assert.InDelta(t, 2, cohort.Stats().AvgDiagnoses, 0)
+	assert.Nil(t, cohort.About.Featured)
+
+	files["causes.csv"] = "cause,effect,strength\n"
+	_, err = draw()
+	assert.ErrorContains(t, err, "lack a diagnosis or a drug")
+}
+
+func TestHidingKeepsThePatientsAndBypassesTheCode(t *testing.T) {
+	whole := generate(t, 500, 1)
+	cohort, err := Hide(whole, []string{"diagnosis:5789", "small-bowel ENDOSCOPY", "A02B"})
+	require.NoError(t, err)
+	assert.Equal(t, whole.Visits(), cohort.Visits())
+	assert.Equal(t, whole.Stats().Diagnoses-1, cohort.Stats().Diagnoses)
+	assert.Contains(t, cohort.About.Caveats[0], "Gastrointestinal bleeding")
+	assert.Len(t, cohort.DDI.Pairs, len(whole.DDI.Pairs)-len(whole.DDI.Partners(find(t, whole, data.Medication, "A02B").Index)))
+	all := func(*data.Visit) bool { return true }
+	assert.InDelta(t, share(whole, find(t, whole, data.Diagnosis, "285.1"), all), share(cohort, find(t, cohort, data.Diagnosis, "285.1"), all), 0)
+
+	strengths := map[string]float64{}
+	for _, edge := range cohort.Truth {
+		strengths[cohort.Text(edge.Source)+" "+cohort.Text(edge.Target)] = edge.Strength
+	}
+	assert.InDelta(t, 0.5*0.65, strengths["555.9 285.1"], 1e-12, "through the bleeding")
+	assert.Positive(t, strengths["555.9 N05C"], "through the bleeding and the endoscopy")
+	assert.Zero(t, strengths["285.1 276.52"]+strengths["276.52 285.1"], "two effects of the bleeding")
+
+	_, err = Hide(whole, []string{"bleeding"})
+	assert.ErrorContains(t, err, `cannot hide "bleeding"`)
+}
+
+func TestTheDefaultRecordsNeverChange(t *testing.T) {
+	assert.Equal(t, "26b921d43b773630dbe050222b18fc094f1c1a44f3b030fb046881b7b810e51c", generate(t, DefaultPatients, DefaultSeed).EventsDigest())
 }
 
 func TestCodesAreReal(t *testing.T) {
@@ -178,7 +253,7 @@ func TestCodesAreReal(t *testing.T) {
 			return nil
 		}))
 	}
-	w, err := loadWorld(tables)
+	w, err := BuiltIn()
 	require.NoError(t, err)
 	for _, code := range w.codes {
 		assert.True(t, known[records.Term{Kind: code.Kind, Code: strings.ReplaceAll(code.Code, ".", "")}], code.Term)

@@ -1,26 +1,49 @@
 package teaching
 
 import (
-	"encoding/csv"
+	"cmp"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"causalmed/data"
+	"causalmed/data/ident"
 	"causalmed/data/records"
+	"causalmed/data/table"
 )
 
-// world is the content of the tables. Codes refer to each other by position.
-type world struct {
-	// codes are in causal order.
-	codes        []code
+// The limits on a world.
+const (
+	maxCodes      = 2_000
+	maxCauses     = 20_000
+	maxTableBytes = 16 << 20
+)
+
+//go:embed tables
+var builtIn embed.FS
+
+// World is a causal graph that patients can be drawn from. Codes refer to each other by position.
+type World struct {
+	// Files holds the tables as they were read, by file name.
+	Files map[string][]byte
+
+	title string
+	codes []code
+	// order lists the codes with each cause before its effects.
+	order        []int
+	causes       int
 	interactions []interaction
-	// script lists the codes of each visit of the scripted patient.
+	// script lists the codes of each visit of the scripted patient, if there is one.
 	script [][]int
 
-	named map[string]int
+	named   map[string]int
+	spelled map[string][]int
 }
 
 type code struct {
@@ -40,83 +63,138 @@ type cause struct {
 
 type interaction struct{ a, b, why string }
 
-func loadWorld(files fs.FS) (*world, error) {
-	w := &world{named: map[string]int{}}
-	for _, table := range []struct {
-		path    string
-		columns int
-		add     func(row []string) error
-	}{
-		{"tables/codes.csv", 5, w.addCode},
-		{"tables/causes.csv", 3, w.addCause},
-		{"tables/interactions.csv", 3, w.addInteraction},
-		{"tables/case.csv", 2, w.addScripted},
-	} {
-		if err := eachRow(files, table.path, table.columns, table.add); err != nil {
-			return nil, fmt.Errorf("teaching cohort: %s: %w", table.path, err)
-		}
-	}
-	return w, nil
+var worldTables = []struct {
+	name     string
+	optional bool
+	columns  []table.Column
+	add      func(w *World, row []string) error
+}{
+	{"codes", false, append(table.Required("kind", "code", "name", "rate"), table.Optional("lasts")), (*World).addCode},
+	{"causes", false, table.Required("cause", "effect", "strength"), (*World).addCause},
+	{"interactions", true, append(table.Required("drug_a", "drug_b"), table.Optional("why")), (*World).addInteraction},
+	{"case", true, table.Required("visit", "name"), (*World).addScripted},
 }
 
-// eachRow reads the rows below a table's header, without its comments.
-func eachRow(files fs.FS, path string, columns int, add func(row []string) error) error {
-	file, err := files.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	reader := csv.NewReader(file)
-	reader.Comment, reader.FieldsPerRecord = '#', columns
-	rows, err := reader.ReadAll()
-	if err != nil {
-		return err
-	}
-	if len(rows) < 2 {
-		return errors.New("there are no rows")
-	}
-	for _, row := range rows[1:] {
-		if err := add(row); err != nil {
-			return fmt.Errorf("row %q: %w", row, err)
-		}
-	}
-	return nil
+// BuiltIn returns the world of the teaching cohort.
+func BuiltIn() (*World, error) {
+	return readWorld("teaching cohort", func(name string) (string, []byte, error) {
+		content, err := builtIn.ReadFile("tables/" + name + ".csv")
+		return name + ".csv", content, err
+	})
 }
 
-func (w *world) addCode(row []string) error {
+// LoadWorld reads a world's tables from a folder.
+func LoadWorld(dir string) (*World, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return readWorld("cohort drawn from "+filepath.Base(abs), func(name string) (string, []byte, error) {
+		path, err := table.Find(dir, name)
+		if err != nil {
+			return "", nil, err
+		}
+		if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxTableBytes) {
+			return "", nil, fmt.Errorf("%s is not one file of at most %d MiB, which is the limit for a world", path, maxTableBytes>>20)
+		}
+		content, err := os.ReadFile(path)
+		return path, content, err
+	})
+}
+
+func readWorld(title string, open func(table string) (path string, content []byte, err error)) (*World, error) {
+	w := &World{Files: map[string][]byte{}, title: title, named: map[string]int{}, spelled: map[string][]int{}}
+	for _, t := range worldTables {
+		path, content, err := open(t.name)
+		if errors.Is(err, fs.ErrNotExist) && t.optional {
+			continue
+		} else if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w: a world is teaching, planted, or a folder with the tables that simulate writes for the first", err)
+		} else if err != nil {
+			return nil, err
+		}
+		w.Files[filepath.Base(path)] = content
+		if err := (table.Scanner{Comments: true}).ScanContent(path, content, t.columns, func(row []string) error { return t.add(w, row) }); err != nil {
+			return nil, err
+		}
+	}
+	return w, w.sortCauses()
+}
+
+func (w *World) addCode(row []string) error {
 	kind, kindErr := data.ParseKind(row[0])
-	rate, rateErr := parseChance(row[3], 0)
-	lasts, lastsErr := parseChance(row[4], 0)
-	if err := errors.Join(kindErr, rateErr, lastsErr); err != nil {
+	rate, rateErr := parseChance("rate", row[3], 0)
+	lasts, lastsErr := parseChance("lasts", cmp.Or(row[4], "0"), 0)
+	text, name, key := row[1], row[2], strings.ToLower(row[2])
+	_, taken := w.named[key]
+	switch err := cmp.Or(kindErr, rateErr, lastsErr); {
+	case err != nil:
 		return err
+	case text == "" || name == "":
+		return errors.New("the code or its name is blank: fill both in")
+	case taken:
+		return fmt.Errorf("two codes are named %q: rename one", name)
+	case slices.ContainsFunc(w.spelled[strings.ToLower(text)], func(other int) bool { return w.codes[other].Kind == kind }):
+		return fmt.Errorf("the %s %q has two rows: remove one, or give it a code of its own", kind, text)
+	case len(w.codes) == maxCodes:
+		return fmt.Errorf("there are more than %d codes, which is the limit for a world", maxCodes)
 	}
-	name := row[2]
-	if _, taken := w.named[name]; taken {
-		return fmt.Errorf("two codes are named %q", name)
-	}
-	w.named[name] = len(w.codes)
-	w.codes = append(w.codes, code{Term: records.Term{Kind: kind, Code: row[1]}, name: name, rate: rate, lasts: lasts})
+	w.named[key], w.spelled[strings.ToLower(text)] = len(w.codes), append(w.spelled[strings.ToLower(text)], len(w.codes))
+	w.codes = append(w.codes, code{Term: records.Term{Kind: kind, Code: text}, name: name, rate: rate, lasts: lasts})
 	return nil
 }
 
-func (w *world) addCause(row []string) error {
+func (w *World) addCause(row []string) error {
 	source, sourceErr := w.find(row[0])
 	target, targetErr := w.find(row[1])
-	strength, strengthErr := parseChance(row[2], -1)
-	if err := errors.Join(sourceErr, targetErr, strengthErr); err != nil {
+	strength, strengthErr := parseChance("strength", row[2], -1)
+	switch err := cmp.Or(sourceErr, targetErr, strengthErr); {
+	case err != nil, strength == 0:
 		return err
+	case slices.ContainsFunc(w.codes[target].causes, func(c cause) bool { return c.source == source }):
+		return fmt.Errorf("%q → %q has two rows: keep one", row[0], row[1])
+	case w.causes == maxCauses:
+		return fmt.Errorf("there are more than %d causes, which is the limit for a world", maxCauses)
 	}
-	if source >= target {
-		return errors.New("the cause must stand above its effect in codes.csv")
-	}
-	w.codes[target].causes = append(w.codes[target].causes, cause{source, strength})
+	w.codes[target].causes, w.causes = append(w.codes[target].causes, cause{source, strength}), w.causes+1
 	return nil
 }
 
-func (w *world) addInteraction(row []string) error {
+// sortCauses puts causes before their effects, and otherwise keeps the order of the codes.
+func (w *World) sortCauses() error {
+	placed := make([]bool, len(w.codes))
+	var place func(i int, effects []int) error
+	place = func(i int, effects []int) error {
+		if placed[i] {
+			return nil
+		}
+		if at := slices.Index(effects, i); at >= 0 {
+			names := []string{strconv.Quote(w.codes[i].name)}
+			for _, effect := range slices.Backward(effects[at:]) {
+				names = append(names, strconv.Quote(w.codes[effect].name))
+			}
+			return fmt.Errorf("the causes form a cycle, %.1000s: remove one of them", strings.Join(names, " → "))
+		}
+		for _, cause := range w.codes[i].causes {
+			if err := place(cause.source, append(effects, i)); err != nil {
+				return err
+			}
+		}
+		placed[i], w.order = true, append(w.order, i)
+		return nil
+	}
+	for i := range w.codes {
+		if err := place(i, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *World) addInteraction(row []string) error {
 	a, aErr := w.find(row[0])
 	b, bErr := w.find(row[1])
-	if err := errors.Join(aErr, bErr); err != nil {
+	if err := cmp.Or(aErr, bErr); err != nil {
 		return err
 	}
 	if w.codes[a].Kind != data.Medication || w.codes[b].Kind != data.Medication {
@@ -126,34 +204,42 @@ func (w *world) addInteraction(row []string) error {
 	return nil
 }
 
-func (w *world) addScripted(row []string) error {
+func (w *World) addScripted(row []string) error {
 	position, err := w.find(row[1])
 	if err != nil {
 		return err
 	}
-	switch last := len(w.script); {
-	case row[0] == strconv.Itoa(last+1):
+	switch visit, _ := strconv.Atoi(ident.Plain(row[0])); {
+	case visit == len(w.script)+1:
 		w.script = append(w.script, []int{position})
-	case row[0] == strconv.Itoa(last) && last > 0:
-		w.script[last-1] = append(w.script[last-1], position)
+	case visit >= 1 && visit <= len(w.script):
+		w.script[visit-1] = append(w.script[visit-1], position)
 	default:
 		return errors.New("visits must be numbered in order, from 1")
 	}
 	return nil
 }
 
-func (w *world) find(name string) (int, error) {
-	position, found := w.named[name]
-	if !found {
-		return 0, fmt.Errorf("codes.csv has nothing named %q", name)
+// find takes a name or a code, in any letter case.
+func (w *World) find(name string) (int, error) {
+	if position, found := w.named[strings.ToLower(name)]; found {
+		return position, nil
 	}
-	return position, nil
+	if positions := w.spelled[strings.ToLower(name)]; len(positions) == 1 {
+		return positions[0], nil
+	}
+	return 0, fmt.Errorf("the table of codes has nothing named %q: give it a row there, or mend the name", name)
 }
 
-func parseChance(text string, lowest float64) (float64, error) {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(value) || value < lowest || value > 1 {
-		return 0, fmt.Errorf("%q is not a number from %g to 1", text, lowest)
+// parseChance also takes a decimal comma, and a percentage.
+func parseChance(column, text string, lowest float64) (float64, error) {
+	number, isPercent := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(strings.NewReplacer(",", ".", "−", "-").Replace(strings.TrimSpace(number)), 64)
+	if isPercent {
+		value /= 100
+	}
+	if inRange := value >= lowest && value <= 1; err != nil || !inRange {
+		return 0, fmt.Errorf("the %s %q is not a number from %g to 1", column, text, lowest)
 	}
 	return value, nil
 }
