@@ -106,11 +106,12 @@ func readWorld(title string, open func(table string) (path string, content []byt
 	w := &World{Files: map[string][]byte{}, title: title, named: map[string]int{}, spelled: map[string][]int{}}
 	for _, t := range worldTables {
 		path, content, err := open(t.name)
-		if errors.Is(err, fs.ErrNotExist) && t.optional {
+		switch missing := errors.Is(err, fs.ErrNotExist); {
+		case missing && t.optional:
 			continue
-		} else if errors.Is(err, fs.ErrNotExist) {
+		case missing:
 			return nil, fmt.Errorf("%w: a world is teaching, planted, or a folder with the tables that simulate writes for the first", err)
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
 		w.Files[filepath.Base(path)] = content
