@@ -89,18 +89,18 @@ func setGroup(groups map[string]string, code, group string) error {
 // readCCS reads a file whose cells are padded inside single quotes.
 func (g *Groups) readCCS(path, codeColumn string) error {
 	var rows [][3]string
+	// The two ICD-9 files have one header. No procedure has a letter, or is padded to five digits.
+	isDiagnosis := strings.Contains(strings.ToLower(filepath.Base(path)), "dx")
 	err := table.Scan(path, table.Required(codeColumn, "CCS CATEGORY", "CCS CATEGORY DESCRIPTION"), func(row []string) error {
+		isDiagnosis = isDiagnosis || len(strings.Trim(row[0], "'")) == 5 || strings.ContainsAny(row[0], "EV")
 		rows = append(rows, [3]string{strings.Trim(row[0], "' "), strings.Trim(row[1], "' "), strings.Trim(row[2], "' ")})
 		return nil
 	})
 	kind, version := data.Diagnosis, "10"
 	if strings.Contains(codeColumn, "9") {
-		// The two ICD-9 files have one header. No procedure has a letter or five digits.
-		isDiagnosis := func(row [3]string) bool { return len(row[0]) == 5 || strings.ContainsAny(row[0], "EV") }
-		if version = "9"; !slices.ContainsFunc(rows, isDiagnosis) && !strings.Contains(strings.ToLower(filepath.Base(path)), "dx") {
-			kind = data.Procedure
-		}
-	} else if strings.Contains(codeColumn, "PCS") {
+		version = "9"
+	}
+	if strings.Contains(codeColumn, "PCS") || version == "9" && !isDiagnosis {
 		kind = data.Procedure
 	}
 	k := g.kinds[kind]

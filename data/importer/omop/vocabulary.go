@@ -34,6 +34,9 @@ func readConcepts(in *intake.Intake) (*vocabulary, error) {
 	return v, in.Scan("concept", columns, func(row []string) error {
 		id, found := ident.Key(row[0]), concept{row[1], row[2], row[3]}
 		if _, used := v.concepts[id]; used && id != "" && id != noConcept {
+			if !strings.HasPrefix(found.vocabulary, "ICD") { // There 250.0 is a code of its own.
+				found.code = ident.Plain(found.code)
+			}
 			v.concepts[id] = found
 		}
 		if class := drugs.Class(found.code); class != "" && strings.EqualFold(found.vocabulary, "ATC") {
