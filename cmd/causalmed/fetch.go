@@ -17,8 +17,8 @@ import (
 func newFetchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "fetch " + strings.Join(fetch.Names(), "|"),
-		Short: "Download the drug tables or an open MIMIC demo",
-		Long: `Download the drug tables or an open MIMIC demo, and check each file against its
+		Short: "Download the drug tables, NHANES or an open MIMIC demo",
+		Long: `Download the drug tables, NHANES or an open MIMIC demo, and check each file against its
 checksum. HTTPS_PROXY is honoured. No other command uses the network.`,
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: fetch.Names(),
@@ -44,7 +44,9 @@ checksum. HTTPS_PROXY is honoured. No other command uses the network.`,
 			return err
 		}
 		fmt.Printf("Checked %d files in %s\n", len(set.Files), safetext.Terminal(dir))
-		if set.Source != "" {
+		if set.Source == importer.NHANES && *out == "" {
+			fmt.Println("Import them with: causalmed import nhanes --out nhanes")
+		} else if set.Source != "" {
 			fmt.Println("Import them with:", safetext.Terminal(importer.Found{Source: set.Source, Dir: dir}.Command()))
 		}
 		return nil

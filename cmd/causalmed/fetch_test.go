@@ -28,3 +28,18 @@ func TestFetchThenImport(t *testing.T) {
 	assert.Contains(t, u.output("fetch", "mimic-iv-demo", "--out", "demo", "--mirror", server.URL), "causalmed import mimic4 demo --out mimic4-cohort")
 	assert.Contains(t, u.output("import", "mimic4", "demo", "--out", "cohort", "--drugs", reference.Path(t, "data/drugs")), "patients 100, visits 250")
 }
+
+func TestNHANESInTwoCommands(t *testing.T) {
+	server := httptest.NewServer(http.FileServer(http.Dir(reference.Path(t, "data"))))
+	defer server.Close()
+	u := newUser(t)
+	for _, args := range [][]string{{"fetch", "nhanes", "--mirror", server.URL}, {"import", "nhanes", "--out", "nhanes"}} {
+		output, err := u.command(args...).CombinedOutput()
+		assert.NoError(t, err)
+		assert.Contains(t, string(output), "only for statistical reporting and analysis")
+		assert.Contains(t, string(output), "Cerner Multum")
+	}
+	output, err := u.command("stats", "--data", "nhanes").CombinedOutput()
+	assert.NoError(t, err)
+	assert.Contains(t, string(output), "flatters")
+}

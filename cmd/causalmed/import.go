@@ -20,12 +20,14 @@ import (
 func newImportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import " + strings.Join(importer.Sources(), "|") + " SRC --out DIR",
-		Short: "Make a cohort from MIMIC, eICU, OMOP or pickled records",
-		Example: `  causalmed fetch drugs
+		Short: "Make a cohort from MIMIC, eICU, OMOP, NHANES, MEDS, FHIR or pickled records",
+		Example: `  causalmed fetch nhanes
+  causalmed import nhanes --out nhanes
+  causalmed fetch drugs
   causalmed import mimic4 mimic-iv-3.1 --out cohort
   causalmed import mimic4 mimic-iv-3.1 --groups ccs --min-visits 2 --out returning
   causalmed import mimic3 mimic-iii-1.4 --preset paper --out paper-cohort`,
-		Args: cobra.ExactArgs(2),
+		Args: cobra.RangeArgs(1, 2),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return importer.Sources(), cobra.ShellCompDirectiveNoFileComp
@@ -37,13 +39,14 @@ func newImportCommand() *cobra.Command {
 	drugs := folderFlag(command, "drugs", "the drug tables' folder, or one source,code table (default: what 'fetch drugs' downloads)")
 	groups := folderFlag(command, "groups", "AHRQ's CCS files, or a kind,code,group table, at `PATH` (default: ICD prefixes)")
 	minVisits := command.Flags().Int("min-visits", 1, "keep the patients who have at least `N` visits left")
+	prefixes := command.Flags().StringArray("prefix", nil, "for meds, how the codes of a role start, as `ROLE=PREFIX`; may be repeated")
 	preset := command.Flags().String("preset", "", "'paper' repeats the authors' MIMIC preprocessing, faults included")
 	completeWith(command, "preset", importer.PaperPreset)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		bar := newProgress()
 		defer bar.clear()
 		request := importer.Request{
-			Source: args[0], Dir: args[1], Preset: *preset, Groups: *groups, MinVisits: *minVisits,
+			Source: args[0], Dir: args[len(args)-1], Prefixes: *prefixes, Preset: *preset, Groups: *groups, MinVisits: *minVisits,
 			Drugs: cmp.Or(*drugs, fetch.Folder(fetch.Drugs)), DrugsGiven: *drugs != "", Progress: fileProgress(bar, "reading"),
 		}
 		if *minVisits < 1 {
@@ -51,6 +54,15 @@ func newImportCommand() *cobra.Command {
 		}
 		if err := request.Check(); err != nil {
 			return wrongCall{err}
+		}
+		if len(args) == 1 {
+			if !strings.EqualFold(args[0], importer.NHANES) {
+				return wrongCallf("name the folder that holds the records: causalmed import %s SRC --out DIR", args[0])
+			}
+			request.Dir = fetch.Folder(importer.NHANES)
+			if _, err := os.Stat(request.Dir); err != nil {
+				return errors.New("NHANES has not been fetched: run `causalmed fetch nhanes`, or name a folder of CDC's XPT files")
+			}
 		}
 		if _, err := os.Stat(*drugs); err != nil && *drugs != "" {
 			return fmt.Errorf("--drugs %s: %w: name a folder of drug tables", *drugs, errors.Unwrap(err))

@@ -27,9 +27,12 @@ type Order struct {
 // joint matches what stands between two ingredients, as in "oxycodone-acetaminophen" or "amlodipine 5 MG / atorvastatin".
 var joint = regexp.MustCompile(`(?i)(\pL{4}|%)\.?( ?[-/+&] ?| and | with | w/ ?)\pL{4}| [/|] \pL{4}`)
 
+// Ingredients counts the substances that a product's name lists.
+func Ingredients(name string) int { return 1 + len(joint.FindAllStringIndex(name, -1)) }
+
 // NewOrder reads a product's name and its route, either of which may be blank.
 func NewOrder(name, route string) Order {
-	return Order{routeOf(route, name), 1 + len(joint.FindAllStringIndex(name, -1))}
+	return Order{routeOf(route, name), Ingredients(name)}
 }
 
 // suits reports whether a class is one that drugs given in this way have.
@@ -47,7 +50,7 @@ func (o Order) Choose(offered []string, trust Trust) (classes []string, best Fit
 	}
 	// With no code that suits the route, only the first is likely to be this drug's, and one for another site is of no use.
 	if trust == Loose && !best.suits() && len(offered) > 0 {
-		if offered, best = offered[:1], o.route.fit(offered[0]); best == otherSite && o.route != unstated {
+		if offered, best = offered[:1], o.route.fit(offered[0]); best == otherSite && (o.route != unstated || !onlyLocal.MatchString(offered[0])) {
 			return nil, best
 		}
 	}
@@ -73,3 +76,6 @@ func (o Order) Choose(offered []string, trust Trust) (classes []string, best Fit
 }
 
 var combination = regexp.MustCompile("^(" + strings.ReplaceAll(combined, " ", "|") + ")")
+
+// onlyLocal matches gut antibiotics, inhalants and glaucoma drugs, which are that even when no route is given. Diltiazem is seldom for hemorrhoids.
+var onlyLocal = regexp.MustCompile(`^(A07A|R03|S01E)`)

@@ -19,6 +19,8 @@ type Tables struct {
 	Own, RxNorm, MIMICNames, EICUNames, HICL Lookup
 	// NDCs gives RXCUIs, and ClassNames official names.
 	NDCs, ClassNames Lookup
+	// substances gives, for a fifth-level ATC code, all those of its substance.
+	substances Lookup
 	// PaperClasses are the classes of the field's voc_final.pkl.
 	PaperClasses []string
 	// Interactions are the pairs of the DDI table, and Covered every drug that it knows.
@@ -33,6 +35,14 @@ type Interaction struct{ A, B, Description string }
 
 // ByNDC returns the ATC codes of a National Drug Code, by way of its RXCUI.
 func (t *Tables) ByNDC(ndc string) []string { return t.RxNorm.Get(t.NDCs.First(ndc)) }
+
+// ByName returns the ATC codes of a drug as MIMIC names it, each with its substance's other codes.
+func (t *Tables) ByName(name string) (codes []string) {
+	for _, code := range t.MIMICNames.Get(name) {
+		codes = append(append(codes, code), t.substances.Get(code)...)
+	}
+	return codes
+}
 
 // MapsNDC reports whether both tables that ByNDC needs are there.
 func (t *Tables) MapsNDC() bool { return len(t.NDCs) > 0 && len(t.RxNorm) > 0 }

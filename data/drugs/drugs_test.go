@@ -67,6 +67,8 @@ func TestChoose(t *testing.T) {
 		{"morphine", "IV", "N02AA01 N02BE01", drugs.Loose, "N02A"},
 		{"oxycodone-acetaminophen", "PO", "N02AA05 N02BE01", drugs.Loose, "N02A N02B"},
 		{"phenylephrine", "IV", "S01GA05", drugs.Loose, ""},
+		{"diltiazem", "", "C05AE03", drugs.Loose, ""},
+		{"tiotropium", "", "R03BB04", drugs.Loose, "R03B"},
 		{"anything", "IV", "S01GA05 mine", drugs.Exact, "S01GA05 mine"},
 	} {
 		classes, _ := drugs.NewOrder(c.name, c.route).Choose(strings.Fields(c.offered), c.trust)
@@ -81,6 +83,7 @@ func TestLoadKnowsTablesByTheirNamesOrHeader(t *testing.T) {
 		"mimic_drug_to_atc.csv.gz": fixture.Gzip(t, "drug,atc_code\nInsulin,A10\nInsulin,A10AB01\n"),
 		"anything.tsv":             "Source\tCode\nMy Drug\tmy class\nMY DRUG\tother\n",
 		"ddi.csv":                  "drug_a,drug_b\nA01A,A10A\n",
+		"drug-atc.csv":             "CID1,A10AB01,A10AC01\nCID2,B01AB01\n",
 		"notes.txt":                "not a table",
 	}.Write(t))
 	require.NoError(t, err)
@@ -89,7 +92,8 @@ func TestLoadKnowsTablesByTheirNamesOrHeader(t *testing.T) {
 	assert.Equal(t, []string{"A10AB01"}, tables.MIMICNames.Get("INSULIN"))
 	assert.Equal(t, []string{"my class", "other"}, tables.Own.Get("my drug"))
 	assert.Equal(t, []drugs.Interaction{{A: "A01A", B: "A10A"}}, tables.Interactions)
-	assert.Len(t, tables.Files, 5)
+	assert.Len(t, tables.Files, 6)
+	assert.Contains(t, tables.ByName("insulin"), "A10AC01")
 }
 
 func TestLoadErrors(t *testing.T) {

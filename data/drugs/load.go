@@ -70,6 +70,8 @@ func (t *Tables) read(path string) error {
 			err = t.ClassNames.read(path, table.Required("code", "name"), strings.TrimSpace)
 		case name == "ddi":
 			err = t.readInteractions(path)
+		case name == "drug-atc":
+			err = t.readSubstances(path)
 		case name == "molecules":
 			t.Molecules, err = readStructures(path)
 		case name == "substructures":
@@ -121,6 +123,22 @@ func (t *Tables) readNDCs(path string) error {
 		t.NDCs.add(entry[1], entry[2])
 	}
 	return nil
+}
+
+var atcCode = regexp.MustCompile(`\b[A-Z]\d\d[A-Z]{2}\d\d\b`)
+
+// readSubstances reads a table with no header, whose rows are a substance and any number of ATC codes.
+func (t *Tables) readSubstances(path string) error {
+	raw, err := os.ReadFile(path)
+	for line := range strings.Lines(string(raw)) {
+		codes := atcCode.FindAllString(line, 50)
+		for _, code := range codes {
+			for _, other := range codes {
+				t.substances.add(code, other)
+			}
+		}
+	}
+	return err
 }
 
 // readInteractions puts the user's ddi.csv in the place of the field's matrix.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"causalmed/data/importer/nhanes"
 )
 
 // Set is a group of files that go in one folder.
@@ -31,7 +33,9 @@ const (
 	// The authors' repository also holds records made from credentialed data. They are never listed here.
 	causalMed = "https://raw.githubusercontent.com/lixiang-222/CausalMed/0db861cec76dcdd67c2455e7bc494f1718803c3e/data/mimic3/"
 	ethos     = "https://raw.githubusercontent.com/ipolharvard/ethos-paper/56b6253b1241e527abe73bc1f98765759ef904f6/ethos/data/"
+	gameNet   = "https://raw.githubusercontent.com/sjy1203/GAMENet/c281ee42863bb79923e6fc8e40a9eb095931a5ef/data/"
 	moleRec   = "https://raw.githubusercontent.com/yangnianzu0515/MoleRec/dd5afaf0a503fd3de3229f86ec7f26b345d10e3a/data/"
+	survey    = "https://raw.githubusercontent.com/protobi/nhanes-continuous/06ceda0574932c496c95faffda5bd2d091cd9705/"
 	physioNet = "Open Database License 1.0: give credit, and share what you make from it alike. See LICENSE.txt.\n" +
 		"Cite %s,\nand Goldberger et al., Circulation 101(23), 2000, for PhysioNet."
 	odbl = "bcdfcd4f31c790e30fb645dc36414907172405897adff329ad379eed85d12017"
@@ -40,7 +44,7 @@ const (
 var catalog = []Set{
 	{
 		Name: Drugs, Title: "Drug tables",
-		Terms: "ndc2rxnorm_mapping.txt: MIT, from GAMENet (Junyuan Shang).\n" +
+		Terms: "ndc2rxnorm_mapping.txt, drug-atc.csv: MIT, from GAMENet (Junyuan Shang).\n" +
 			"ndc2atc_level4.csv: CC BY-NC-SA 4.0, so not for commercial use, from ndc_map (Fabrício Kury).\n" +
 			"voc_final.pkl, ddi_A_final.pkl: no licence stated, from CausalMed (Li et al., 2024), with pairs from TWOSIDES.\n" +
 			"mimic_drug_to_atc.csv.gz: MIT, from ETHOS (Paweł Renc).\n" +
@@ -51,6 +55,7 @@ var catalog = []Set{
 			{"voc_final.pkl", causalMed + "output/voc_final.pkl", "0a3e96767277278a6e9658953afcd5efee541d864c4a431c5f3e91d687644f6b"},
 			{"ddi_A_final.pkl", causalMed + "output/ddi_A_final.pkl", "100ce58bbceca4ab51b06d93ce3423cbee2f1093c6284d97b9c663a771849c8e"},
 			{"mimic_drug_to_atc.csv.gz", ethos + "mimic_drug_to_atc.csv.gz", "7c6fa2908ad3bcab4d462c2a08d37b480980d34f30368a573517697bad2dca24"},
+			{"drug-atc.csv", gameNet + "drug-atc.csv", "b4d770a02d293f0726cc7dcbcd49e4a8a6b706d00f4a1d37498386eda76b7d9e"},
 			{"idx2SMILES.pkl", moleRec + "idx2SMILES.pkl", "b1eaaba3a8bdcb2c7d51b7edaa53ed4357a76d5f8f4b9fa3bdcc4c4dc8a21ce6"},
 			{"substructure_smiles.pkl", moleRec + "substructure_smiles.pkl", "0009032d316a17d0162472a28ef1309e757477ba71d325476c798ff493dc484f"},
 			{"ddi_mask_H.pkl", moleRec + "ddi_mask_H.pkl", "44d3abd5da6239fe84a55cbd2e1c7d94a1380115730a241f618834a3ee7be461"},
@@ -84,6 +89,29 @@ var catalog = []Set{
 			{Path: "hosp/procedures_icd.csv.gz", Checksum: "68f21dcba9ae0c4b7faa3ef38aa950a8ebeb6d167bc74416314dccdcf28674e0"},
 		},
 	}.under("https://physionet.org/files/mimic-iv-demo/2.2"),
+	{Name: "nhanes", Title: "NHANES, 2013 to March 2020, from CDC's National Center for Health Statistics", Source: "nhanes",
+		Terms: nhanes.NCHSTerms + ".\n" + nhanes.MultumTerms + ".", Files: []File{
+			{"DEMO_H.xpt.gz", survey + "Demographics/DEMO_H.xpt.gz", "4e5b2068e8605e075c49d078dcd93dfcfc856cd8f644c97ea3e2fb6d821ba2d8"},
+			{"DEMO_I.xpt.gz", survey + "Demographics/DEMO_I.xpt.gz", "f3397631bc617017f731b7d3811d18df9157a66718d7da08b3c1681b36580a4a"},
+			{"P_DEMO.xpt.gz", survey + "Demographics/P_DEMO.xpt.gz", "04b2aa7278a5632537d18e6e7baac7ae9653f6cad0882a86a6fd7a782f13f748"},
+			{"BPQ_H.xpt.gz", survey + "Questionnaire/BPQ_H.xpt.gz", "e21a3ac599b8c56dc0d45dd366ba86d079d58d99db87916ab4ab6360b2f5c8bc"},
+			{"BPQ_I.xpt.gz", survey + "Questionnaire/BPQ_I.xpt.gz", "8a91f4d398cc0a308eacc87d17b0127b180709edf17a1625ed401e2465dd786c"},
+			{"DIQ_H.xpt.gz", survey + "Questionnaire/DIQ_H.xpt.gz", "c7136469f9fc0e200795ec43812a2849d6e892893163a57600cfbe7b61f840e5"},
+			{"DIQ_I.xpt.gz", survey + "Questionnaire/DIQ_I.xpt.gz", "dcdb8975f4c1d09835a26922aa17d3bbae1f09cd638f3a82974365d1b5aea90a"},
+			{"KIQ_U_H.xpt.gz", survey + "Questionnaire/KIQ_U_H.xpt.gz", "18d594a14e6a35f8e06bdd74143c2728cbfc15421795e420043d08f371e4e80c"},
+			{"KIQ_U_I.xpt.gz", survey + "Questionnaire/KIQ_U_I.xpt.gz", "eb3b58806c1b779ef41da25a15754a3d4dac94e07bf212b0e67fd00f08927243"},
+			{"MCQ_H.xpt.gz", survey + "Questionnaire/MCQ_H.xpt.gz", "dce891066b247dc058f970c6de6519ab874e0bb6a7773e8b327e58516af2977a"},
+			{"MCQ_I.xpt.gz", survey + "Questionnaire/MCQ_I.xpt.gz", "95b58ef46ad54220dc699594132c5cef9f03e3d16986d3653d1780bd8c2a3d47"},
+			{"P_BPQ.xpt.gz", survey + "Questionnaire/P_BPQ.xpt.gz", "ffe75ad70c7bdc96fddd9594abeaaab918f544f9de0432d654fa8a03d10dab5e"},
+			{"P_DIQ.xpt.gz", survey + "Questionnaire/P_DIQ.xpt.gz", "b54e731ff859dfb941c625b2af8bbed364f70a4af822f7d0014ba640e1f9e838"},
+			{"P_KIQ_U.xpt.gz", survey + "Questionnaire/P_KIQ_U.xpt.gz", "9b2c4b9a8f177d506a70df750d53b86cd04e85bdff7a1a0b014afa1d434e2974"},
+			{"P_MCQ.xpt.gz", survey + "Questionnaire/P_MCQ.xpt.gz", "61141d27f3c4bd3d3d0af1e3fccccdf3da44b14f0f30a997d2e22e051ce87443"},
+			{"P_RXQ_RX.xpt.gz", survey + "Questionnaire/P_RXQ_RX.xpt.gz", "3f9b695800e3f98e0eb2a0249c33de627fccfd70ac91f4de3bf04e08f1c9d7fd"},
+			{"RXQ_DRUG.xpt.gz", survey + "Questionnaire/RXQ_DRUG.xpt.gz", "02dfc408fa869f686910c0faeba741624453056f4ba0914db915a962082c3c55"},
+			{"RXQ_RX_H.xpt.gz", survey + "Questionnaire/RXQ_RX_H.xpt.gz", "81691bf2730f7c02bfc940c99f545b49bcab983b6acbab14a5849a6e532946d1"},
+			{"RXQ_RX_I.xpt.gz", survey + "Questionnaire/RXQ_RX_I.xpt.gz", "829cdaf5dfa9547e2144bb9a6a85340c7b93edd9c177ee1cdf889e9f0ea2462a"},
+		},
+	},
 }
 
 // Names lists the sets.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"causalmed/data/importer/mimic"
 	"causalmed/data/safetext"
@@ -40,7 +41,7 @@ func (f Found) Command() string {
 
 // find looks in a folder, and in those where releases keep their tables.
 func (s source) find(dir string) (string, bool) {
-	for _, sub := range []string{"", "hosp", "output"} {
+	for _, sub := range []string{"", "hosp", "output", "fhir"} {
 		if inner := filepath.Join(dir, sub); s.holds(inner) {
 			return inner, true
 		}
@@ -52,10 +53,10 @@ func (s source) locate(dir string) (string, error) {
 	if inner, held := s.find(dir); held {
 		return inner, nil
 	}
-	if _, err := os.ReadDir(dir); err != nil {
+	if _, err := os.ReadDir(dir); err != nil && !errors.Is(err, syscall.ENOTDIR) {
 		return "", fmt.Errorf("%w: name the folder that holds the %s records", err, s.title)
 	}
-	if other, held := Detect(dir); held {
+	if other, held := Detect(dir); held && other.Source != s.name {
 		return "", fmt.Errorf("%s holds %s records, not %s ones: import it as %s", dir, other.Title, s.title, other.Source)
 	}
 	return "", fmt.Errorf("%s has no %s: name the folder that holds the %s records", dir, s.sign, s.title)

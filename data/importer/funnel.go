@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -54,10 +55,11 @@ func Report(cohort *data.Cohort) string {
 	if len(funnel.DrugTables) > 0 {
 		say("Drug tables found: %s\n", safetext.Terminal(strings.Join(funnel.DrugTables, ", ")))
 	}
-	if len(funnel.Notes) > 0 {
+	notes := slices.Concat(funnel.Notes, cohort.About.Caveats)
+	if len(notes) > 0 {
 		say("\nNotes:\n")
 	}
-	for _, note := range funnel.Notes {
+	for _, note := range notes {
 		say("- %s\n", safetext.Terminal(note))
 	}
 	return out.String()

@@ -15,9 +15,12 @@ import (
 	"causalmed/data"
 	"causalmed/data/drugs"
 	"causalmed/data/importer/eicu"
+	"causalmed/data/importer/fhir"
 	"causalmed/data/importer/icd"
 	"causalmed/data/importer/intake"
+	"causalmed/data/importer/meds"
 	"causalmed/data/importer/mimic"
+	"causalmed/data/importer/nhanes"
 	"causalmed/data/importer/omop"
 	"causalmed/data/importer/pickles"
 	"causalmed/data/pickle"
@@ -25,6 +28,9 @@ import (
 
 // PaperPreset reproduces the cohort of the paper's authors.
 const PaperPreset = "paper"
+
+// NHANES is the source that can be fetched whole, and that brings its own drug classes.
+const NHANES = "nhanes"
 
 type source struct {
 	name, title string
@@ -40,6 +46,9 @@ var sources = []source{
 	{"mimic4", "MIMIC-IV", holdsMIMIC(mimic.IV, mimic.III), "diagnoses_icd table", mimic.IV.Import, mimic.IV.ImportAsPaper},
 	{"eicu", "eICU", holdsTables("patient", "medication"), "patient and medication tables", eicu.Import, nil},
 	{"omop", "OMOP", holdsTables("visit_occurrence"), "VISIT_OCCURRENCE table", omop.Import, nil},
+	{NHANES, "NHANES", nhanes.Holds, "RXQ_RX file in XPT format", nhanes.Import, nil},
+	{"meds", "MEDS", meds.Holds, "Parquet file with the columns subject_id, time and code, as MEDS has since version 0.3", meds.Import, nil},
+	{"fhir", "FHIR", fhir.Holds, "NDJSON or JSON file of resources", fhir.Import, nil},
 	{"pickles", "pickled", holdsFile(pickle.RecordsFile), pickle.RecordsFile, pickles.Import, nil},
 }
 
@@ -64,6 +73,8 @@ type Request struct {
 	Preset string
 	// Groups is a file or a folder of groups of codes. Without it, ICD prefixes are the groups.
 	Groups string
+	// Prefixes says, for MEDS, how the codes of each role start: diagnosis=ICD10CM/.
+	Prefixes []string
 	// MinVisits is the fewest visits with which a patient is kept.
 	MinVisits int
 	// Progress may be nil.
@@ -84,8 +95,11 @@ func (r Request) resolve() (source, func(*intake.Intake) error, error) {
 	switch s := sources[at]; {
 	case r.Groups != "" && r.asPublished():
 		return s, nil, errors.New("--groups is not for the paper preset or the pickles, whose codes stay as published: leave it out")
+	case len(r.Prefixes) > 0 && s.name != "meds":
+		return s, nil, fmt.Errorf("--prefix is for meds, not %s: leave it out", s.name)
 	case r.Preset == "":
-		return s, s.usual, nil
+		_, err := meds.ParsePrefixes(r.Prefixes)
+		return s, s.usual, err
 	case !strings.EqualFold(r.Preset, PaperPreset):
 		return s, nil, fmt.Errorf("unknown preset %q: the only one is %s", r.Preset, PaperPreset)
 	case s.paper == nil:
@@ -98,6 +112,20 @@ func (r Request) resolve() (source, func(*intake.Intake) error, error) {
 // asPublished reports whether the cohort is one on which others have published results.
 func (r Request) asPublished() bool { return r.Preset != "" || strings.EqualFold(r.Source, "pickles") }
 
+// lacks says what drug tables that are of no use to the source would need, and what to do.
+func (s source) lacks(tables *drugs.Tables) string {
+	isMultum := func(drug string) bool { return strings.HasPrefix(drug, "MC") }
+	switch {
+	case len(tables.Files) == 0:
+		return "drug table: check the names of its files, or give one the header source,code"
+	case s.name == "pickles" && len(tables.ClassNames)+len(tables.Interactions)+len(tables.Molecules)+len(tables.Substructures) == 0:
+		return "names of classes, DDI table or molecules, and pickles use nothing else: leave out --drugs"
+	case s.name == NHANES && len(tables.Own) == 0 && !slices.ContainsFunc(tables.Covered, isMultum):
+		return "source,code table or ddi.csv of Multum classes, and NHANES uses nothing else: leave out --drugs"
+	}
+	return ""
+}
+
 // Import reads a source. The cohort's About.Funnel says what happened to its rows.
 func Import(ctx context.Context, r Request) (*data.Cohort, error) {
 	s, read, err := r.resolve()
@@ -108,17 +136,18 @@ func Import(ctx context.Context, r Request) (*data.Cohort, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.name == NHANES && !r.DrugsGiven { // The field's tables are about ATC classes, and NHANES has Multum's.
+		r.Drugs = ""
+	}
 	tables, err := drugs.Load(r.Drugs)
 	if err != nil {
 		return nil, err
 	}
-	if r.DrugsGiven && len(tables.Files) == 0 {
-		return nil, fmt.Errorf("%s holds no drug table: check the names of its files, or give one the header source,code", r.Drugs)
-	} else if r.DrugsGiven && s.name == "pickles" && len(tables.ClassNames)+len(tables.Interactions)+len(tables.Molecules)+len(tables.Substructures) == 0 {
-		return nil, fmt.Errorf("%s has no names of classes, DDI table or molecules, and pickles use nothing else: leave out --drugs", r.Drugs)
+	if lack := s.lacks(tables); r.DrugsGiven && lack != "" {
+		return nil, fmt.Errorf("%s holds no %s", r.Drugs, lack)
 	}
 	in := intake.New(ctx, dir, tables, r.Progress)
-	in.About = data.About{Source: s.name, Preset: strings.ToLower(r.Preset)}
+	in.About, in.Prefixes = data.About{Source: s.name, Preset: strings.ToLower(r.Preset)}, r.Prefixes
 	if r.Groups != "" {
 		if in.Groups, err = icd.ReadGroups(r.Groups); err != nil {
 			return nil, fmt.Errorf("--groups: %w", err)

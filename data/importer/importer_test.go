@@ -94,7 +94,7 @@ func TestMIMIC(t *testing.T) {
 	assert.Equal(t, []string{"1/20 [[ICD9:E891] [ICD9:4513] [A10A B01A]]", "1/10 [[ICD10:E891] [ICD10:0DJ08ZZ] [B01A]]"}, visits(cohort))
 	assert.Equal(t, "ICD9", cohort.Patients[0].Visits[0].Stratum)
 	assert.Equal(t, []string{"Hypoinsulinemia", "Fire"}, cohort.Vocab[data.Diagnosis].Names)
-	assert.Equal(t, []string{"insulin", "aspirin, heparin (antithrombotic agents)"}, cohort.Vocab[data.Medication].Names)
+	assert.Equal(t, []string{"insulin", "antithrombotic agents (e.g. aspirin, heparin)"}, cohort.Vocab[data.Medication].Names)
 	assert.Equal(t, []bool{true, true}, cohort.DDI.Covered)
 	assert.Equal(t, `                   Diagnosis  Procedure        Drug
 Patients   Visits       rows       rows        rows  Left after
@@ -117,7 +117,7 @@ Drug tables found: RXCUI2atc4.csv, atc-names.csv, ddi.csv, drugname-atc3.csv, hi
 
 Notes:
 - there is no d_icd_procedures table, so procedure codes have no names
-- diagnosis rows that match no visit of the table of visits are left out (1 of them)
+- diagnosis rows that match no visit are left out (1 of them)
 - there is no patients table, so visits have no age or sex
 `, importer.Report(cohort))
 }
@@ -144,7 +144,7 @@ func TestPaperPresetKeepsItsFaults(t *testing.T) {
 	cohort := run(t, importer.Request{Source: "mimic4", Preset: "paper", Dir: source.Write(t), Drugs: with(drugTables, "voc_final.pkl", string(vocab)).Write(t)})
 	// Visit 20's insulin takes the NDC of the heparin above it, and its aspirin is dropped.
 	assert.Equal(t, []string{"1/10 [[C0] [0DJ08ZZ] [A01A B01A]]", "1/20 [[C0] [4513] [B01A]]"}, visits(cohort))
-	assert.Equal(t, "heparin (antithrombotic agents)", cohort.Vocab[data.Medication].Names[1])
+	assert.Equal(t, "antithrombotic agents (e.g. heparin)", cohort.Vocab[data.Medication].Names[1])
 	assert.Contains(t, importer.Report(cohort), "depends on row order (1 filled)")
 	assert.Equal(t, "paper", cohort.About.Preset)
 }
@@ -155,7 +155,7 @@ func TestEICU(t *testing.T) {
 		"a/3 [[ICD9:E9802 ICD9:V08] [] [C01A]]", "a/2 [[ICD10:E871] [] [C01A]]", "a/1 [[ICD9:4019] [renal|dialysis|hemodialysis] [B01A]]",
 	}, visits(cohort))
 	assert.Equal(t, "hyponatremia, mild", cohort.Vocab[data.Diagnosis].Names[0])
-	assert.Equal(t, "heparin (antithrombotic agents)", cohort.Vocab[data.Medication].Names[0])
+	assert.Equal(t, "antithrombotic agents (e.g. heparin)", cohort.Vocab[data.Medication].Names[0])
 	assert.Equal(t, [3]int{4, 3, 4}, cohort.About.Funnel.Steps[0].Rows)
 	assert.Contains(t, importer.Report(cohort), "no pair of the DDI table matches")
 }
@@ -170,7 +170,7 @@ func TestOMOP(t *testing.T) {
 	ancestors := "ancestor_concept_id,descendant_concept_id,min_levels_of_separation\n302,200,4\n301,200,1\n303,200,0\n"
 	cohort = run(t, importer.Request{Source: "omop", Dir: with(omopCDM, "concept_ancestor.csv", ancestors).Write(t), Drugs: t.TempDir()})
 	assert.Equal(t, []string{"1/1 [[SNOMED:28743005] [] [N02B]]"}, visits(cohort))
-	assert.Equal(t, []string{"aspirin (other analgesics)"}, cohort.Vocab[data.Medication].Names)
+	assert.Equal(t, []string{"other analgesics (e.g. aspirin)"}, cohort.Vocab[data.Medication].Names)
 }
 
 func TestPickles(t *testing.T) {

@@ -58,11 +58,14 @@ func TestDemosByDefault(t *testing.T) {
 		{"eicu", "eicu-demo", 1143, 1435, 0.85},
 		{"omop", "omop-synthea27nj", 21, 114, 0.49},
 		{"omop", "omop-mimic-iv-demo", 100, 251, 0.5},
+		{"meds", "meds-mimic-iv-demo", 100, 270, 0.9},
+		{"meds", "meds-standard-layout", 10, 38, 0.85},
+		{"fhir", "fhir-synthea", 13, 832, 0.95},
 	} {
 		cohort := runReference(t, c.source, "data/"+c.dir, "")
 		assert.Equal(t, [2]int{c.patients, c.visits}, [2]int{len(cohort.Patients), cohort.Visits()}, c.dir)
 		assert.Greater(t, cohort.About.Funnel.MappedShare(), c.mapped, c.dir)
-		assert.Equal(t, c.dir == "omop-synthea27nj", cohort.About.Synthetic)
+		assert.Equal(t, strings.Contains(c.dir, "synthea"), cohort.About.Synthetic)
 	}
 }
 
@@ -99,6 +102,46 @@ func TestNoEICUPatientOutlivesDeathOrGetsYounger(t *testing.T) {
 			assert.False(t, before.died && before.hospital != after.hospital || after.age < before.age, patient.ID)
 		}
 	}
+}
+
+// rowsOf lists a cohort's codes of the given kinds, by patient and time.
+func rowsOf(cohort *data.Cohort, kinds ...data.Kind) map[string][]string {
+	rows := map[string][]string{}
+	for _, patient := range cohort.Patients {
+		for _, visit := range patient.Visits {
+			for _, kind := range kinds {
+				for _, index := range visit.Codes[kind] {
+					rows[patient.ID+" "+visit.Time] = append(rows[patient.ID+" "+visit.Time], cohort.Vocab[kind].Codes[index])
+				}
+			}
+		}
+	}
+	return rows
+}
+
+func shareAlike(want, got map[string][]string) float64 {
+	alike := 0
+	for visit, codes := range want {
+		if slices.Equal(codes, got[visit]) {
+			alike++
+		}
+	}
+	return float64(alike) / float64(len(want))
+}
+
+func TestMEDSAgreesWithMIMICIV(t *testing.T) {
+	want := rowsOf(runReference(t, "mimic4", "data/mimic-iv-demo", ""), data.Diagnosis, data.Procedure)
+	got := rowsOf(runReference(t, "meds", "data/meds-mimic-iv-demo/mimic_iv_demo_meds_events.parquet", ""), data.Diagnosis, data.Procedure)
+	assert.Greater(t, shareAlike(want, got), 0.99)
+}
+
+func TestNHANESAgreesWithTheReferenceCohort(t *testing.T) {
+	want, err := records.Load(reference.Path(t, "data/cohorts/nhanes"))
+	require.NoError(t, err)
+	got := run(t, importer.Request{Source: "nhanes", Dir: reference.Path(t, "data/nhanes")})
+	assert.InEpsilon(t, len(want.Patients), len(got.Patients), 0.01)
+	assert.Greater(t, shareAlike(rowsOf(want, data.Diagnosis), rowsOf(got, data.Diagnosis)), 0.97)
+	assert.Greater(t, shareAlike(rowsOf(want, data.Medication), rowsOf(got, data.Medication)), 0.95)
 }
 
 func TestWithCCSTheDemosBleedingCodesCountTogether(t *testing.T) {

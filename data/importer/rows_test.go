@@ -84,8 +84,8 @@ func TestOMOPRowsWithNoVisitIDJoinByDate(t *testing.T) {
 	cohort := importFiles(t, "omop", source)
 	assert.Equal(t, []string{"1/1 [[SNOMED:28743005] [] [B01A]]", "1/3 [[SNOMED:28743005] [] [B01A]]"}, visits(cohort))
 	assert.Subset(t, cohort.About.Funnel.Notes, []string{
-		"medication rows with no visit id join their person's visit of that date (2 of them)",
-		"medication rows that match no visit of the table of visits are left out (2 of them)",
+		"rows that name no visit join their patient's visit of that date (2 of them)",
+		"medication rows that match no visit are left out (2 of them)",
 		"medication rows whose visit is another patient's are left out (1 of them)",
 	})
 }

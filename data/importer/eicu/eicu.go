@@ -36,6 +36,7 @@ func Import(in *intake.Intake) error {
 	in.KeepTreated()
 	stays.rank(in)
 	in.Scatter()
+	in.SiteColumn = "hospital"
 	return nil
 }
 

@@ -58,7 +58,7 @@ func readStays(in *intake.Intake) (stays, error) {
 		if err != nil {
 			return err
 		}
-		units[visit], visit.Sex, visit.Hospital = unitStay{h, -offset, expired(row[8]), ident.Key(row[5])}, row[9], ident.Plain(row[10])
+		units[visit], visit.Sex, visit.Site = unitStay{h, -offset, expired(row[8]), ident.Key(row[5])}, row[9], ident.Plain(row[10])
 		if hasAge {
 			visit.Age = fmt.Sprint(age)
 		}

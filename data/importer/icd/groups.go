@@ -161,7 +161,8 @@ func (k *kindGroups) parent(kind data.Kind, code, bareVersion string) string {
 	} else if version == "9" && strings.HasPrefix(text, "E") {
 		shortest = len("E934")
 	}
-	if version == "" || len(text) <= shortest || len(text) > longest {
+	prevention := version == "10" && kind == data.Diagnosis && len(text) < len("S72001P") && strings.HasSuffix(text, "P") // NHANES's I21P is no infarction.
+	if version == "" || prevention || len(text) <= shortest || len(text) > longest {
 		return ""
 	}
 	return strings.TrimSuffix(code[:len(prefix)+len(text)-1], ".")

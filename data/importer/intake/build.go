@@ -37,9 +37,9 @@ func (in *Intake) Scatter() {
 // Split gives the patients the field's split of this order, which then stays whoever is dropped.
 // Without it, a cohort is split by the order of the patients who are left.
 func (in *Intake) Split(patients []string) {
-	in.splits = map[string]data.Split{}
+	in.Splits = map[string]data.Split{}
 	for i, split := range data.SplitsInOrder(len(patients)) {
-		in.splits[patients[i]] = split
+		in.Splits[patients[i]] = split
 	}
 }
 
@@ -49,6 +49,7 @@ func (in *Intake) Build() (*data.Cohort, error) {
 		return nil, in.nothingLeft()
 	}
 	b := records.NewBuilder()
+	in.dropUnknownReasons()
 	if err := in.addTables(b); err != nil {
 		return nil, err
 	}
@@ -78,6 +79,22 @@ func (in *Intake) Build() (*data.Cohort, error) {
 	return cohort, nil
 }
 
+// dropUnknownReasons keeps the reasons that are some visit's diagnosis.
+func (in *Intake) dropUnknownReasons() {
+	known, dropped := map[string]bool{}, 0
+	for label := range in.Rows(data.Diagnosis) {
+		known[label.Code] = true
+	}
+	for _, v := range in.visits {
+		dropped += len(v.reasons)
+		v.reasons = slices.DeleteFunc(v.reasons, func(r reason) bool { return !known[r.code] })
+		dropped -= len(v.reasons)
+	}
+	if dropped > 0 {
+		in.Note("stated reasons that are no visit's diagnosis are left out (%d of them)", dropped)
+	}
+}
+
 func (in *Intake) addVisit(b *records.Builder, v *Visit) error {
 	for _, kind := range data.Kinds {
 		slices.Sort(v.entries[kind])
@@ -89,8 +106,11 @@ func (in *Intake) addVisit(b *records.Builder, v *Visit) error {
 		}
 	}
 	id := data.VisitID{Patient: v.Patient, Visit: v.ID}
-	err := cmp.Or(b.Describe(id, "age", v.Age), b.Describe(id, "sex", v.Sex), b.Describe(id, "hospital", v.Hospital))
-	if split, given := in.splits[v.Patient]; given && err == nil {
+	for _, r := range v.reasons {
+		b.Indicate(id, r.drug.Code, r.code)
+	}
+	err := cmp.Or(b.Describe(id, "age", v.Age), b.Describe(id, "sex", v.Sex), b.Describe(id, in.SiteColumn, v.Site))
+	if split, given := in.Splits[v.Patient]; given && err == nil {
 		return b.Assign(v.Patient, split)
 	}
 	return err

@@ -33,7 +33,7 @@ func drugName(l Label) string {
 
 // TableOfNames is the way through the table of MIMIC's drug names.
 func (in *Intake) TableOfNames() Way {
-	return Way{"by the table of names", drugs.Loose, func(l Label) []string { return in.Drugs.MIMICNames.Get(drugName(l)) }}
+	return Way{"by the table of names", drugs.Loose, func(l Label) []string { return in.Drugs.ByName(drugName(l)) }}
 }
 
 // Namesakes offers a row what another way offers most rows of its name. Where under one in twenty of them
@@ -92,17 +92,30 @@ func (in *Intake) poll(from Way, key func(l Label, code string) string) func(key
 func (in *Intake) MapDrugs(ways ...Way) {
 	rows := in.Rows(data.Medication)
 	mapped, unmapped := map[string]int{}, map[string]int{}
+	classesOf := map[Label][]string{}
 	in.Expand(data.Medication, func(label Label) (labels []Label) {
-		in.funnel.Prescriptions += rows[label]
+		count := rows[label]
+		delete(rows, label) // A label comes again if it is also some row's second.
+		in.funnel.Prescriptions += count
 		way, classes := classify(label, ways)
-		if mapped[way] += rows[label]; classes == nil && rows[label] > 0 {
-			unmapped[cmp.Or(label.Name, label.Code, "(no name or code)")] += rows[label]
+		classesOf[label] = classes
+		if mapped[way] += count; classes == nil && count > 0 {
+			unmapped[cmp.Or(label.Name, label.Code, "(no name or code)")] += count
 		}
 		for _, class := range classes {
 			labels = append(labels, Label{Code: class, Name: plainDrugName(label.Name)})
 		}
 		return labels
 	})
+	for _, v := range in.visits {
+		stated := v.reasons
+		v.reasons = nil
+		for _, r := range stated {
+			for _, class := range classesOf[r.drug] {
+				v.reasons = append(v.reasons, reason{Label{Code: class}, r.code})
+			}
+		}
+	}
 	for _, way := range ways {
 		if mapped[way.Name] > 0 {
 			in.funnel.Mapped = append(in.funnel.Mapped, data.Tally{Name: way.Name, Rows: mapped[way.Name]})

@@ -32,6 +32,12 @@ type Intake struct {
 	Titles [data.NumKinds]map[string]string
 	// BareICD is the ICD version of codes that do not say theirs, if they are ICD codes.
 	BareICD string
+	// SiteColumn is what visits.csv calls a visit's Site.
+	SiteColumn string
+	// Splits gives each patient's split. If it is nil, the order of the patients does.
+	Splits map[string]data.Split
+	// Prefixes are the user's ROLE=PREFIX choices, for a source whose codes follow no fixed convention.
+	Prefixes []string
 
 	ctx      context.Context
 	dir      string
@@ -44,11 +50,13 @@ type Intake struct {
 	lastID   string
 	last     *Visit
 	calendar records.Calendar
-	splits   map[string]data.Split
+	spans    map[string][]*span
 	labels   [data.NumKinds][]entry
 	labelAt  [data.NumKinds]map[entry]int32
 	// offered counts every row, strays those whose visit was not admitted, and foreign those of another patient's visit.
 	offered, strays, foreign [data.NumKinds]int
+	// joined counts the rows that found their visit by date.
+	joined int
 }
 
 // Label is what a row says: a code, perhaps a name for it, and for a drug perhaps its route.
@@ -58,12 +66,19 @@ type Label struct{ Code, Name, Route string }
 type Visit struct {
 	Patient, ID, Time, Stratum string
 	// These are for visits.csv, and blank where unknown.
-	Age, Sex, Hospital string
+	Age, Sex, Site string
 
 	// place is the patient's in the scattered order.
 	place uint64
 	// entries are positions in the intake's labels.
 	entries [data.NumKinds][]int32
+	reasons []reason
+}
+
+// reason is the code that a drug was given for.
+type reason struct {
+	drug Label
+	code string
 }
 
 // entry is a label with the number of rows that it stands for: 1, or 0 after a row's first code.
@@ -77,7 +92,7 @@ func New(ctx context.Context, dir string, tables *drugs.Tables, progress Progres
 	return &Intake{
 		Drugs: tables, ClassNames: map[string]string{},
 		ctx: ctx, dir: dir, progress: progress,
-		visitAt: map[string]*Visit{},
+		visitAt: map[string]*Visit{}, spans: map[string][]*span{},
 		labelAt: [data.NumKinds]map[entry]int32{{}, {}, {}},
 	}
 }
@@ -127,6 +142,13 @@ func (in *Intake) Record(patient, visit string, kind data.Kind, labels ...Label)
 		v.entries[kind] = in.intern(v.entries[kind], kind, labels, 1)
 	}
 	return nil
+}
+
+// Indicate states why a drug of one of the patient's visits was given.
+func (in *Intake) Indicate(patient, visit string, drug Label, code string) {
+	if v := in.find(visit); v != nil && v.belongsTo(patient) && code != "" {
+		v.reasons = append(v.reasons, reason{drug, code})
+	}
 }
 
 func (in *Intake) find(visit string) *Visit {

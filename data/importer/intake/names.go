@@ -28,7 +28,7 @@ func (in *Intake) name(b *records.Builder, kind data.Kind) map[string]string {
 	return names
 }
 
-// className leads with a class's usual drugs, which say more than its official name: "heparin, aspirin (antithrombotic agents)".
+// className follows a class's official name with its usual drugs: "antithrombotic agents (e.g. heparin, aspirin)".
 func className(drugs map[string]int, official string) string {
 	const most = 3
 	var usual []string
@@ -46,7 +46,7 @@ func className(drugs map[string]int, official string) string {
 	if list == "" || official == "" {
 		return list + official
 	}
-	return list + " (" + official + ")"
+	return official + " (e.g. " + list + ")"
 }
 
 // packaging are the words of a product's name that say nothing of what is in it.

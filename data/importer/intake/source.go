@@ -2,9 +2,11 @@ package intake
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"causalmed/data/records"
 	"causalmed/data/safetext"
@@ -20,17 +22,40 @@ func (in *Intake) Scan(name string, columns []table.Column, each func(row []stri
 	if err != nil {
 		return err
 	}
+	return in.ScanFile(path, columns, each)
+}
+
+// Dir is where the source is.
+func (in *Intake) Dir() string { return in.dir }
+
+// watch records a file as read, and follows its reading. A bundle's name may be its patient's, so the funnel does not keep it.
+func (in *Intake) watch(path string) func(read, size int64) error {
 	file := filepath.Base(path)
+	if strings.HasSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".json") {
+		file = "bundles"
+	}
 	if !slices.Contains(in.funnel.Files, file) {
 		in.funnel.Files = append(in.funnel.Files, file)
 	}
-	scanner := table.Scanner{BareTabs: true, Watch: func(read, size int64) error {
+	return func(read, size int64) error {
 		if in.progress != nil {
 			in.progress(file, read, size)
 		}
 		return in.ctx.Err()
-	}}
-	return scanner.Scan(path, columns, func(row []string) error {
+	}
+}
+
+// Read is Open for one of the source's files.
+func (in *Intake) Read(path string, read func(io.Reader) error) error {
+	if err := in.ctx.Err(); err != nil {
+		return err
+	}
+	return Open(path, in.watch(path), read)
+}
+
+// ScanFile is Scan for a table at a path.
+func (in *Intake) ScanFile(path string, columns []table.Column, each func(row []string) error) error {
+	return table.Scanner{BareTabs: true, Watch: in.watch(path)}.Scan(path, columns, func(row []string) error {
 		for i, cell := range row {
 			if records.IsMissing(cell) {
 				row[i] = ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"causalmed/data"
 )
@@ -13,9 +14,12 @@ func (in *Intake) StepRead(recorded string) {
 	in.Step("Read the source")
 	in.funnel.Steps[0].Rows = in.offered
 	in.Step(recorded)
+	if in.joined > 0 {
+		in.Note("rows that name no visit join their patient's visit of that date (%d of them)", in.joined)
+	}
 	for _, kind := range data.Kinds {
 		if in.strays[kind] > 0 {
-			in.Note("%s rows that match no visit of the table of visits are left out (%d of them)", kind, in.strays[kind])
+			in.Note("%s rows that match no visit are left out (%d of them)", kind, in.strays[kind])
 		}
 		if in.foreign[kind] > 0 {
 			in.Note("%s rows whose visit is another patient's are left out (%d of them)", kind, in.foreign[kind])
@@ -61,6 +65,19 @@ func (in *Intake) KeepTreated() {
 func (in *Intake) KeepReturning(least int) {
 	visits := in.VisitsPerPatient()
 	in.Keep(func(v *Visit) bool { return visits[v.Patient] >= least })
+}
+
+// StratifyByVersion labels each visit with the ICD version of most of its diagnoses.
+func (in *Intake) StratifyByVersion() {
+	for _, v := range in.visits {
+		versions := map[string]int{}
+		for label := range in.Labels(v, data.Diagnosis) {
+			if version, _, _ := strings.Cut(label.Code, ":"); version == "ICD9" || version == "ICD10" {
+				versions[version]++
+			}
+		}
+		v.Stratum = cmp.Or(MostCommon(versions, 1)...)
+	}
 }
 
 // Expand replaces each label of a kind with any number of others.

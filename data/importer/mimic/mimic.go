@@ -2,9 +2,6 @@
 package mimic
 
 import (
-	"cmp"
-	"strings"
-
 	"causalmed/data"
 	"causalmed/data/importer/intake"
 	"causalmed/data/table"
@@ -58,21 +55,8 @@ func (r Release) Import(in *intake.Intake) error {
 	in.MapDrugs(own, byNDC, in.Namesakes(own), in.Namesakes(byNDC), in.TableOfNames(), in.Relatives(byNDC))
 	in.Step("Map prescriptions to drug classes")
 	in.KeepTreated()
-	stratify(in)
+	in.StratifyByVersion()
 	in.Scatter()
 	in.BareICD = "9"
 	return readPatients(in)
-}
-
-// stratify labels each visit with the ICD version of most of its diagnoses.
-func stratify(in *intake.Intake) {
-	for _, visit := range in.Visits() {
-		versions := map[string]int{}
-		for label := range in.Labels(visit, data.Diagnosis) {
-			if version, _, versioned := strings.Cut(label.Code, ":"); versioned {
-				versions[version]++
-			}
-		}
-		visit.Stratum = cmp.Or(intake.MostCommon(versions, 1)...)
-	}
 }

@@ -51,7 +51,17 @@ var eventTables = [data.NumKinds]struct{ name, concept, date string }{
 }
 
 func readRecords(in *intake.Intake) error {
-	visits, err := readVisits(in)
+	zeroIsVisit := false // It mostly stands for none.
+	columns := append(table.Required("person_id", "visit_occurrence_id", "visit_start_date"),
+		table.Optional("visit_start_datetime"), table.Optional("visit_end_date"), table.Optional("visit_end_datetime"))
+	err := in.Scan("visit_occurrence", columns, func(row []string) error {
+		visit, err := in.Admit(row[0], row[1], cmp.Or(row[3], row[2]))
+		if err == nil {
+			in.Until(visit, cmp.Or(row[5], row[4]))
+			zeroIsVisit = zeroIsVisit || visit.ID == noConcept
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -61,20 +71,17 @@ func readRecords(in *intake.Intake) error {
 		for _, name := range []string{"person_id", "visit_occurrence_id", t.date + "_date", t.date + "_datetime", t.concept + "_source_value", "route_concept_id", "route_source_value"} {
 			columns = append(columns, table.Optional(name))
 		}
-		joined := 0
-		record := func(row []string) error {
+		record := func(row []string) (err error) {
 			label, person, visit := intake.Label{Code: cmp.Or(ident.Key(row[0]), noConcept), Name: row[5]}, row[1], row[2]
 			if kind == data.Medication { // With no concept it counts as unmapped, unless its source value maps.
 				label.Route = row[6] + "\t" + row[7]
 			} else if label.Code == noConcept {
 				return in.Record(person, visit, kind)
 			}
-			if visit == "" || visit == noConcept && !visits.hasZero {
-				if visit = visits.on(person, row[3], row[4]); visit != "" {
-					joined++
-				}
+			if visit == "" || visit == noConcept && !zeroIsVisit {
+				visit, err = in.VisitOn(person, cmp.Or(row[4], row[3]))
 			}
-			return cmp.Or(ident.CheckIntact("concept", row[0]), in.Record(person, visit, kind, label))
+			return cmp.Or(err, ident.CheckIntact("concept", row[0]), in.Record(person, visit, kind, label))
 		}
 		if kind == data.Procedure {
 			err = in.ScanIfThere(t.name, "visits have no procedures", columns, record)
@@ -83,9 +90,6 @@ func readRecords(in *intake.Intake) error {
 		}
 		if err != nil {
 			return err
-		}
-		if joined > 0 {
-			in.Note("%s rows with no visit id join their person's visit of that date (%d of them)", kind, joined)
 		}
 	}
 	return nil

@@ -1,0 +1,116 @@
+package nhanes
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"causalmed/data"
+	"causalmed/data/drugs"
+	"causalmed/data/importer/intake"
+)
+
+// class is a Multum class, from its first level down to its own.
+type class []level
+
+type level struct{ code, name string }
+
+// lexicon gives the classes of each drug id.
+type lexicon map[string][]class
+
+// usualUse chooses for the common drugs whose first class is not that of their usual use. It is model-labelled.
+var usualUse = map[string]string{
+	"ASPIRIN": "MC211", "CILOSTAZOL": "MC211", "BUPROPION": "MC076", "DOXEPIN": "MC209", "CLONAZEPAM": "MC069", "DIAZEPAM": "MC069",
+	"LORAZEPAM": "MC069", "DILTIAZEM": "MC048", "VERAPAMIL": "MC048", "PROPRANOLOL": "MC275", "DIGOXIN": "MC050", "PHENYTOIN": "MC199",
+	"DOXYCYCLINE": "MC016", "METRONIDAZOLE": "MC012", "HYDROXYCHLOROQUINE": "MC192", "METHOTREXATE": "MC192", "BUDESONIDE": "MC296",
+	"DIPHENHYDRAMINE": "MC123", "PHENTERMINE": "MC253", "SILDENAFIL": "MC263", "TADALAFIL": "MC263", "NIACIN": "MC174",
+	"RALOXIFENE": "MC417", "MEDROXYPROGESTERONE": "MC185", "ISOTRETINOIN": "MC110",
+}
+
+// mixed matches the classes of combinations whose ingredients are as often taken apart.
+var mixed = regexp.MustCompile(`^(antihypertensive|antidiabetic|antihyperlipidemic|bronchodilator) combinations`)
+
+// Budesonide is listed as a systemic steroid even when it is part of an inhaler.
+const systemicSteroids = "MC301"
+
+func (s survey) readLexicon() (lexicon, error) {
+	path := s.files["RXQ_DRUG"]
+	if path == "" {
+		return nil, fmt.Errorf("%s has no RXQ_DRUG.xpt, which gives the drugs their classes: download it too, or run `causalmed fetch nhanes`", s.in.Dir())
+	}
+	// A drug has up to four classes, and its ingredients six. Each has an id and a name at three levels.
+	const own, ofIngredients, levels = 4, 6, "ABC"
+	columns := []string{"RXDDRGID", "RXDDRUG"}
+	for i := range own + ofIngredients {
+		whose, number := "D", i+1
+		if i >= own {
+			whose, number = "I", i+1-own
+		}
+		for _, depth := range levels {
+			columns = append(columns, fmt.Sprintf("RXD%sCI%d%c", whose, number, depth), fmt.Sprintf("RXD%sCN%d%c", whose, number, depth))
+		}
+	}
+	found := lexicon{}
+	return found, s.scan(path, columns, func(row []string) error {
+		var classes []class
+		for cells := range slices.Chunk(row[2:], 2*len(levels)) {
+			var c class
+			for ; len(cells) > 0 && cells[1] != ""; cells = cells[2:] {
+				c = append(c, level{fmt.Sprintf("MC%03s", cells[0]), strings.ToLower(cells[1])})
+			}
+			classes = append(classes, c)
+		}
+		found[drugs.Key(row[0])] = choose(row[1], classes[:own], classes[own:])
+		return nil
+	})
+}
+
+func (c class) has(code string) bool {
+	return slices.ContainsFunc(c, func(l level) bool { return l.code == code })
+}
+
+func choose(drug string, own, ofIngredients []class) []class {
+	first := own[max(0, slices.IndexFunc(own, func(c class) bool { return c.has(usualUse[drug]) }))]
+	parts := slices.DeleteFunc(ofIngredients, func(c class) bool { return c == nil || c.has(systemicSteroids) })
+	if len(parts) > 0 && slices.ContainsFunc(first, func(l level) bool { return mixed.MatchString(l.name) }) {
+		return parts
+	} else if first == nil {
+		return nil
+	}
+	return []class{first}
+}
+
+// way maps a drug to its narrowest class with enough prescriptions, counting those of the rarer classes within it.
+func (x lexicon) way(in *intake.Intake) intake.Way {
+	least, taken, rows := min(30, len(in.Visits())/100), in.Rows(data.Medication), map[string]int{}
+	for depth := 3; depth > 0; depth-- {
+		counts := map[string]int{}
+		for label, n := range taken {
+			for _, c := range x[drugs.Key(label.Code)] {
+				if len(c) >= depth && !slices.ContainsFunc(c[depth:], func(l level) bool { return rows[l.code] >= max(least, 1) }) {
+					counts[c[depth-1].code] += n
+				}
+			}
+		}
+		for code, n := range counts {
+			rows[code] += n
+		}
+	}
+	return intake.Way{Name: "by Multum class", Trust: drugs.Exact, Offer: func(l intake.Label) (codes []string) {
+		for _, c := range x[drugs.Key(l.Code)] {
+			for depth, kept := range slices.Backward(c) {
+				if rows[kept.code] < least {
+					continue
+				}
+				if codes = append(codes, kept.code); depth+1 < len(c) {
+					in.ClassNames[kept.code] = "other " + kept.name
+				} else if in.ClassNames[kept.code] == "" {
+					in.ClassNames[kept.code] = kept.name
+				}
+				break
+			}
+		}
+		return codes
+	}}
+}

@@ -1,0 +1,173 @@
+// Package nhanes imports the US National Health and Nutrition Examination Survey: the
+// prescription drugs that each person took in the past 30 days, and what for. A person has one visit.
+package nhanes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"causalmed/data"
+	"causalmed/data/importer/icd"
+	"causalmed/data/importer/intake"
+)
+
+// The terms on which the survey and its drug classes are published.
+const (
+	NCHSTerms = "NCHS's terms: use these data only for statistical reporting and analysis. " +
+		"Make no attempt to learn anyone's identity, and link them with no identifiable data"
+	MultumTerms = "The drug classes are derived from the Multum Lexicon database, copyright Cerner Multum, Inc., and come with no warranty. " +
+		"Its licence is Appendix 1 of the documentation of RXQ_DRUG, at wwwn.cdc.gov/nchs/nhanes"
+)
+
+// cycle is one round of the survey. Its files are named by a pattern.
+type cycle struct{ years, pattern string }
+
+// The files of 2017-20 hold the people of 2017-18 too, under other numbers.
+var (
+	cycle2017, cycle2020 = cycle{"2017-18", "%s_J"}, cycle{"2017-20", "P_%s"}
+
+	cycles = []cycle{
+		{"1999-00", "%s"}, {"2001-02", "%s_B"}, {"2003-04", "%s_C"}, {"2005-06", "%s_D"}, {"2007-08", "%s_E"}, {"2009-10", "%s_F"},
+		{"2011-12", "%s_G"}, {"2013-14", "%s_H"}, {"2015-16", "%s_I"}, cycle2017, cycle2020, {"2021-23", "%s_L"},
+	}
+)
+
+// files gives the path of each XPT file by its name in upper case, such as RXQ_RX_H.
+type files map[string]string
+
+func findFiles(dir string) files {
+	found := files{}
+	paths, _ := intake.Files(dir, 1, ".xpt") // A folder that cannot be read holds none.
+	for _, path := range paths {
+		name, _, _ := strings.Cut(strings.ToUpper(filepath.Base(path)), ".")
+		found[name] = cmp.Or(found[name], path)
+	}
+	return found
+}
+
+func (f files) of(c cycle, table string) string { return f[fmt.Sprintf(c.pattern, table)] }
+
+// Holds reports whether a folder has the prescriptions of any cycle.
+func Holds(dir string) bool {
+	found := findFiles(dir)
+	return slices.ContainsFunc(cycles, func(c cycle) bool { return found.of(c, "RXQ_RX") != "" })
+}
+
+// survey is an import under way.
+type survey struct {
+	in    *intake.Intake
+	files files
+	// names gives each diagnosis the survey's own words, and reasons lists each person's diagnoses so far.
+	names   map[string]string
+	reasons map[string][]string
+}
+
+// Import keeps everyone who has a diagnosis and a drug that the survey could identify.
+func Import(in *intake.Intake) error {
+	s := survey{in, findFiles(in.Dir()), map[string]string{}, map[string][]string{}}
+	lexicon, err := s.readLexicon()
+	if err != nil {
+		return err
+	}
+	for _, c := range cycles {
+		if err := s.readCycle(c); err != nil {
+			return err
+		}
+	}
+	in.StepRead("Drop rows of people who are not in DEMO")
+	in.Recode(data.Diagnosis, func(l intake.Label) intake.Label {
+		return intake.Label{Code: l.Code, Name: cmp.Or(s.names[l.Code], l.Name)}
+	})
+	in.MapDrugs(in.OwnTable(), lexicon.way(in))
+	in.Step("Map drugs to Multum classes")
+	in.KeepTreated()
+	if !slices.ContainsFunc(in.Visits(), func(v *intake.Visit) bool { return v.Stratum != in.Visits()[0].Stratum }) {
+		for _, visit := range in.Visits() {
+			visit.Stratum = ""
+		}
+	}
+	in.Scatter()
+	in.BareICD, in.SiteColumn = "10", "cycle"
+	if len(s.reasons) > 0 {
+		in.About.Caveats = []string{"NHANES's diagnoses come partly from the reasons given for its drugs, so its Jaccard flatters every model"}
+	}
+	in.About.Caveats = append(in.About.Caveats, NCHSTerms, MultumTerms+". The import changed them on "+time.Now().Format(time.DateOnly))
+	return nil
+}
+
+func (s survey) scan(path string, columns []string, each func(row []string) error) error {
+	return s.in.Read(path, func(file io.Reader) error { return scanXPT(file, columns, each) })
+}
+
+func (s survey) readCycle(c cycle) error {
+	prescriptions, people := s.files.of(c, "RXQ_RX"), s.files.of(c, "DEMO")
+	switch {
+	case prescriptions == "":
+		return nil
+	case c == cycle2017 && s.files.of(cycle2020, "RXQ_RX") != "":
+		s.in.Note("the _J files are not read, since the P_ files hold the same people")
+		return nil
+	case people == "":
+		return fmt.Errorf("%s needs "+c.pattern+".xpt beside it, which lists the people of %s: download it too", prescriptions, "DEMO", c.years)
+	}
+	var visits []*intake.Visit
+	err := s.scan(people, []string{"SEQN", "RIDAGEYR", "RIAGENDR"}, func(row []string) error {
+		visit, err := s.in.Admit(row[0], row[0], "1")
+		if err == nil {
+			visit.Age, visit.Sex, visit.Site, visits = row[1], map[string]string{"1": "M", "2": "F"}[row[2]], c.years, append(visits, visit)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	withReasons := len(s.reasons)
+	if err := s.readPrescriptions(prescriptions); errors.Is(err, errNoColumn) {
+		s.in.Note("%s names no drugs, so the people of %s are left out", filepath.Base(prescriptions), c.years)
+	} else if err != nil {
+		return err
+	}
+	if len(s.reasons) == withReasons { // Before 2013 nobody was asked, so people seem to have fewer diseases.
+		for _, visit := range visits {
+			visit.Stratum = "no reasons"
+		}
+	}
+	for _, table := range slices.Sorted(maps.Keys(questions)) {
+		if path := s.files.of(c, table); path == "" {
+			s.in.Note("there is no "+c.pattern+".xpt, so its conditions are missing", table)
+		} else if err := s.readAnswers(path, questions[table]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s survey) readPrescriptions(path string) error {
+	columns := []string{"RXDDRGID", "RXDDRUG", "SEQN", "RXDRSC1", "RXDRSC2", "RXDRSC3", "RXDRSD1", "RXDRSD2", "RXDRSD3"}
+	return s.scan(path, columns, func(row []string) (err error) {
+		drug, person := intake.Label{Code: row[0], Name: row[1]}, row[2]
+		if drug.Code == "" && drug.Name == "" { // The row says that the person took none.
+			return nil
+		}
+		if drug.Code == "" {
+			drug.Name = "(refused, or not known)"
+		}
+		for i, text := range row[3:6] {
+			if text == "" || text[0] <= '9' { // A number is a refusal, or "don't know".
+				continue
+			}
+			code := icd.Spell(data.Diagnosis, "", text)
+			s.names[code], s.reasons[person] = max(s.names[code], row[6+i]), append(s.reasons[person], code)
+			s.in.Indicate(person, person, drug, code)
+			err = cmp.Or(err, s.in.Record(person, person, data.Diagnosis, intake.Label{Code: code}))
+		}
+		return cmp.Or(err, s.in.Record(person, person, data.Medication, drug))
+	})
+}

@@ -1,0 +1,133 @@
+package nhanes
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// A SAS transport file is a stream of 80-byte records. The layout is that of SAS's technical
+// paper TS-140, "Record Layout of a SAS Version 5 or 6 Data Set in SAS Transport (XPORT) Format".
+const (
+	recordBytes = 80
+	maxRowBytes = 1 << 20
+)
+
+var errCutOff = errors.New("the file is cut off or damaged: download it again")
+
+// variable is a column, and where it lies in a row.
+type variable struct {
+	name         string
+	numeric      bool
+	start, width int
+}
+
+// scanXPT calls each for every row, with the cells of the named columns as text. The first
+// of them must be there. Any other that is not reads as blank, as a missing number does.
+func scanXPT(file io.Reader, names []string, each func(row []string) error) error {
+	variables, width, err := readVariables(file)
+	if err != nil {
+		return err
+	}
+	wanted := make([]variable, len(names))
+	for i, name := range names {
+		if at := slices.IndexFunc(variables, func(v variable) bool { return strings.EqualFold(v.name, name) }); at >= 0 {
+			wanted[i] = variables[at]
+		} else if i == 0 {
+			return fmt.Errorf("%w %s", errNoColumn, name)
+		}
+	}
+	raw, row := make([]byte, width), make([]string, len(names))
+	for size := 0; ; {
+		n, err := io.ReadFull(file, raw)
+		// The last record is filled with spaces, which may be as long as several rows.
+		blank := len(bytes.TrimLeft(raw[:n], " ")) == 0
+		switch size += n; {
+		case err != nil && !isEnd(err):
+			return err
+		case isEnd(err) && (!blank || n >= recordBytes || size%recordBytes != 0):
+			return errCutOff
+		case isEnd(err):
+			return nil
+		case blank:
+			continue
+		}
+		for i, v := range wanted {
+			row[i] = v.text(raw)
+		}
+		if err := each(row); err != nil {
+			return err
+		}
+	}
+}
+
+var errNoColumn = errors.New("there is no column")
+
+func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+func readVariables(file io.Reader) (variables []variable, width int, err error) {
+	read := func(size int) []byte {
+		block := make([]byte, (size+recordBytes-1)/recordBytes*recordBytes)
+		if err == nil {
+			if _, err = io.ReadFull(file, block); isEnd(err) {
+				err = errCutOff
+			}
+		}
+		return block
+	}
+	isHeader := func(record []byte, name string) bool {
+		return bytes.HasPrefix(record, []byte("HEADER RECORD*******"+name))
+	}
+
+	head := read(8 * recordBytes)
+	member, names := head[3*recordBytes:], head[7*recordBytes:]
+	entryBytes, _ := strconv.Atoi(string(member[74:78]))
+	count, _ := strconv.Atoi(string(names[54:58]))
+	switch {
+	case isHeader(head, "LIBV8"):
+		return nil, 0, errors.New("this is a SAS transport file of version 8, and NHANES's are of version 5: take the file as CDC publishes it")
+	case !isHeader(head, "LIBRARY"):
+		return nil, 0, errors.New("this is not a SAS transport (XPT) file, and may be a web page saved in its place: download it again")
+	case !isHeader(member, "MEMBER") || !isHeader(names, "NAMESTR") || count < 1 || entryBytes != 140 && entryBytes != 136:
+		return nil, 0, cmp.Or(err, errCutOff)
+	}
+	for entry := range slices.Chunk(read(count * entryBytes)[:count*entryBytes], entryBytes) {
+		v := variable{strings.TrimRight(string(entry[8:16]), " "), binary.BigEndian.Uint16(entry) == 1, width, int(binary.BigEndian.Uint16(entry[4:]))}
+		if variables, width = append(variables, v), width+v.width; v.width == 0 || v.numeric && v.width > 8 || width > maxRowBytes {
+			return nil, 0, cmp.Or(err, errCutOff)
+		}
+	}
+	if !isHeader(read(recordBytes), "OBS") {
+		err = cmp.Or(err, errCutOff)
+	}
+	return variables, width, err
+}
+
+func (v variable) text(row []byte) string {
+	cell := row[v.start : v.start+v.width]
+	if !v.numeric {
+		text, _ := charmap.Windows1252.NewDecoder().Bytes(bytes.Trim(cell, " \x00")) // Every byte is some character.
+		return string(text)
+	}
+	// An IBM float is a sign, a power of 16 biased by 64, and a 56-bit fraction. A missing value is a mark with no fraction.
+	var wide [8]byte
+	copy(wide[:], cell)
+	fraction := binary.BigEndian.Uint64(wide[:]) << 8 >> 8
+	if fraction == 0 && wide[0] != 0 {
+		return ""
+	}
+	number := math.Ldexp(float64(fraction), 4*(int(wide[0]&0x7f)-64)-56)
+	if wide[0] >= 0x80 {
+		number = -number
+	}
+	return strconv.FormatFloat(number, 'f', -1, 64)
+}

@@ -1,0 +1,80 @@
+package importer_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"causalmed/data"
+	"causalmed/data/importer"
+	"causalmed/data/importer/internal/sample"
+	"causalmed/data/internal/fixture"
+)
+
+const prescribed = "SEQN,$RXDDRGID,$RXDDRUG,$RXDRSC1,$RXDRSD1"
+
+var survey = fixture.Files{
+	"RXQ_DRUG.xpt": sample.XPT("$RXDDRGID,$RXDDRUG,RXDDCI1A,$RXDDCN1A,RXDDCI1B,$RXDDCN1B,RXDDCI2A,$RXDDCN2A,RXDICI1A,$RXDICN1A,RXDICI2A,$RXDICN2A",
+		"d1,ASPIRIN,57,NERVES,62,SALICYLATES,211,PLATELETS,,,,", "d2,A; B,40,HEART,55,ANTIHYPERTENSIVE COMBINATIONS,,,42,ACE,156,THIAZIDES"),
+	"Demographics/demo_h.XPT": sample.XPT("SEQN,RIDAGEYR,RIAGENDR", "1,80,2", "2,30,1", "3,5,1"),
+	"RXQ_RX_H.xpt": sample.XPT(prescribed,
+		"1,d1,ASPIRIN,I21.P,Prevent infarction", "1,d2,A; B,E10,Type 1", "2,d1,ASPIRIN,99999,", "2,,55555,,", "3,,,,", "9,d1,ASPIRIN,R52,Pain"),
+	"DIQ_H.xpt": sample.XPT("SEQN,DIQ010", "1,1", "2,3", "3,1"),
+	"MCQ_H.xpt": sample.XPT("SEQN,MCQ160E", "1,1", "2,2"),
+}
+
+// indications spells out the stated reasons.
+func indications(cohort *data.Cohort) (lines []string) {
+	for _, patient := range cohort.Patients {
+		for _, visit := range patient.Visits {
+			for _, stated := range visit.Indications {
+				lines = append(lines, visit.ID+" "+cohort.Vocab[data.Medication].Codes[stated.Drug]+" for "+cohort.Text(stated.Code))
+			}
+		}
+	}
+	return lines
+}
+
+func TestNHANES(t *testing.T) {
+	cohort := run(t, importer.Request{Source: "nhanes", Dir: survey.Write(t)})
+	assert.Equal(t, []string{"1/1 [[E10 I21 I21P] [] [MC042 MC156 MC211]]", "2/2 [[R73] [] [MC211]]"}, visits(cohort))
+	assert.Equal(t, []string{"1 MC042 for E10", "1 MC156 for E10", "1 MC211 for I21P"}, indications(cohort))
+	assert.Equal(t, "platelets (e.g. aspirin)", cohort.Vocab[data.Medication].Names[2])
+	assert.Empty(t, cohort.Groups[data.Diagnosis].Above("I21P"))
+	first := cohort.Patients[0].Visits[0]
+	assert.Equal(t, []string{"80", "2013-14", "F", ""}, []string{first.Detail(0), first.Detail(1), first.Detail(2), first.Stratum})
+	for _, said := range []string{"flatters", "Cerner Multum", "no BPQ_H.xpt", "medication rows that match no visit are left out (1 of them)"} {
+		assert.Contains(t, importer.Report(cohort), said)
+	}
+}
+
+func TestNHANESReadsEachPersonOnce(t *testing.T) {
+	files := with(survey, "DEMO_J.xpt", sample.XPT("SEQN", "10"))
+	files["RXQ_RX_J.xpt"] = sample.XPT(prescribed, "10,d1,ASPIRIN,R52,Pain")
+	files["DEMO_G.xpt"], files["DIQ_G.xpt"] = sample.XPT("SEQN", "30"), sample.XPT("SEQN,DIQ010", "30,1")
+	files["RXQ_RX_G.xpt"] = sample.XPT("SEQN,$RXDDRGID,$RXDDRUG", "30,d1,ASPIRIN")
+	files["DEMO_L.xpt"], files["RXQ_RX_L.xpt"] = sample.XPT("SEQN", "40"), sample.XPT("SEQN,RXQ033", "40,1")
+	strata := func() map[string]string {
+		found := map[string]string{}
+		for _, patient := range run(t, importer.Request{Source: "nhanes", Dir: files.Write(t)}).Patients {
+			found[patient.ID] = patient.Visits[0].Stratum
+		}
+		return found
+	}
+	assert.Equal(t, map[string]string{"1": "", "2": "", "10": "", "30": "no reasons"}, strata())
+	files["P_DEMO.xpt.gz"], files["P_RXQ_RX.xpt"] = fixture.Gzip(t, sample.XPT("SEQN", "20")), sample.XPT(prescribed, "20,d1,ASPIRIN,R52,Pain")
+	assert.Equal(t, map[string]string{"1": "", "2": "", "20": "", "30": "no reasons"}, strata())
+}
+
+func TestNHANESErrors(t *testing.T) {
+	packed := fixture.Gzip(t, survey["MCQ_H.xpt"])
+	for want, files := range map[string]fixture.Files{
+		"has no RXQ_DRUG.xpt":                 with(survey, "RXQ_DRUG.xpt", ""),
+		"needs DEMO_H.xpt":                    with(survey, "Demographics/demo_h.XPT", ""),
+		"RXQ_RX_H.xpt: the file is cut off":   with(survey, "RXQ_RX_H.xpt", survey["RXQ_RX_H.xpt"][:2000]),
+		"MCQ_H.xpt: the gzip file is cut off": with(survey, "MCQ_H.xpt", packed[:len(packed)-6]),
+	} {
+		_, err := importer.Import(t.Context(), importer.Request{Source: "nhanes", Dir: files.Write(t)})
+		assert.ErrorContains(t, err, want)
+	}
+}
