@@ -11,11 +11,11 @@ import (
 type Parts uint8
 
 const (
-	// DSA, when off, gives every role the same weight.
+	// DSA switched off gives every role the same weight.
 	DSA Parts = 1 << iota
-	// RGCN, when off, passes no message between codes and drugs.
+	// RGCN switched off passes no message between codes and drugs.
 	RGCN
-	// Past, when off, makes the visit a first one: no earlier visits and no previous drugs.
+	// Past switched off makes the visit a first one: no earlier visits and no previous drugs.
 	Past
 )
 

@@ -116,6 +116,11 @@ func (b *batch[F]) taken(t *autograd.Tape[F], drugs int) *autograd.Value[F] {
 	return taken
 }
 
+// timesRow multiplies each row of x by a parameter of one row.
+func timesRow[F kernel.Float](t *autograd.Tape[F], p *autograd.Param[F], x *autograd.Value[F]) *autograd.Value[F] {
+	return t.Mul(x, repeat(t, p, x.Rows))
+}
+
 // repeat returns a parameter of one row, so many times over.
 func repeat[F kernel.Float](t *autograd.Tape[F], p *autograd.Param[F], rows int) *autograd.Value[F] {
 	first := t.Pattern()

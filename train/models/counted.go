@@ -82,9 +82,6 @@ func (n *countedPlus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[
 		addHazards(linked.Row(row), n.links, visit)
 		row++
 	}
-	times := func(perDrug *autograd.Param[F], x *autograd.Value[F]) *autograd.Value[F] {
-		return t.Mul(x, repeat(t, perDrug, visits))
-	}
 
 	own := func(history train.History) train.History {
 		if t.Training() {
@@ -92,9 +89,9 @@ func (n *countedPlus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[
 		}
 		return nil
 	}
-	rest := t.Add(t.Add(network, direct), times(n.imitation, n.peers.lift(t, b.histories, own)))
-	continued := t.Add(times(n.carry, taken), times(n.renewal, t.Mul(linked, taken)))
-	return t.NoisyOr(rest, t.Add(times(n.reliance, linked), continued))
+	rest := t.Add(t.Add(network, direct), timesRow(t, n.imitation, n.peers.lift(t, b.histories, own)))
+	continued := t.Add(timesRow(t, n.carry, taken), timesRow(t, n.renewal, t.Mul(linked, taken)))
+	return t.NoisyOr(rest, t.Add(timesRow(t, n.reliance, linked), continued))
 }
 
 // links holds, for each diagnosis and procedure, the drugs that it indicates.

@@ -16,13 +16,11 @@ const (
 	// narrowing divides the network's width. A wider one is slower and no better.
 	narrowing = 4
 	// These multiply the learning rate.
-	plusPace, biasPace, againstPace = 2, 8, 1
+	plusPace, biasPace, againstPace = 3, 8, 2
 	// These are the recipe's Cooling and MostSteps.
 	plusCooling, plusSteps = 0.25, 100
 	// againstPenalty is in standard errors of a pair's count, so that chance alone makes few strengths against.
 	againstPenalty = 2
-	// firstImitation is below 1 because the strengths know much of what the peers do.
-	firstImitation = 0.7
 )
 
 // ceiling bounds a strength, a background, a gain and a carry. Far below it, a logit is a logarithm.
@@ -34,7 +32,7 @@ const ceiling = 6
 //	score  = (1 - exp(-hazard)) × exp(-Σ against)
 //
 // where the sums are over the visit's diagnoses and procedures. The paper's network
-// sets only the gain, the carry and, with the peers, the background.
+// sets only the carry and, with the peers, the background and the gain.
 type plus[F kernel.Float] struct {
 	*causalMed[F]
 	gain, carry nn.Linear[F]
@@ -42,9 +40,9 @@ type plus[F kernel.Float] struct {
 	// strength holds logits, and against is never negative.
 	strength, against [len(causes)]*autograd.Param[F]
 	peers             peers[F]
-	// For each drug, imitation weighs the peers in the background, and renewal
-	// changes the gain once it is taken: continuing is not the same as starting.
-	imitation, renewal *autograd.Param[F]
+	// For each drug, imitation weighs the peers in the background, and trust in the gain.
+	// renewal changes the gain once it is taken: continuing is not the same as starting.
+	imitation, trust, renewal *autograd.Param[F]
 
 	// The rest is for training only. visits counts each code's visits, and spread
 	// is the root of each drug's base rate.
@@ -64,11 +62,12 @@ func newPlus[F kernel.Float](settings train.Settings, task *train.Task) *plus[F]
 	for _, p := range n.params.List {
 		p.Pace = plusPace
 	}
-	n.imitation, n.renewal = n.params.New("imitation", 1, drugs, 0), n.params.New("renewal", 1, drugs, 0)
-	n.imitation.Pace, n.renewal.Pace = biasPace, biasPace
-	for drug := range drugs {
-		n.imitation.Data[drug] = firstImitation
+	perDrug := func(name string, first F) *autograd.Param[F] {
+		p := n.params.New(name, 1, drugs, 0)
+		p.Data, p.Pace = slices.Repeat([]F{first}, drugs), biasPace
+		return p
 	}
+	n.imitation, n.trust, n.renewal = perDrug("imitation", 1), perDrug("trust", 0), perDrug("renewal", 0)
 	for _, head := range []nn.Linear[F]{n.head, n.gain, n.carry} {
 		clear(head.Weight.Data)
 		head.Bias.Pace = biasPace
@@ -91,8 +90,8 @@ func (n *plus[F]) forward(t *autograd.Tape[F], b *batch[F], seen *record[F]) (v 
 	lift := n.peers.lift(t, b.histories, func(history train.History) train.History { return history[0].Enrolled })
 	strength, against := n.sums(t, b)
 
-	v.background = bounded(t, t.Add(n.head.Forward(t, patient), t.Mul(lift, repeat(t, n.imitation, lift.Rows))))
-	v.gain = bounded(t, t.Add(n.gain.Forward(t, patient), t.Mul(taken, repeat(t, n.renewal, taken.Rows))))
+	v.background = bounded(t, t.Add(n.head.Forward(t, patient), timesRow(t, n.imitation, lift)))
+	v.gain = bounded(t, t.Add(n.gain.Forward(t, patient), t.Add(timesRow(t, n.trust, lift), timesRow(t, n.renewal, taken))))
 	v.continuing = t.Mul(bounded(t, n.carry.Forward(t, patient)), taken)
 	v.hazard, v.against = t.Add(t.Add(v.background, t.Mul(v.gain, strength)), v.continuing), against
 	return v
