@@ -14,7 +14,7 @@ import (
 // findings may have some without text, where there is nothing to say.
 func (t teller) findings(groups []Group) []Finding {
 	return []Finding{
-		t.strayIDs(), t.againstLinks(), t.needless(), t.overlooked(), t.never(), t.weakestGroup(groups),
+		t.strayIDs(), t.againstLinks(), t.needless(), t.overlooked(), t.never(), t.always(), t.weakestGroup(groups),
 		t.setSize(), t.interacting(), t.miscalibrated(), t.reliance(),
 	}
 }
@@ -66,30 +66,27 @@ func (t teller) worst(errors func(Drug) int) (Drug, bool) {
 }
 
 func (t teller) needless() Finding {
-	var text string
 	d, found := t.worst(Drug.extra)
-	if found {
-		text = fmt.Sprintf("Its commonest extra is %s: recommended at %s, and not given at %s of those.", d.label(), outOf(d.Recommended, t.Visits, "visit"), render.Number(d.extra()))
+	told := len(t.Links) > 0 && t.Links[0].drug == d.index && t.Links[0].Recommended == d.Recommended
+	return Finding{
+		render.When(found && !told, fmt.Sprintf("Its commonest extra is %s: recommended at %s, and not given at %s of those.",
+			d.label(), outOf(d.Recommended, t.Visits, "visit"), render.Number(d.extra()))),
+		t.subset(d.label()+", recommended and not given", recommends(d.index).and(prescribes(d.index).not())),
 	}
-	subset := t.subset(d.label()+", recommended and not given", recommends(d.index).and(prescribes(d.index).not()))
-	always := explain.Keep(t.Drugs, func(d Drug) bool { return d.Recommended == t.Visits && t.Visits > 1 })
-	if len(always) > 0 && (!found || len(always) > 1 || always[0] != d) {
-		text = render.Join(" ", text, "At every visit it recommends "+someNames(always)+".")
-		if !found {
-			subset = t.subset("every visit", anyVisit)
-		}
-	}
-	return Finding{text, subset}
 }
 
-func someNames(drugs []Drug) string {
-	const few = 2
-	names := explain.Each(drugs, Drug.label)
-	if len(names) > few+1 {
-		names = append(names[:few], render.Count(len(drugs)-few, "other drug"))
+// always names, of the drugs that every visit is recommended, the one that is least often given.
+func (t teller) always() Finding {
+	drugs := explain.Keep(t.Drugs, func(d Drug) bool { return d.Recommended == t.Visits })
+	if len(drugs) == 0 || t.Visits < 2 {
+		return Finding{}
 	}
-	last := len(names) - 1
-	return render.Join(" and ", strings.Join(names[:last], ", "), names[last])
+	d := slices.MinFunc(drugs, func(a, b Drug) int { return cmp.Compare(a.Hits, b.Hits) })
+	text := "At every visit it recommends " + render.When(len(drugs) > 1, render.Count(len(drugs), "drug")+", among them ") + d.label()
+	return Finding{
+		text + render.When(t.tells(prescribes(d.index)), ", which "+share(d.Hits, t.Visits)+" got") + ".",
+		t.subset(d.label()+", recommended and not given", prescribes(d.index).not()),
+	}
 }
 
 func (t teller) overlooked() Finding {
@@ -180,7 +177,7 @@ func (t teller) miscalibrated() Finding {
 		return Finding{}
 	}
 	return Finding{
-		fmt.Sprintf("Its scores are no probabilities: those from %.1f up average %.2f, and %s of those drugs were given.", high, score/pairs, render.Percent(observed/pairs)),
+		fmt.Sprintf("Its scores are poor as probabilities: those from %.1f up average %.2f, and %s of those drugs were given.", high, score/pairs, render.Percent(observed/pairs)),
 		t.subset("a drug with a high score was not given", wrong),
 	}
 }
