@@ -133,6 +133,10 @@ func TestAudit(t *testing.T) {
 		_, err = a.Scores.Audit(audit.Selection{Where: "age>500"})
 		assert.ErrorIs(t, err, audit.ErrNoVisits)
 	})
+	t.Run("a query that may not mean what it says is the first finding", func(t *testing.T) {
+		assert.Contains(t, audited(t, r, audit.Selection{Where: "not bleding"}).View().Findings[0].Text, "“bleding”")
+		assert.Contains(t, audited(t, r, audit.Selection{Where: "5"}).View().Findings[0].Text, "only by an id")
+	})
 	t.Run("a page tells of no one", func(t *testing.T) { testPage(t, r) })
 }
 

@@ -14,8 +14,16 @@ import (
 // findings may have some without text, where there is nothing to say.
 func (t teller) findings(groups []Group) []Finding {
 	return []Finding{
-		t.strayIDs(), t.againstLinks(), t.needless(), t.overlooked(), t.never(), t.always(), t.weakestGroup(groups),
+		t.idleWords(), t.strayIDs(), t.againstLinks(), t.needless(), t.overlooked(), t.never(), t.always(), t.weakestGroup(groups),
 		t.setSize(), t.interacting(), t.miscalibrated(), t.reliance(),
+	}
+}
+
+// idleWords warns of a slip, which beside or and not would go unnoticed.
+func (t teller) idleWords() Finding {
+	return Finding{
+		render.When(t.guard == nil && t.where.Idle != nil, "No code, name or id has “"+strings.Join(t.where.Idle, "” or “")+"”, so that part of the query finds nothing."),
+		t.subset("every visit", anyVisit),
 	}
 }
 
@@ -40,10 +48,11 @@ func outOf(part, whole int, noun string) string {
 	return render.Number(part) + " of " + render.Count(whole, noun)
 }
 
+// againstLinks tells of the worst link that the model defies more often than doctors did.
 func (t teller) againstLinks() Finding {
 	for _, l := range t.Links {
 		recommended, prescribed := t.tellsOf(l)
-		if !recommended {
+		if !recommended || l.Recommended <= l.Prescribed {
 			continue
 		}
 		text := fmt.Sprintf("It recommends %s at %s with %s, against its own link of %s points%s.", t.label(drugCode(l.drug)),
@@ -67,7 +76,7 @@ func (t teller) worst(errors func(Drug) int) (Drug, bool) {
 
 func (t teller) needless() Finding {
 	d, found := t.worst(Drug.extra)
-	told := len(t.Links) > 0 && t.Links[0].drug == d.index && t.Links[0].Recommended == d.Recommended
+	told := t.guard == nil && len(t.Links) > 0 && t.Links[0].drug == d.index && t.Links[0].Recommended == d.Recommended && d.extra() > d.missed()
 	return Finding{
 		render.When(found && !told, fmt.Sprintf("Its commonest extra is %s: recommended at %s, and not given at %s of those.",
 			d.label(), outOf(d.Recommended, t.Visits, "visit"), render.Number(d.extra()))),
@@ -152,12 +161,12 @@ func (t teller) interacting() Finding {
 		count += t.Pairs[pairs].Recommended
 	}
 	first := t.Pairs[0]
-	text := fmt.Sprintf("%s make %s of its interactions, led by %s.", render.Count(pairs, "pair"), share(count, all), t.pairLabel(first))
+	text, lead := fmt.Sprintf("%s make %s of its interactions", render.Count(pairs, "pair"), share(count, all)), ", led by "
 	if pairs == 1 {
-		text = fmt.Sprintf("One pair makes %s of its interactions: %s.", share(count, all), t.pairLabel(first))
+		text, lead = "One pair makes "+share(count, all)+" of its interactions", ": "
 	}
 	return Finding{
-		render.Join(" ", render.When(t.tells(recommends(first.a), recommends(first.b)), text), t.ddiRates()),
+		text + render.When(t.tells(recommends(first.a), recommends(first.b)), lead+t.pairLabel(first)) + ". " + t.ddiRates(),
 		t.subset("an interacting pair recommended", interacts),
 	}
 }

@@ -65,7 +65,7 @@ func (t teller) addMetrics(section *render.Section) {
 		}
 	}
 	familiarity := t.run.Familiarity(data.Validation, data.Test)
-	table.Notes = []string{t.rule() + fmt.Sprintf(" Of the held-out patients' diagnoses and procedures, about %.0f%% are unseen in training or too rare to judge.",
+	table.Notes = []string{"This run: " + t.rule() + fmt.Sprintf(". Of the held-out patients' diagnoses and procedures, about %.0f%% are unseen in training or too rare to judge.",
 		100*(familiarity.UnseenShare()+familiarity.TooRareShare()))}
 	section.Add(table)
 }

@@ -114,7 +114,8 @@ func (t teller) groupsTable(groups []Group) Table {
 		table.AddGrouped(g.title, g.Value, render.Number(g.Visits), render.Fixed(g.Jaccard, 3), g.text(render.Fixed)).Bar = g.Jaccard
 	}
 	table.Tick = t.Jaccard
-	table.Notes = []string{"Codes are diagnoses and procedures. Jaccard is a mean over patients, and so is its interval."}
+	table.Notes = []string{"Codes are diagnoses and procedures. Jaccard is a mean over patients, and so is its interval." +
+		render.When(slices.ContainsFunc(groups, func(g Group) bool { return g.Value == others }), " Others pools the rarest values.")}
 	return table
 }
 

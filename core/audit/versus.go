@@ -15,6 +15,8 @@ import (
 type contrast struct {
 	a, b  *Audit
 	names [2]string
+	// key says which is A and which B.
+	key string
 	// twin is the second run's answer for each visit of the first.
 	twin map[*visit]*visit
 }
@@ -32,6 +34,7 @@ func (a *Audit) Versus(other *Scores) (View, error) {
 	if c.names[0] == c.names[1] {
 		c.names = [2]string{"the first run", "the second run"}
 	}
+	c.key = fmt.Sprintf("A is %s (%s). B is %s (%s).", c.names[0], a.rule(), c.names[1], other.rule())
 	c.twin = a.twins(other)
 	for _, v := range a.chosen {
 		if twin := c.twin[v]; twin != nil {
@@ -99,8 +102,6 @@ func (c contrast) headline(selected int) string {
 		render.When(c.a.Visits < selected, fmt.Sprintf(" (the runs do not share %s more)", render.Number(selected-c.a.Visits))), c.names[1], c.b.Jaccard, c.a.Jaccard, c.names[0],
 		render.Join(" ", render.Signed(gap.mean, 3), render.When(interval.Low != nil, "("+interval.text(render.Signed)+")")), verdict)
 }
-
-func (c contrast) key() string { return fmt.Sprintf("A is %s, and B is %s.", c.names[0], c.names[1]) }
 
 // differsOn lists the visits with a trait at which only one run recommends a drug.
 func (c contrast) differsOn(drug int32, label string, t trait) Subset {
@@ -204,7 +205,7 @@ func (c contrast) drugsTable(pairs []drugPair) Table {
 		table.add(c.differsOn(p[0].index, p[0].label(), anyVisit), p[0].label(), render.Number(p[0].Prescribed),
 			render.Number(p[0].extra()), render.Number(p[1].extra()), render.Number(p[0].missed()), render.Number(p[1].missed()))
 	}
-	table.Notes = []string{c.key()}
+	table.Notes = []string{c.key}
 	return table
 }
 
@@ -219,7 +220,7 @@ func (c contrast) groupsTable(groups []Group) Table {
 				render.Signed(gap.mean, 3), gap.interval(-1).text(render.Signed))
 		}
 	}
-	table.Notes = []string{c.key() + " The intervals are over patients, and leave out the luck of the seed."}
+	table.Notes = []string{c.key + " The intervals are over patients, and leave out the luck of the seed."}
 	return table
 }
 
@@ -230,6 +231,6 @@ func (c contrast) linksTable(links []linkPair) Table {
 		table.add(c.defying(l), c.a.label(drugCode(l.drug)), c.a.label(l.cause), render.Number(l.Visits),
 			render.Number(l.recommended[0]), render.Number(l.recommended[1]), render.Number(l.Prescribed))
 	}
-	table.Notes = []string{c.key()}
+	table.Notes = []string{c.key}
 	return table
 }

@@ -106,7 +106,7 @@ func (t teller) headline() string {
 	patients := render.Count(t.Patients, "patient")
 	if t.guard != nil {
 		// Beside the visits, an exact count would tell how few patients came back.
-		patients = fmt.Sprintf("over %s patients", render.Number((t.Patients-1)/10*10))
+		patients = fmt.Sprintf("at least %s patients", render.Number(max(t.Patients/10*10, leastPatients)))
 	}
 	text := fmt.Sprintf("%s on %s, of %s: Jaccard %s", t.run.Manifest.Settings.Model, t.scope(t.Visits), patients,
 		render.Join(" ", render.Fixed(t.Jaccard, 3), render.When(t.Low != nil, "("+t.Interval.text(render.Fixed)+")")))

@@ -44,7 +44,7 @@ func (a *Audit) WriteText(w io.Writer, v View) error {
 		d.Section("").Add(table.cutTo(longest))
 	}
 	last := d.Section("")
-	last.Say(render.Join(" ", a.rule(), render.When(a.VisitsWithoutDrugs > 0, "Left out as history only: "+render.Count(a.VisitsWithoutDrugs, "visit")+".")))
+	last.Say(render.Join(" ", "This run: "+a.rule()+".", render.When(a.VisitsWithoutDrugs > 0, "Left out as history only: "+render.Count(a.VisitsWithoutDrugs, "visit")+".")))
 	last.Add(render.List(a.run.Notices()))
 	_, err := w.Write(d.Text())
 	return err
@@ -61,9 +61,9 @@ func (t Table) cutTo(rows int) *render.Table {
 
 // rule says how scores became sets.
 func (s *Scores) rule() string {
-	text := fmt.Sprintf("Epoch %d%s, with the %s decision rule", s.run.Epoch, render.When(!s.run.Final, " of an unfinished run"), s.run.Decision())
+	text := fmt.Sprintf("epoch %d%s, %s decision rule", s.run.Epoch, render.When(!s.run.Final, " of an unfinished run"), s.run.Decision())
 	if s.budget != nil {
-		text += fmt.Sprintf(" and a DDI budget of %g", *s.budget)
+		text += fmt.Sprintf(", DDI budget %g", *s.budget)
 	}
-	return text + "."
+	return text
 }

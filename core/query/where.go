@@ -19,6 +19,8 @@ import (
 type Where struct {
 	// NamesIDs says that the query has a term about ids, or a word that could only be one.
 	NamesIDs bool
+	// Idle lists the words that find nothing at all, as a slip does.
+	Idle []string
 
 	cohort *data.Cohort
 	holds  test
@@ -68,7 +70,7 @@ func (x *Index) Parse(text string) (*Where, error) {
 	if len(p.tokens) > 0 {
 		p.fail(errors.New("a ) has no ( before it"))
 	}
-	return &Where{p.namesIDs, x.cohort, holds}, p.err
+	return &Where{p.namesIDs, p.idle, x.cohort, holds}, p.err
 }
 
 type tokenKind uint8
@@ -128,6 +130,7 @@ type parser struct {
 	*Index
 	tokens   []token
 	namesIDs bool
+	idle     []string
 	err      error
 }
 
@@ -223,17 +226,25 @@ func (p *parser) phrase() test {
 	words := wordsOf(first.text)
 	found, some := p.mark(words)
 	for p.tokens = p.tokens[1:]; first.kind == wordToken && len(p.tokens) > 0 && p.tokens[0].kind == wordToken && !startsTerm(p.tokens); p.tokens = p.tokens[1:] {
-		longer := append(words, wordsOf(p.tokens[0].text)...) //nolint:gocritic // words keeps its length unless the longer phrase is found
+		longer := slices.Concat(words, wordsOf(p.tokens[0].text))
 		marked, together := p.mark(longer)
 		if !together {
 			break
 		}
 		words, found = longer, marked
 	}
-	p.namesIDs = p.namesIDs || !some
 	text, mayBeID := strings.ToLower(first.text), len(words) == 1 || first.kind == quotedToken
+	findsID := func(patient, visit string) bool {
+		return strings.Contains(strings.ToLower(patient), text) || strings.HasPrefix(strings.ToLower(visit), text)
+	}
+	p.namesIDs = p.namesIDs || !some
+	if !some && !slices.ContainsFunc(p.cohort.Patients, func(patient data.Patient) bool {
+		return slices.ContainsFunc(patient.Visits, func(visit data.Visit) bool { return findsID(patient.ID, visit.ID) })
+	}) {
+		p.idle = append(p.idle, first.text)
+		return func(subject) bool { return false }
+	}
 	return func(s subject) bool {
-		return found.in(s.record) || mayBeID && !s.ignoreIDs &&
-			(strings.Contains(strings.ToLower(s.Patient), text) || strings.HasPrefix(strings.ToLower(s.Visit), text))
+		return found.in(s.record) || mayBeID && !s.ignoreIDs && findsID(s.Patient, s.Visit)
 	}
 }
