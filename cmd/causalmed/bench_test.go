@@ -96,7 +96,8 @@ func (j job) reportExplorer(b *testing.B) {
 	b.ReportMetric(time.Since(began).Seconds(), "first-visit-s")
 
 	began = time.Now()
-	index.Filter(rows, "finds-nothing") // the worst case: every code of every visit is read
+	_, err = index.Search(rows, "finds-nothing") // the worst case: every code of every visit is read
+	require.NoError(b, err)
 	b.ReportMetric(time.Since(began).Seconds(), "search-s")
 }
 
