@@ -12,15 +12,16 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/core/report"
 	"causalmed/train"
 )
 
 type explainFlags struct {
-	patient, visit, format string
-	add, remove, without   []string
-	stability              bool
-	budget                 *budgetValue
+	patient, visit, format, figure string
+	add, remove, without           []string
+	stability, hideIDs             bool
+	budget                         *budgetValue
 }
 
 var modelParts = map[string]train.Parts{"dsa": train.DSA, "rgcn": train.RGCN, "history": train.Past}
@@ -31,23 +32,26 @@ func newExplainCommand() *cobra.Command {
 		Example: `  causalmed explain --run my-run --patient 1334 --visit 2
   causalmed explain --run my-run --patient 1334 --visit 2 --remove "regional enteritis"
   causalmed explain --run my-run --patient 1334 --visit 2 --without history
-  causalmed explain --run my-run --patient 1334 --visit 2 --out case.svg`,
+  causalmed explain --run my-run --patient 1334 --visit 2 --figure compare --hide-ids --out figure6.svg`,
 	}
 	dir, f, flags := runFlag(command), &explainFlags{budget: budgetFlag(command)}, command.Flags()
 	newPatients := folderFlag(command, "data", "take the patient from this cohort of new patients, not from the run's")
 	out, decision := outputFlag(command, newPatients), decisionFlag(command)
 	flags.StringVar(&f.patient, "patient", "", "the patient's `ID` (required)")
 	flags.StringVar(&f.visit, "visit", "", "the visit's `ID` (default: the last)")
-	flags.StringVar(&f.format, "format", "", strings.Join(formatNames(), ", ")+" (default: by the ending of --out, else text)")
+	flags.StringVar(&f.format, "format", "", strings.Join(namesOf(report.Formats), ", ")+" (default: by the ending of --out, else text)")
+	flags.StringVar(&f.figure, "figure", "", "draw one `FIGURE` as SVG: graph, drugs, or compare for co-occurrence beside effects")
+	flags.BoolVar(&f.hideIDs, "hide-ids", false, "leave out the ids of the patient and the visits, and their dates")
 	flags.StringArrayVar(&f.add, "add", nil, "what if the visit had this diagnosis, procedure or previous drug: a `CODE` or name")
 	flags.StringArrayVar(&f.remove, "remove", nil, "what if the visit lacked this `CODE` or name")
 	flags.StringSliceVar(&f.without, "without", nil, "what if the model lacked this `PART` for the visit: dsa, rgcn or history")
 	flags.BoolVar(&f.stability, "stability", false, "add each edge's bootstrap stability")
 	must(command.MarkFlagRequired("patient"))
-	completeWith(command, "format", formatNames()...)
+	completeWith(command, "format", namesOf(report.Formats)...)
+	completeWith(command, "figure", namesOf(report.Figures)...)
 	completeWith(command, "without", slices.Sorted(maps.Keys(modelParts))...)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		format, err := chooseFormat(f.format, out)
+		format, err := f.chooseFigure(out)
 		if err != nil {
 			return err
 		}
@@ -61,6 +65,9 @@ func newExplainCommand() *cobra.Command {
 		e, err := f.explain(command.Context(), r)
 		if err != nil {
 			return err
+		}
+		if f.hideIDs {
+			e = e.WithoutIDs()
 		}
 		return out.write(out.ending(), func(w io.Writer) error { return report.Write(w, e, format) })
 	}
@@ -93,11 +100,27 @@ func (f *explainFlags) explain(ctx context.Context, r *query.Run) (*explain.Expl
 	return explain.WithReasons(ctx, r, e)
 }
 
-func formatNames() []string {
-	return explain.Each(report.Formats, func(format report.Format) string { return string(format) })
+func namesOf(formats []report.Format) []string {
+	return explain.Each(formats, func(format report.Format) string { return string(format) })
 }
 
 var otherEndings = map[string]report.Format{"txt": report.Text, "gv": report.DOT, "htm": report.HTML}
+
+// chooseFigure is chooseFormat, but for a figure, which is always SVG.
+func (f *explainFlags) chooseFigure(out *output) (report.Format, error) {
+	if f.figure == "" {
+		return chooseFormat(f.format, out)
+	}
+	figure := report.Format(strings.ToLower(f.figure))
+	if !slices.Contains(report.Figures, figure) {
+		return "", wrongCallf("unknown figure %q: --figure takes %s", f.figure, strings.Join(namesOf(report.Figures), ", "))
+	}
+	format, err := chooseFormat(cmp.Or(f.format, render.When(out.ending() == "", string(report.SVG))), out)
+	if err == nil && format != report.SVG {
+		err = wrongCallf("--figure writes SVG, not %s: name an .svg file with --out", format)
+	}
+	return figure, err
+}
 
 // chooseFormat goes by the name, or else by the file's ending, which must not say otherwise.
 func chooseFormat(name string, out *output) (report.Format, error) {
@@ -108,7 +131,7 @@ func chooseFormat(name string, out *output) (report.Format, error) {
 	case slices.Contains([]string{"pdf", "png", "jpg", "jpeg", "eps"}, string(format)):
 		return "", wrongCallf("cannot write %s: write an .svg file and convert it, for example with rsvg-convert", strings.ToUpper(string(format)))
 	case !slices.Contains(report.Formats, format):
-		return "", wrongCallf("unknown format %q: use %s, as --format or as the ending of --out", format, strings.Join(formatNames(), ", "))
+		return "", wrongCallf("unknown format %q: use %s, as --format or as the ending of --out", format, strings.Join(namesOf(report.Formats), ", "))
 	case promised != format && slices.Contains(formatEndings, ending):
 		return "", wrongCallf("--format %s contradicts the ending of --out %s", format, out.path)
 	}

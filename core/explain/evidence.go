@@ -35,9 +35,11 @@ type Evidence struct {
 	Covariates  []causal.Covariate
 	Stratified  bool
 	// Backdoor is, for a removed association, the drug's indication that travels
-	// with the cause and accounts for most of it. It may be nil. Route ties it to the cause.
+	// with the cause and accounts for most of it. It may be nil.
 	Backdoor *query.Term
+	// Route is how most of a removed association comes about, and Adjacent says that an edge joins the cause and the Backdoor.
 	Route    Route
+	Adjacent bool
 	Verdict  Verdict
 }
 
@@ -74,28 +76,16 @@ func (e Evidence) Finding() Finding {
 	return NoLink
 }
 
-// Route is how a code is tied to the indication that explains its association with a drug.
+// Route is how a code comes to meet a drug that it has no link to.
 type Route uint8
 
 // The routes.
 const (
-	Alongside    Route = iota // no edge of known direction
-	BackdoorPath              // the indication causes the code
-	IndirectPath              // the code causes the indication
+	Alongside    Route = iota // the graph does not settle which of the others
+	BackdoorPath              // through a confounder: the code does not lead to the drug that way
+	IndirectPath              // through a mediator: it does
+	NumRoutes
 )
-
-func routeOf(code, indication data.Code, graph causal.Graph) Route {
-	for _, edge := range graph {
-		switch {
-		case !edge.Directed || edge.Negative:
-		case edge.From == indication && edge.To == code:
-			return BackdoorPath
-		case edge.From == code && edge.To == indication:
-			return IndirectPath
-		}
-	}
-	return Alongside
-}
 
 // Pairs is the evidence on some pairs.
 type Pairs []Evidence
@@ -113,6 +103,11 @@ func (p Pairs) Removed() Pairs {
 	removed := p.With(Removed)
 	slices.SortStableFunc(removed, func(a, b Evidence) int { return cmp.Compare(b.Crude, a.Crude) })
 	return removed
+}
+
+// By returns the associations that adjustment took away and that come about by one route, largest first.
+func (p Pairs) By(route Route) Pairs {
+	return Keep(p.Removed(), func(x Evidence) bool { return x.Route == route })
 }
 
 const (
@@ -149,9 +144,10 @@ func (e *Explanation) addEvidence(rec record, j judge) {
 type judge struct {
 	*query.Run
 	known truth
-	// graph, and failing that network, orients the paths behind removed associations.
+	// network, or in the visit search graph, orients the paths behind removed associations.
 	graph   causal.Graph
 	network *causal.Network
+	kin     map[data.Code]map[data.Code]causal.Part
 	// counts are of the training visits that have drugs, and visits is their number.
 	counts *causal.Counts
 	visits float64
@@ -159,14 +155,14 @@ type judge struct {
 
 func newJudge(r *query.Run, graph causal.Graph, network *causal.Network) judge {
 	counts := r.Counts().WithDrugs()
-	return judge{r, truthOf(r.Cohort), graph, network, counts, float64(counts.TrainingVisits())}
+	return judge{r, truthOf(r.Cohort), graph, network, map[data.Code]map[data.Code]causal.Part{}, counts, float64(counts.TrainingVisits())}
 }
 
 func (j judge) evidence(cause, drug data.Code) Evidence {
 	estimate, enough := j.Effects.Find(cause, drug.Index)
 	enough = enough && (!estimate.Required || j.counts.EnoughEvidence(cause, drug))
 	evidence := Evidence{
-		Cause: query.TermOf(j.Cohort, cause), Drug: query.TermOf(j.Cohort, drug), Enough: enough,
+		Cause: termOf(j.Cohort, cause), Drug: termOf(j.Cohort, drug), Enough: enough,
 		Required: estimate.Required, Verdict: j.known.link(cause, drug, estimate),
 	}
 	if !enough {
@@ -174,16 +170,13 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	}
 	evidence.Visits, evidence.Together = int(estimate.Visits), int(estimate.Together)
 	evidence.Effect, evidence.SE, evidence.Linked = estimate.Effect, estimate.SE, estimate.Linked
-	evidence.Low, evidence.High = max(-1, estimate.Effect-z95*estimate.SE), min(1, estimate.Effect+z95*estimate.SE)
+	evidence.Low, evidence.High = interval(estimate.Effect, estimate.SE)
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
 	evidence.Stratified, evidence.Opposes = j.Effects.Stratified, train.Opposes(estimate)
 	evidence.Covariates = Each(j.Effects.CovariatesOf(drug.Index), func(edge causal.CovariateEdge) causal.Covariate { return edge.From })
-	evidence.AdjustedFor = Each(j.Effects.AdjustedFor(cause, drug.Index), func(parent data.Code) query.Term { return query.TermOf(j.Cohort, parent) })
+	evidence.AdjustedFor = Each(j.Effects.AdjustedFor(cause, drug.Index), func(parent data.Code) query.Term { return termOf(j.Cohort, parent) })
 	if evidence.Removed = j.isRemoved(estimate); evidence.Removed {
-		evidence.Backdoor = j.backdoor(estimate)
-	}
-	if evidence.Backdoor != nil {
-		evidence.Route = routeOf(cause, evidence.Backdoor.ID, slices.Concat(j.graph, j.network.Around(cause)))
+		j.account(&evidence)
 	}
 	return evidence
 }
@@ -198,21 +191,57 @@ func (j judge) isRemoved(estimate causal.Estimate) bool {
 	return estimate.Crude >= minCrudeZ*math.Sqrt(rate*(1-rate)*(1/with+1/(j.visits-with)))
 }
 
-// backdoor returns the indication that accounts for at least half of what
-// adjustment removed. By the formula for omitted-variable bias, each accounts
-// for its own effect times how much commoner it is with the cause than without.
-func (j judge) backdoor(removed causal.Estimate) *query.Term {
-	var found *query.Term
-	most, with := (removed.Crude-removed.Effect)/2, float64(removed.Visits)
-	for _, parent := range j.Effects.Parents[removed.Drug] {
-		link, _ := j.Effects.Find(parent, removed.Drug)
-		if !link.Indicates() || parent == removed.Cause {
+// account finds the indication, and the route, behind at least half of what adjustment removed. By the formula
+// for omitted-variable bias, each accounts for its own effect times how much commoner it is with the cause than without.
+func (j judge) account(x *Evidence) {
+	const slight = 0.005
+	var by [NumRoutes]float64
+	half, with := (x.Crude-x.Effect)/2, float64(x.Visits)
+	most := half
+	for _, parent := range x.AdjustedFor {
+		link, _ := j.Effects.Find(parent.ID, x.Drug.ID.Index)
+		both := float64(j.counts.Together(x.Cause.ID, parent.ID))
+		bias := link.Effect * (both/with - (float64(link.Visits)-both)/(j.visits-with))
+		if bias < slight {
 			continue
 		}
-		both := float64(j.counts.Together(removed.Cause, parent))
-		if bias := link.Effect * (both/with - (float64(link.Visits)-both)/(j.visits-with)); bias >= most {
-			most, found = bias, new(query.TermOf(j.Cohort, parent))
+		route, adjacent := j.route(x, parent.ID)
+		if by[route] += bias; bias >= most && link.Indicates() {
+			most, x.Backdoor, x.Route, x.Adjacent = bias, &parent, route, adjacent
 		}
 	}
-	return found
+	switch {
+	case x.Backdoor != nil:
+	case by[IndirectPath] >= half:
+		x.Route = IndirectPath
+	case by[IndirectPath]+by[Alongside] < half:
+		x.Route = BackdoorPath // the rest is of age, sex, site and past drugs, which no code causes
+	}
+}
+
+// route says how the cause is tied to another cause of the drug, and whether by one edge.
+func (j judge) route(x *Evidence, other data.Code) (route Route, adjacent bool) {
+	if j.network != nil {
+		if j.kin[x.Cause.ID] == nil {
+			j.kin[x.Cause.ID] = j.network.Kin(x.Cause.ID)
+		}
+		if part, related := j.kin[x.Cause.ID][other]; related {
+			route = [...]Route{causal.Confounder: BackdoorPath, causal.Mediator: IndirectPath}[part]
+		}
+		at := slices.IndexFunc(j.network.Around(other), func(edge causal.Edge) bool { return joins(edge, other, x.Cause.ID) })
+		if at >= 0 && !j.network.Around(other)[at].Directed {
+			route = Alongside
+		}
+		return route, at >= 0
+	}
+	for _, edge := range j.graph {
+		switch {
+		case !edge.Directed || edge.Negative:
+		case edge.From == other && edge.To == x.Cause.ID:
+			return BackdoorPath, true
+		case edge.From == x.Cause.ID && edge.To == other:
+			return IndirectPath, true
+		}
+	}
+	return Alongside, false
 }

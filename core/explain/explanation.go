@@ -44,6 +44,8 @@ type Explanation struct {
 	// Threshold is the score that a drug needs here. Under train.BySize each visit has its own.
 	Threshold float64
 	Rule      train.Rule
+	// OwnSet says that the model names its drugs itself, as a decoder does. Threshold then decides nothing.
+	OwnSet bool
 	// Price is what the DDI budget charges a score per interacting pair.
 	Price float64
 	// Recommended and Prescribed describe the model's set and the real one.

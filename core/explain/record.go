@@ -89,7 +89,7 @@ func (rec record) trace() train.Trace {
 
 // term spells and names an input of the visit.
 func (rec record) term(code data.Code) query.Term {
-	return query.TermIn(rec.run.Cohort, &rec.visit.Visit, code)
+	return classFirst(query.TermIn(rec.run.Cohort, &rec.visit.Visit, code))
 }
 
 // indications returns the reasons that the record states for a drug.

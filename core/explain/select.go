@@ -32,6 +32,18 @@ func Each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// Best returns the first item with the highest positive merit, or nil.
+func Best[T any](items []T, merit func(T) float64) *T {
+	var found *T
+	most := 0.0
+	for i, item := range items {
+		if m := merit(item); m > most {
+			found, most = &items[i], m
+		}
+	}
+	return found
+}
+
 // Roles lists the roles in the order in which causes flow.
 var Roles = []causal.Role{causal.Causal, causal.Middle, causal.Effect, causal.Independent}
 

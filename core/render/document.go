@@ -116,6 +116,8 @@ type Mark string
 const (
 	Outlined Mark = "outlined"
 	Dashed   Mark = "dashed"
+	Ringed   Mark = "ringed"
+	Dotted   Mark = "dotted"
 	Hatched  Mark = "hatched"
 )
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"image/color"
+	"math"
 
 	xfont "golang.org/x/image/font"
 	"gonum.org/v1/plot/font"
@@ -35,6 +36,7 @@ const (
 	Blue   Colour = 0x2563a8
 	Orange Colour = 0xd97706
 	Red    Colour = 0xb3261e
+	Green  Colour = 0x17683a
 )
 
 // Drawing is a picture, with y running down. It keeps its parts until it is
@@ -67,6 +69,8 @@ type Label struct {
 	Text           string
 	Colour         Colour
 	Bold, EndsHere bool
+	// Upright text reads upwards from At.
+	Upright bool
 }
 
 // Box adds a rectangle with round corners, in a shape's style.
@@ -140,7 +144,16 @@ func (d *Drawing) SVG() []byte {
 	canvas.Pop()
 	for _, label := range d.Labels {
 		canvas.SetColor(label.Colour)
-		canvas.FillString(font.DefaultCache.Lookup(typeface(label.Size, label.Bold), label.Size), vg.Point{X: label.Left(), Y: d.Height - label.At.Y}, label.Text)
+		face, at := font.DefaultCache.Lookup(typeface(label.Size, label.Bold), label.Size), vg.Point{X: label.Left(), Y: d.Height - label.At.Y}
+		if !label.Upright {
+			canvas.FillString(face, at, label.Text)
+			continue
+		}
+		canvas.Push()
+		canvas.Translate(at)
+		canvas.Rotate(math.Pi / 2)
+		canvas.FillString(face, vg.Point{}, label.Text)
+		canvas.Pop()
 	}
 
 	// Gonum's root element has no title, no tips and no font to fall back on, so ours takes its place.

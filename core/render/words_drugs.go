@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -175,6 +176,9 @@ func Jaccard(e *explain.Explanation) string {
 
 // Decision says how scores became a set.
 func Decision(e *explain.Explanation) string {
+	if e.OwnSet {
+		return "its own set"
+	}
 	if e.Rule == train.BySize {
 		return "best set size, from " + Hundredths(e.Threshold)
 	}
@@ -188,3 +192,8 @@ func DDIRate(set explain.DrugSet) string {
 
 // Interaction names a pair.
 func Interaction(pair explain.Interaction) string { return pair.A.Label() + " × " + pair.B.Label() }
+
+var examples = regexp.MustCompile(` \(e\.g\. [^()]*\)`)
+
+// Brief leaves out of a text the example drugs that follow the names of classes.
+func Brief(text string) string { return examples.ReplaceAllString(text, "") }

@@ -71,6 +71,12 @@ func Role(node explain.Node) string {
 	return node.Role.String()
 }
 
+// RoleIn is Role, and says of what a code is independent if it has an edge to another kind, or from age or sex.
+func RoleIn(e *explain.Explanation, node explain.Node) string {
+	apart := node.Judged() && node.Role == causal.Independent && (e.Joined(node.ID) || len(node.Covariates) > 0)
+	return Role(node) + When(apart, " of other "+strings.ToLower(KindTitles[node.ID.Kind]))
+}
+
 // NodeNotes explains, in sentences, what the edges do not say about a node.
 func NodeNotes(e *explain.Explanation, node explain.Node) []string {
 	var standing string
@@ -82,7 +88,7 @@ func NodeNotes(e *explain.Explanation, node explain.Node) []string {
 	case !joined:
 		standing = "No edge: the training visits tie it directly to no other code of this visit."
 	case node.Role == causal.Independent:
-		standing = fmt.Sprintf("Independent: only an edge to another %s counts for its role.", node.ID.Kind)
+		standing = fmt.Sprintf("Its role is %s: only an edge to another %s counts for it.", RoleIn(e, node), node.ID.Kind)
 	case e.RoleIsOpen(node.ID):
 		standing = "Its role rests on an edge of unknown direction, which the model takes one way."
 	}

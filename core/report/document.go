@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +39,8 @@ func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
 
 func title(e *explain.Explanation) string {
 	id := e.Stay().ID
-	return fmt.Sprintf("Patient %s, visit %d of %d", e.Patient, e.Query.Visit+1, len(e.Timeline)) + when(id != fmt.Sprint(e.Query.Visit+1), " ("+id+")")
+	who := cmp.Or(when(e.Patient == "", "A patient"), "Patient "+e.Patient)
+	return fmt.Sprintf("%s, visit %d of %d", who, e.Query.Visit+1, len(e.Timeline)) + when(id != "" && id != fmt.Sprint(e.Query.Visit+1), " ("+id+")")
 }
 
 // provenance says where the numbers come from.
@@ -77,7 +79,7 @@ func openRoles(e *explain.Explanation) string {
 
 // standing is a node's role and weight.
 func standing(e *explain.Explanation, node explain.Node) string {
-	return render.Role(node) + when(e.RoleWeights != nil && !node.Unseen, " "+render.Hundredths(node.Weight))
+	return render.RoleIn(e, node) + when(e.RoleWeights != nil && !node.Unseen, " "+render.Hundredths(node.Weight))
 }
 
 func causeEdges(e *explain.Explanation) []explain.Edge {

@@ -16,9 +16,9 @@ func addGraph(s *render.Section, e *explain.Explanation) {
 	s.Say(when(len(e.Order) == 0, noCauses),
 		when(len(e.Order) > 0, "A search over the training visits joins this visit's codes (eq. 3). A code's role comes from its edges to codes of its own kind."))
 	t := render.NewTable("Diagnoses and procedures, in causal order",
-		render.Prose("Name"), render.Prose("Code"), render.Word("Kind"), render.Word("Role"), render.Digits("Training visits"), render.Prose("Also caused by"))
+		render.Prose("Name"), render.Prose("Code"), render.Word("Kind"), render.Prose("Role"), render.Digits("Training visits"), render.Prose("Also caused by"))
 	for _, node := range e.Causes() {
-		t.Add(name(node.Term), render.Join(" as ", render.Members(node.Members), node.Code), node.ID.Kind.String(), render.Role(node), when(node.Judged(), render.Number(node.Visits)),
+		t.Add(name(node.Term), render.Join(" as ", render.Members(node.Members), node.Code), node.ID.Kind.String(), render.RoleIn(e, node), when(node.Judged(), render.Number(node.Visits)),
 			render.Covariates(node.Covariates)).Faint = node.Unseen
 		if !node.Judged() && t.Notes == nil {
 			t.Notes = []string{fmt.Sprintf("The model ignores an unseen code, which no training visit has. It reads one that is too rare as independent: "+

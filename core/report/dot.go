@@ -16,14 +16,15 @@ import (
 	"causalmed/data"
 )
 
-const dotLabelWidth = 26
+// The widths of a node's text, in letters and in pixels.
+const dotLabelWidth, dotDetailWidth = 26, 126
 
 // encodeDOT writes the visit's graph, its links to the recommended drugs and their interactions.
 func encodeDOT(e *explain.Explanation) ([]byte, error) {
 	g := &dotGraph{DirectedGraph: simple.NewDirectedGraph(), nodes: map[data.Code]dotNode{}, caption: dotCaption(e)}
 	for _, node := range e.Causes() {
 		style := "filled" + when(node.ID.Kind == data.Procedure, ",rounded") + when(!node.Judged(), ",dashed")
-		g.add(node.Term, render.Join("\n", standing(e, node), strings.Join(nodeDetails(node), "\n")), "style", style, "fillcolor", roleFills[node.Role].String())
+		g.add(node.Term, render.Join("\n", standing(e, node), strings.Join(nodeDetails(node, dotDetailWidth), "\n")), "style", style, "fillcolor", roleFills[node.Role].String())
 	}
 	drugs := e.Standing(explain.Chosen)
 	for _, drug := range drugs {

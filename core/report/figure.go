@@ -16,13 +16,12 @@ import (
 type length = vg.Length
 
 const (
-	// figureWidth keeps the type near 7 points across a page. A deep graph widens it.
-	figureWidth  = 860.0
-	figureMargin = 16.0
+	// With its margins a figure is 7 inches wide, at which detailSize is over 7 points.
+	figureWidth  = 660.0
+	figureMargin = 6.0
 
-	titleSize  = 16.0
-	nameSize   = 12.0
-	noteSize   = 10.5
+	titleSize  = 14.0
+	nameSize   = 10.5
 	detailSize = 9.5
 	leading    = 1.2
 
@@ -40,57 +39,66 @@ var (
 type figure struct {
 	render.Drawing
 	e *explain.Explanation
-	// width is between the margins, and y is where the next part goes.
-	width, y length
+	// y is where the next part goes.
+	y length
 	// keys collects the legend of the panel being drawn.
 	keys []key
 }
 
-// drawFigure draws the title and notices only for a figure that stands alone, since a page has its own.
-func drawFigure(e *explain.Explanation, alone bool) *render.Drawing {
-	f, parts := &figure{Drawing: render.Drawing{Title: title(e)}, e: e, width: figureWidth, y: figureMargin}, components(e)
-	for _, part := range parts {
-		f.width = max(f.width, part.width())
-	}
-	if alone {
+// drawFigure draws one of the Figures, or else the graph and the drugs. A page has its own title and notices.
+func drawFigure(e *explain.Explanation, format Format) *render.Drawing {
+	f := &figure{Drawing: render.Drawing{Title: title(e)}, e: e, y: figureMargin}
+	if format != HTML {
 		f.drawTitle()
 	}
-	f.heading("a", "Causal graph of the visit, with each code's role"+when(e.RoleWeights != nil, " and DSA weight"))
-	f.drawGraph(parts)
-	f.heading("b", "The drugs that the model recommends, what it relies on, and what only the records show")
-	if alarm := render.Despite(e); alarm != "" {
-		f.y += 8 + f.writeLines(xy(figureMargin, f.y-4), nameSize, render.Red, render.Wrap(alarm, f.width, measure(nameSize)))
+	both := !slices.Contains(Figures, format)
+	if both || format == GraphFigure {
+		f.heading(when(both, "a"), "Causal graph of the visit, with each code's role"+when(e.RoleWeights != nil, " and DSA weight"))
+		f.drawGraph()
 	}
-	f.drawDrugs()
-	f.note(when(alone, render.EffectsCaveat+" "+render.Disclaimer+"."))
-	f.Width, f.Height = f.width+2*figureMargin, f.y+figureMargin-4
+	if both || format == DrugsFigure {
+		f.heading(when(both, "b"), "The drugs that the model recommends, what it relies on, and what only the records show")
+		if alarm := render.Despite(e); alarm != "" {
+			f.y += 8 + f.writeLines(xy(figureMargin, f.y-4), nameSize, render.Red, render.Wrap(render.Brief(alarm), figureWidth, measure(nameSize)))
+		}
+		f.drawDrugs()
+	}
+	if format == CompareFigure {
+		f.drawComparison()
+	}
+	f.note(when(format != HTML, when(format != GraphFigure, render.EffectsCaveat+" ")+render.Disclaimer+"."))
+	f.Width, f.Height = figureWidth+2*figureMargin, f.y+figureMargin
 	return &f.Drawing
 }
 
 func (f *figure) drawTitle() {
 	const badgeWidth = 88
-	heading := render.Clip(f.Title, f.width-badgeWidth-figureMargin, 1, render.Measure(titleSize, true))[0]
+	heading := render.Clip(f.Title, figureWidth-badgeWidth-figureMargin, 1, render.Measure(titleSize, true))[0]
 	f.Write(xy(figureMargin, f.y+titleSize), titleSize, render.Ink, heading).Bold = true
-	if left := figureMargin + f.width - badgeWidth; f.e.Source.Synthetic {
+	if left := length(figureMargin + figureWidth - badgeWidth); f.e.Source.Synthetic {
 		f.Box(xy(left, f.y+1), badgeWidth, 18, 9, render.Shape{Pen: pen(render.Ink, 0.8)})
-		f.Write(xy(left+(badgeWidth-measure(noteSize)(render.SyntheticBadge))/2, f.y+13.5), noteSize, render.Ink, render.SyntheticBadge)
+		f.Write(xy(left+(badgeWidth-measure(detailSize)(render.SyntheticBadge))/2, f.y+13.5), detailSize, render.Ink, render.SyntheticBadge)
 	}
 	f.y += titleSize + 8
 	f.note(provenance(f.e), whatIf(f.e))
 }
 
 func (f *figure) heading(letter, text string) {
-	f.y += 12
-	f.line(pen(ruleColour, 0.6), xy(figureMargin, f.y), xy(figureMargin+f.width, f.y))
-	f.Write(xy(figureMargin, f.y+18), nameSize+1, render.Ink, letter).Bold = true
-	f.Write(xy(figureMargin+15, f.y+18), nameSize+1, render.Ink, text)
-	f.y += 32
+	f.y += 6
+	f.line(pen(ruleColour, 0.6), xy(figureMargin, f.y), xy(figureMargin+figureWidth, f.y))
+	at := xy(figureMargin, f.y+16)
+	if letter != "" {
+		f.Write(at, nameSize+1, render.Ink, letter).Bold = true
+		at.X += 13
+	}
+	f.Write(at, nameSize+1, render.Ink, text)
+	f.y += 26
 }
 
 func (f *figure) note(texts ...string) {
 	for _, text := range texts {
 		if text != "" {
-			f.y += 3 + f.writeLines(xy(figureMargin, f.y), noteSize, render.Grey, render.Wrap(text, f.width, measure(noteSize)))
+			f.y += 3 + f.writeLines(xy(figureMargin, f.y), detailSize, render.Grey, render.Wrap(render.Brief(text), figureWidth, measure(detailSize)))
 		}
 	}
 }
@@ -172,17 +180,17 @@ func (f *figure) addLineKey(text string, p draw.LineStyle, headed bool) {
 
 // legend draws the keys of the marks that the panel used.
 func (f *figure) legend() {
-	const rowHeight, gap = 18, 16
+	const rowHeight, gap = 15, 12
 	slices.SortFunc(f.keys, func(a, b key) int { return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.text, b.text)) })
-	x := f.width // so that the first key starts a row
+	x := length(figureWidth) // so that the first key starts a row
 	for _, k := range f.keys {
-		width := keySample + 5 + measure(noteSize)(k.text)
-		if x+width > f.width {
+		width := keySample + 5 + measure(detailSize)(k.text)
+		if x+width > figureWidth {
 			x, f.y = 0, f.y+rowHeight
 		}
 		k.sample(xy(figureMargin+x, f.y))
-		f.Write(xy(figureMargin+x+keySample+5, f.y+3.7), noteSize, render.Grey, k.text)
+		f.Write(xy(figureMargin+x+keySample+5, f.y+3.7), detailSize, render.Grey, k.text)
 		x += width + gap
 	}
-	f.y, f.keys = f.y+14, nil
+	f.y, f.keys = f.y+11, nil
 }

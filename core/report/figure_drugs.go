@@ -16,22 +16,24 @@ import (
 // The drugs panel, from left to right: causes, curves, level stubs that carry
 // the effects, drugs, and arcs between those that interact.
 const (
-	causeWidth = 190.0
-	curveWidth = 135.0
-	stubWidth  = 106.0
-	drugWidth  = 355.0
+	causeWidth = 132.0
+	curveWidth = 88.0
+	stubWidth  = 94.0
+	drugWidth  = 314.0
 	arcWidth   = figureWidth - causeWidth - curveWidth - stubWidth - drugWidth
 
 	causeLeft = figureMargin
 	stubLeft  = causeLeft + causeWidth + curveWidth
 	drugLeft  = stubLeft + stubWidth
 
-	drugNameWidth = 205.0
-	scoreBarWidth = 56.0
+	drugNameWidth = 182.0
+	scoreBarWidth = 38.0
 	linkStep      = 16.0
-	rowGap        = 5.0
+	rowGap        = 4.0
 	// mostArcs is how many interactions the eye can trace. More are listed instead.
 	mostArcs = 5
+	// mostInAColumn is how many drugs fit on half a page.
+	mostInAColumn = 12
 )
 
 func (f *figure) drawDrugs() {
@@ -64,12 +66,15 @@ func (f *figure) drawDrugs() {
 	for _, v := range slices.Concat(layers...) {
 		v.y += f.y
 	}
-	for _, drug := range drugs {
-		if degree[drug.ID] == 0 {
-			height := f.drugHeight(drug)
-			placed[drug.ID] = &vertex{height: height, y: bottom + height/2}
-			bottom += height + rowGap
+	floors := [2]length{bottom, bottom}
+	for _, drug := range explain.Keep(drugs, func(d explain.Drug) bool { return degree[d.ID] == 0 }) {
+		// They fill both columns, but arcs can reach only the right one.
+		v := &vertex{layer: 1, height: f.drugHeight(drug)}
+		if floors[0] <= floors[1] && (!f.hasArcs() || f.e.Recommended.Of(drug.ID) == nil) && len(drugs) > mostInAColumn {
+			v.layer = 0
 		}
+		v.y, floors[v.layer] = floors[v.layer]+v.height/2, floors[v.layer]+v.height+rowGap
+		placed[drug.ID], bottom = v, max(floors[0], floors[1])
 	}
 
 	for _, x := range shown {
@@ -85,25 +90,41 @@ func (f *figure) drawDrugs() {
 		f.drawDrug(drug, placed[drug.ID])
 	}
 	for _, pair := range f.e.Recommended.Interactions {
-		f.drawInteraction(placed[pair.A.ID].y, placed[pair.B.ID].y, bottom-f.y)
+		f.drawInteraction(placed[pair.A.ID], placed[pair.B.ID], bottom-f.y)
 	}
 	f.y = bottom - rowGap
 	f.legend()
+	if removed := len(explain.Keep(shown, func(s strand) bool { return s.removed })); removed > 0 {
+		f.note("Associations that adjustment removes are labelled crude → direct effect" + largest(removed, len(f.e.Pairs(f.e.InPlay()).Removed())) + ".")
+	}
 	f.note(when(f.e.Source.HasIndications, "✓ marks a reason that the record states, and ✗ one that it does not."), verdictOnDrugs(f.e), listing("Missed, with no link or reason in this visit", leftOut))
 	f.note(slices.Concat(droppedNotes(f.e), interactionNotes(f.e))...)
 	for _, drug := range drugs {
 		own := explain.Keep(f.e.Recommended.Interactions, func(pair explain.Interaction) bool { return pair.A.ID == drug.ID })
 		partners := render.Names(explain.Each(own, func(pair explain.Interaction) query.Term { return pair.B }))
-		f.note(when(len(own) > 0 && len(f.e.Recommended.Interactions) > mostArcs, "• "+drug.Label()+" × "+partners))
+		f.note(when(len(own) > 0 && !f.hasArcs(), "• "+drug.Label()+" × "+partners))
 	}
 }
 
+func (f *figure) hasArcs() bool { return len(f.e.Recommended.Interactions) <= mostArcs }
+
+// leftOf is where a drug's box starts.
+func leftOf(drug *vertex) length { return [...]length{causeLeft, drugLeft}[drug.layer] }
+
 func causeName(node explain.Node) []string {
-	return render.Clip(node.Label(), causeWidth-2*nodePadding, 2, measure(nameSize))
+	return render.Clip(node.Label(), causeWidth-2*nodePadding, 3, measure(nameSize))
 }
 
 func drugName(drug explain.Drug) []string {
-	return render.Clip(drug.Label(), drugNameWidth, 2, measure(nameSize))
+	return className(drug.Label(), drugNameWidth, nameSize)
+}
+
+// className fits a drug's name in two lines, without its examples if they would be cut.
+func className(name string, width, size length) []string {
+	if lines := render.Wrap(name, width, measure(size)); len(lines) <= 2 {
+		return lines
+	}
+	return render.Clip(render.Brief(name), width, 2, measure(size))
 }
 
 // drugBasis is the line under a drug's name. With the arrows, its shares add up to the score.
@@ -139,6 +160,7 @@ func (f *figure) drawStrand(s strand, cause, drug *vertex) {
 }
 
 func (f *figure) drawDrug(drug explain.Drug, v *vertex) {
+	x := leftOf(v)
 	style := render.Shape{Pen: pen(render.Ink, 0.9), Fill: drugFill, Tip: render.Join(" · ", drug.Name, drug.Code)}
 	if !drug.Recommended {
 		style.Pen, style.Fill = pen(render.Grey, 0.9, 3, 2), nil
@@ -148,38 +170,41 @@ func (f *figure) drawDrug(drug explain.Drug, v *vertex) {
 		style.Pen, meaning = pen(render.Red, 2.4), "recommended against a link"
 	}
 	f.addBoxKey(meaning, 3, style)
-	f.Box(xy(drugLeft, v.y-v.height/2), drugWidth, v.height, 3, style)
+	f.Box(xy(x, v.y-v.height/2), drugWidth, v.height, 3, style)
 	top := v.y - f.drugHeight(drug)/2 + 4
-	top += f.writeLines(xy(drugLeft+nodePadding, top), nameSize, render.Ink, drugName(drug))
-	f.writeLines(xy(drugLeft+nodePadding, top), detailSize, render.Grey, f.drugBasis(drug))
+	top += f.writeLines(xy(x+nodePadding, top), nameSize, render.Ink, drugName(drug))
+	f.writeLines(xy(x+nodePadding, top), detailSize, render.Grey, f.drugBasis(drug))
 
 	if f.e.Unscored {
 		return
 	}
-	const left = drugLeft + 2*nodePadding + drugNameWidth
+	left := x + 2*nodePadding + drugNameWidth
 	f.drawScore(xy(left, v.y), scoreBarWidth, drug.Score)
-	f.addKey(otherKeys, "score, against the threshold", func(at vg.Point) { f.drawScore(at, keySample, (1+f.e.Threshold)/2) })
-	f.Write(xy(left+scoreBarWidth+5, v.y+3.7), noteSize, render.Ink, render.Hundredths(drug.Score))
+	f.addKey(otherKeys, "score"+when(!f.e.OwnSet, ", against the threshold"), func(at vg.Point) { f.drawScore(at, keySample, (1+f.e.Threshold)/2) })
+	f.Write(xy(left+scoreBarWidth+5, v.y+3.7), detailSize, render.Ink, render.Hundredths(drug.Score))
 	if result := cmp.Or(setAside[drug.Standing], drug.Outcome().String()); result != "" {
-		f.Write(xy(drugLeft+drugWidth-5, v.y+3.7), noteSize, render.Grey, result).EndsHere = true
+		f.Write(xy(x+drugWidth-5, v.y+3.7), detailSize, render.Grey, result).EndsHere = true
 	}
 }
 
 func (f *figure) drawScore(at vg.Point, width length, score float64) {
 	f.Box(at.Add(xy(0, -3)), width, 6, 0, render.Shape{Fill: troughFill})
 	f.Box(at.Add(xy(0, -3)), width*length(score), 6, 0, render.Shape{Fill: barFill})
-	f.Box(at.Add(xy(width*length(f.e.Threshold)-0.5, -5.5)), 1, 11, 0, render.Shape{Fill: render.Ink})
+	if !f.e.OwnSet {
+		f.Box(at.Add(xy(width*length(f.e.Threshold)-0.5, -5.5)), 1, 11, 0, render.Shape{Fill: render.Ink})
+	}
 }
 
 // drawInteraction bows further out the further apart the drugs are, so that arcs nest.
-func (f *figure) drawInteraction(y1, y2, panelHeight length) {
+func (f *figure) drawInteraction(a, b *vertex, panelHeight length) {
 	const least, x, radius = 14, drugLeft + drugWidth + 4, 2.6
+	y1, y2 := a.y, b.y
 	dot := func(at vg.Point) {
 		f.Box(at.Sub(xy(radius, radius)), 2*radius, 2*radius, radius, render.Shape{Fill: render.Red})
 	}
-	dot(xy(x, y1))
-	dot(xy(x, y2))
-	if len(f.e.Recommended.Interactions) > mostArcs {
+	dot(xy(leftOf(a)+drugWidth+4, y1))
+	dot(xy(leftOf(b)+drugWidth+4, y2))
+	if !f.hasArcs() {
 		f.addKey(otherKeys, "in an interacting pair, as listed below", func(at vg.Point) { dot(at.Add(xy(keySample-3, 0))) })
 		return
 	}

@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	// Five layers fill the figure's width.
-	nodeWidth   = 140.0
-	layerGap    = 40.0
-	nodeGap     = 12.0
-	nodePadding = 7.0
-	nameLines   = 3
+	mostLayers  = 5
+	layerGap    = 25.0
+	nodeWidth   = (figureWidth+layerGap)/mostLayers - layerGap
+	nodeGap     = 10.0
+	nodePadding = 5.0
+	nameLines   = 4
 )
 
 // component is a connected part of the visit's graph, laid out on its own.
@@ -34,8 +34,6 @@ type component struct {
 	routes [][]*vertex
 	height length
 }
-
-func (c *component) width() length { return length(len(c.layers))*(nodeWidth+layerGap) - layerGap }
 
 // components returns the largest first, and lone codes last, by kind.
 func components(e *explain.Explanation) []*component {
@@ -78,50 +76,59 @@ func layOut(e *explain.Explanation, nodes []explain.Node, edges []explain.Edge) 
 	}
 	var vertices []*vertex
 	for i, layer := range assignLayers(len(nodes), pairs) {
-		_, rise := nodeCode(e, nodes[i])
-		height := length(len(nodeName(nodes[i])))*nameSize*leading + noteSize*leading + 10 + rise + length(len(nodeDetails(nodes[i])))*detailSize*leading
-		vertices = append(vertices, c.layers.add(i, layer, height))
+		vertices = append(vertices, c.layers.add(i, layer, faceOf(e, nodes[i], nodeWidth).height()))
 	}
 	c.routes = explain.Each(pairs, func(pair [2]int) []*vertex { return c.layers.connect(vertices[pair[0]], vertices[pair[1]]) })
 	c.height = c.layers.arrange(nodeGap)
 	return c
 }
 
-func nodeName(node explain.Node) []string {
-	return render.Clip(cmp.Or(node.Recorded, node.Label()), nodeWidth-2*nodePadding, nameLines, measure(nameSize))
+// face is the lines of text in a node's box. The code is grey, and shares a line with the role if they both fit.
+type face struct {
+	name, details, role []string
+	code                string
+	codeApart           bool
+}
+
+func faceOf(e *explain.Explanation, node explain.Node, width length) face {
+	room, measured := width-2*nodePadding, measure(detailSize)
+	f := face{name: render.Clip(cmp.Or(node.Recorded, node.Label()), room, nameLines, measure(nameSize)), details: nodeDetails(node, room), role: render.Wrap(standing(e, node), room, measured)}
+	// A code that does not fit is left to the tip, since half a code is another code.
+	if code := render.Plain(node.Code); node.Name != "" && measured(code) <= room {
+		f.code, f.codeApart = code, measured(code+"  "+f.role[0]) > room
+	}
+	return f
+}
+
+func (f face) height() length {
+	lines := len(f.details) + len(f.role)
+	if f.codeApart {
+		lines++
+	}
+	return rowHeight(f.name) + length(lines)*detailSize*leading
 }
 
 // nodeDetails are the lines for its group, and for age and sex, which would join too many nodes to be drawn as two more.
-func nodeDetails(node explain.Node) (lines []string) {
+func nodeDetails(node explain.Node, room length) (lines []string) {
 	for _, text := range []string{
 		when(node.Recorded != "", "as "+cmp.Or(node.Name, node.Code)), when(len(node.Covariates) > 0, "← "+render.Covariates(node.Covariates)),
 	} {
 		if text != "" {
-			lines = append(lines, render.Clip(text, nodeWidth-2*nodePadding, 2, measure(detailSize))...)
+			lines = append(lines, render.Clip(text, room, 2, measure(detailSize))...)
 		}
 	}
 	return lines
 }
 
-// nodeCode returns the code to show, and how far above the role it must stand.
-// One that does not fit is left to the tip, since half a code is another code.
-func nodeCode(e *explain.Explanation, node explain.Node) (code string, rise length) {
-	const room = nodeWidth - 2*nodePadding
-	code, width := render.Plain(node.Code), measure(detailSize)
-	switch {
-	case node.Name == "" || width(code) > room:
-		return "", 0
-	case width(code+"  "+standing(e, node)) > room:
-		return code, detailSize * leading
-	}
-	return code, 0
-}
-
 // drawGraph puts each component on the grid of layers, as high and then as far left as it fits.
-func (f *figure) drawGraph(parts []*component) {
-	floors := slices.Repeat([]length{f.y}, int((f.width+layerGap)/(nodeWidth+layerGap)))
-	for _, part := range parts {
+func (f *figure) drawGraph() {
+	floors := slices.Repeat([]length{f.y}, mostLayers)
+	for _, part := range components(f.e) {
 		span, best := len(part.layers), 0
+		if span > mostLayers {
+			floors = slices.Repeat([]length{f.drawStairs(part, slices.Max(floors))}, mostLayers)
+			continue
+		}
 		for first := range len(floors) - span + 1 {
 			if slices.Max(floors[first:first+span]) < slices.Max(floors[best:best+span]) {
 				best = first
@@ -169,7 +176,8 @@ func (f *figure) drawComponent(c *component, corner vg.Point) {
 	}
 	for _, v := range slices.Concat(c.layers...) {
 		if !v.isBend() {
-			f.drawNode(c.nodes[v.item], xy(left(v), corner.Y+v.y-v.height/2), v.height)
+			at, node := xy(left(v), corner.Y+v.y-v.height/2), c.nodes[v.item]
+			f.drawNode(node, faceOf(f.e, node, nodeWidth), vg.Rectangle{Min: at, Max: at.Add(xy(nodeWidth, v.height))})
 		}
 	}
 }
@@ -205,20 +213,24 @@ func edgePen(edge explain.Edge) draw.LineStyle {
 // nodeStyle shows the kind by the corners and the role by the fill.
 func nodeStyle(node explain.Node) (radius length, style render.Shape) {
 	if node.ID.Kind == data.Procedure {
-		radius = 11
+		radius = 9
 	}
 	return radius, render.Shape{Pen: pen(render.Ink, 0.9), Fill: roleFills[node.Role], Tip: render.Join(" · ", name(node.Term), node.Code)}
 }
 
-func (f *figure) drawNode(node explain.Node, corner vg.Point, height length) {
+func (f *figure) drawNode(node explain.Node, face face, box vg.Rectangle) {
 	radius, style := nodeStyle(node)
-	f.Box(corner, nodeWidth, height, radius, style)
-	below := 4 + f.writeLines(corner.Add(xy(nodePadding, 4)), nameSize, render.Ink, nodeName(node))
-	f.writeLines(corner.Add(xy(nodePadding, below)), detailSize, render.Ink, nodeDetails(node))
-	baseline := corner.Y + height - 7
-	f.Write(xy(corner.X+nodeWidth-nodePadding, baseline), detailSize, render.Ink, standing(f.e, node)).EndsHere = true
-	if code, rise := nodeCode(f.e, node); code != "" {
-		f.Write(xy(corner.X+nodePadding, baseline-rise), detailSize, render.Grey, code)
+	f.Box(box.Min, box.Size().X, box.Size().Y, radius, style)
+	at := box.Min.Add(xy(nodePadding, 4))
+	at.Y += f.writeLines(at, nameSize, render.Ink, face.name)
+	at.Y += f.writeLines(at, detailSize, render.Ink, face.details)
+	if face.code != "" {
+		if height := f.writeLines(at, detailSize, render.Grey, []string{face.code}); face.codeApart {
+			at.Y += height
+		}
+	}
+	for i, text := range face.role {
+		f.Write(xy(box.Max.X-nodePadding, at.Y+detailSize*(leading*length(i)+0.95)), detailSize, render.Ink, text).EndsHere = true
 	}
 	f.addBoxKey(node.ID.Kind.String(), radius, render.Shape{Pen: style.Pen})
 }

@@ -60,6 +60,9 @@ func boxArea(s render.Shape) area {
 }
 
 func labelArea(l render.Label) area {
+	if l.Upright {
+		return area{l.At.X - 0.75*l.Size, l.At.Y - render.Measure(l.Size, l.Bold)(l.Text), l.At.X + 0.2*l.Size, l.At.Y}
+	}
 	return area{l.Left(), l.At.Y - 0.75*l.Size, l.Left() + render.Measure(l.Size, l.Bold)(l.Text), l.At.Y + 0.2*l.Size}
 }
 
@@ -83,10 +86,18 @@ func TestNothingInTheFigureOverlaps(t *testing.T) {
 
 func requireNoOverlap(t *testing.T, e *explain.Explanation) {
 	t.Helper()
-	c := drawFigure(e, true)
+	require.GreaterOrEqual(t, requireFitToPrint(t, drawFigure(e, SVG)), len(explain.Keep(e.Causes(), explain.Node.Judged))+e.Recommended.Size)
+	requireFitToPrint(t, drawFigure(e, CompareFigure))
+}
+
+// requireFitToPrint checks that all text is clear and 7 points or more at a width of 7 inches, and counts the boxes.
+func requireFitToPrint(t *testing.T, c *render.Drawing) int {
+	t.Helper()
+	for _, label := range c.Labels {
+		require.GreaterOrEqual(t, float64(label.Size*7*vg.Inch/c.Width), 7.0, label.Text)
+	}
 	sheet := area{0, 0, c.Width, c.Height}
 	boxes := explain.Each(explain.Keep(c.Shapes, func(b render.Shape) bool { return b.Tip != "" }), boxArea)
-	require.GreaterOrEqual(t, len(boxes), len(explain.Keep(e.Causes(), explain.Node.Judged))+e.Recommended.Size)
 	labels := explain.Each(c.Labels, labelArea)
 	for _, group := range [][]area{boxes, labels} {
 		for i, a := range group {
@@ -104,6 +115,7 @@ func requireNoOverlap(t *testing.T, e *explain.Explanation) {
 			require.Empty(t, explain.Keep(boxes, spot.overlaps), "%v runs through a box", l.Path)
 		}
 	}
+	return len(boxes)
 }
 
 func TestLayersFollowEdgesAndStayShort(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package report renders the explanation of a visit as text, JSON, DOT, SVG or
-// HTML. It computes nothing about the model: every number is the explanation's.
+// Package report renders the explanation of a visit as text, JSON, DOT, SVG, HTML
+// or LaTeX. It computes nothing about the model: every number is the explanation's.
 //
 // Every format carries the disclaimer and badges synthetic data, and names from
 // users' files stay text in each.
@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"causalmed/core/explain"
 	"causalmed/core/render"
@@ -30,16 +31,28 @@ const (
 	DOT  Format = "dot"
 	SVG  Format = "svg"
 	HTML Format = "html"
+	TeX  Format = "tex"
+
+	// The figures that stand alone, as SVG.
+	GraphFigure   Format = "graph"
+	DrugsFigure   Format = "drugs"
+	CompareFigure Format = "compare"
 )
 
-// Formats lists every format.
-var Formats = []Format{Text, JSON, DOT, SVG, HTML}
+// Formats lists every format but the Figures.
+var (
+	Formats = []Format{Text, JSON, DOT, SVG, HTML, TeX}
+	Figures = []Format{GraphFigure, DrugsFigure, CompareFigure}
+)
 
 func (f Format) ending() string {
-	if f == Text {
-		return "txt"
+	switch {
+	case f == Text:
+		return ".txt"
+	case slices.Contains(Figures, f):
+		return ".svg"
 	}
-	return string(f)
+	return "." + string(f)
 }
 
 // Write renders an explanation. It writes nothing if rendering fails.
@@ -52,12 +65,14 @@ func Write(w io.Writer, e *explain.Explanation, format Format) (err error) {
 		content, err = encodeJSON(e)
 	case DOT:
 		content, err = encodeDOT(e)
-	case SVG:
-		content = drawFigure(e, true).SVG()
+	case SVG, GraphFigure, DrugsFigure, CompareFigure:
+		content = drawFigure(e, format).SVG()
+	case TeX:
+		content = caseTables(e).LaTeX()
 	case HTML:
-		content = document(e, drawFigure(e, false)).HTML()
+		content = document(e, drawFigure(e, HTML)).HTML()
 	default:
-		err = fmt.Errorf("unknown format %q: use text, json, dot, svg or html", format)
+		err = fmt.Errorf("unknown format %q: use text, json, dot, svg, html or tex", format)
 	}
 	if err == nil {
 		_, err = w.Write(content)
@@ -72,9 +87,10 @@ func Save(dir string, e *explain.Explanation, format Format) (path string, err e
 	if err := Write(&content, e, format); err != nil {
 		return "", err
 	}
-	stem := filepath.Join(dir, "patient-"+fileWord(e.Patient)+"-visit-"+fileWord(e.Stay().ID)+render.When(whatIf(e) != "", "-what-if"))
+	stem := filepath.Join(dir, "patient-"+fileWord(e.Patient)+"-visit-"+fileWord(e.Stay().ID)+
+		when(whatIf(e) != "", "-what-if")+when(slices.Contains(Figures, format), "-"+string(format)))
 	for n := 1; ; n++ {
-		path = stem + render.When(n > 1, fmt.Sprintf(".%d", n)) + "." + format.ending()
+		path = stem + render.When(n > 1, fmt.Sprintf(".%d", n)) + format.ending()
 		if err = disk.Create(path, disk.Bytes(content.Bytes())); !errors.Is(err, fs.ErrExist) {
 			if err != nil {
 				_ = os.Remove(path) // what was written of it

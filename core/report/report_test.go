@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -273,5 +274,34 @@ func BenchmarkWriteLargeVisit(b *testing.B) {
 				require.NoError(b, Write(io.Discard, e, format))
 			}
 		})
+	}
+}
+
+func TestHiddenIDsAreInNoFormat(t *testing.T) {
+	e := madeUp(0, smallVisit)
+	e.Patient, e.Timeline[0], e.Timeline[1] = "secret-patient", explain.Stay{ID: "secret-1", Time: "2141-03-04"}, explain.Stay{ID: "secret-2", Time: "2141-05-06"}
+	for _, format := range slices.Concat(Formats, Figures) {
+		assert.Contains(t, written(t, e, format), "secret", format)
+		assert.NotRegexp(t, "secret|2141-", written(t, e.WithoutIDs(), format), format)
+	}
+}
+
+func TestAFigureHasOnlyItsPanel(t *testing.T) {
+	e, headings := madeUp(0, smallVisit), map[Format]string{GraphFigure: "Causal graph", DrugsFigure: "The drugs that", CompareFigure: "Co-occurrence"}
+	for _, figure := range Figures {
+		for of, heading := range headings {
+			assert.Equal(t, of == figure, strings.Contains(written(t, e, figure), heading), figure)
+		}
+		assert.Contains(t, written(t, e, figure), render.SyntheticBadge)
+		assert.Contains(t, written(t, e, figure), "clinical use")
+	}
+}
+
+func TestAModelsOwnSetHasNoThreshold(t *testing.T) {
+	e := madeUp(0, smallVisit)
+	e.OwnSet = true
+	for _, format := range []Format{Text, SVG, HTML, TeX} {
+		assert.Contains(t, written(t, e, format), "its own set")
+		assert.NotContains(t, written(t, e, format), "threshold")
 	}
 }

@@ -42,8 +42,16 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 	assert.Contains(t, text, "Regional enteritis → Gastrointestinal bleeding arrow from the data true")
 	assert.Regexp(t, `Hypertension independent \S+ independent \S+ causal`, text)
 	assert.Contains(t, text, "Opioids Sedatives both Together they slow breathing")
-	assert.Regexp(t, `Gastrointestinal bleeding</td><td[^>]*>Bowel anti-inflammatories</td>(<td[^>]*>[^<]*</td>){3}<td[^>]*>Regional enteritis: a backdoor path`,
+	assert.Regexp(t, `Gastrointestinal bleeding</td><td[^>]*>Bowel anti-inflammatories</td>(<td[^>]*>[^<]*</td>){3}<td[^>]*>Regional enteritis: a confounder`,
 		written(t, e, HTML), "adjusting for the enteritis removes the association")
+
+	assert.Regexp(t, `Indirect effects.* Gastrointestinal bleeding Acid suppressants .*Small-bowel endoscopy`, text)
+	named := func(cause, drug string) explain.Evidence {
+		return explain.Keep(e.Pairs(e.Drugs), func(x explain.Evidence) bool { return x.Cause.Name == cause && x.Drug.Name == drug })[0]
+	}
+	assert.Equal(t, render.Dashed, markOf(named("Gastrointestinal bleeding", "Corticosteroids")))
+	assert.Equal(t, render.Ringed, markOf(named("Gastrointestinal bleeding", "Acid suppressants")))
+	assert.Contains(t, text, "Small-bowel endoscopy 45.13 procedure independent of")
 
 	endoscopy := explain.Keep(e.Causes(), func(n explain.Node) bool { return n.Code == "45.13" })[0]
 	q.Edits = []query.Edit{{Code: endoscopy.ID, Remove: true}}

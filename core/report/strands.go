@@ -52,11 +52,18 @@ func strands(e *explain.Explanation, drugs []explain.Drug) []strand {
 	}
 	removed := slices.DeleteFunc(pairs.Removed(), func(x explain.Evidence) bool { return e.Reliance(x) != explain.NotRelied })
 	for _, x := range removed[:min(len(removed), removedShown)] {
-		all = append(all, strand{
-			cause: x.Cause.ID, drug: x.Drug.ID, colour: render.Grey, width: 1.1, dashes: dotted, removed: true,
-			label:   fmt.Sprintf("%s → %s pts", render.Points(x.Crude), render.Points(x.Effect)),
-			meaning: "removed by adjustment: crude → adjusted" + largest(removedShown, len(removed)),
-		})
+		s := removalStrands[x.Route]
+		s.cause, s.drug, s.width, s.removed = x.Cause.ID, x.Drug.ID, 1.1, true
+		s.meaning = s.label + " " + render.RemovalKey[x.Route]
+		s.label = fmt.Sprintf("%s %s → %s pts", s.label, render.Points(x.Crude), render.Points(x.Effect))
+		all = append(all, s)
 	}
 	return all
+}
+
+// removalStrands differ in their dashes and their labels, so that a mediator never looks like a confounder.
+var removalStrands = [explain.NumRoutes]strand{
+	explain.BackdoorPath: {label: "×", colour: render.Grey, dashes: dotted},
+	explain.IndirectPath: {label: "»", colour: render.Green, dashes: []length{7, 2, 1, 2}},
+	explain.Alongside:    {label: "?", colour: render.Grey, dashes: []length{1, 2, 1, 6}},
 }
