@@ -118,9 +118,10 @@ func (d Diagram) Open(set []data.Code) [Bystander]Path { return d.search(set, d.
 // search is Open for the paths that reach a variable. It goes breadth first, and passes a variable once in each state.
 func (d Diagram) search(set []data.Code, through data.Code) (found [Bystander]Path) {
 	type state struct {
-		Step
-		part   Part
-		passed bool
+		To   data.Code
+		part Part
+		// headed says that an arrow has pointed onwards, so that one pointing back must meet it, however the open edges between them point.
+		headed, passed bool
 	}
 	type walk struct {
 		state
@@ -128,11 +129,11 @@ func (d Diagram) search(set []data.Code, through data.Code) (found [Bystander]Pa
 	}
 	// To hold a collider's effect fixed opens it too.
 	opened, seen := d.reach(set, Backward), map[state]bool{}
-	for queue := []walk{{state: state{Step: Step{Forward, d.Cause}, part: Mediator}}}; len(queue) > 0; queue = queue[1:] {
+	for queue := []walk{{state: state{To: d.Cause, part: Mediator}}}; len(queue) > 0; queue = queue[1:] {
 		w := queue[0]
 		for _, step := range d.Steps(w.To) {
-			next := state{step, w.part, w.passed || step.To == through}
-			collides := w.path != nil && w.Way == Forward && step.Way == Backward
+			next := state{step.To, w.part, step.Way == Forward || w.headed && step.Way == EitherWay, w.passed || step.To == through}
+			collides := w.headed && step.Way == Backward
 			switch {
 			case collides && !opened[w.To], !collides && slices.Contains(set, w.To):
 				continue
@@ -149,7 +150,7 @@ func (d Diagram) search(set []data.Code, through data.Code) (found [Bystander]Pa
 			seen[next] = true
 			if path := append(slices.Clip(w.path), step); step.To != d.Drug {
 				queue = append(queue, walk{next, path})
-			} else if next.passed {
+			} else if next.passed && found[next.part] == nil {
 				found[next.part] = path
 			}
 		}

@@ -24,7 +24,7 @@ type app struct {
 	visit   *visit.Model
 	compare *compare.Model
 	atlas   *atlas.Model
-	// tour is nil unless one is in progress.
+	// tour is nil unless one was asked for.
 	tour *tour.Model
 
 	// wish is nil unless an action from the menu waits to be done.
@@ -44,16 +44,19 @@ func newApp(s *session.Session, options Options) *app {
 		s.Screen = session.Visit
 	}
 	if options.Tour {
-		a.tour = tour.New(s, func(stop tour.Stop) {
-			s.Screen = stop.Screen
-			a.visit.Focus(stop.Pane)
-			a.compare.ShowMaps()
-		})
+		a.tour = tour.New(s)
 	}
 	return a
 }
 
-func (a *app) screen() ui.Screen { return a.screens[a.session.Screen] }
+func (a *app) touring() bool { return a.tour != nil && a.tour.Showing }
+
+func (a *app) screen() ui.Screen {
+	if a.touring() {
+		return a.tour
+	}
+	return a.screens[a.session.Screen]
+}
 
 func (a *app) Init() tea.Cmd { return tea.Batch(a.session.Poll(), a.catchUp()) }
 
@@ -77,12 +80,6 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // catchUp lets the screen in sight start what it lacks. Hidden screens do no work.
 func (a *app) catchUp() tea.Cmd {
-	if a.tour != nil && a.tour.Over {
-		a.tour = nil
-	}
-	if a.tour != nil {
-		a.tour.Update()
-	}
 	granted := a.grant()
 	return tea.Batch(granted, a.screen().Update())
 }

@@ -14,7 +14,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/exp/golden"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -24,8 +23,6 @@ import (
 	"causalmed/core/report"
 	"causalmed/core/runtest"
 	"causalmed/data"
-	"causalmed/tui/session"
-	"causalmed/tui/ui"
 )
 
 func explore(dirs ...string) *driver { return newDriver(newTrainers(), opening(dirs...), small) }
@@ -284,26 +281,4 @@ func TestAFigureSaysWhatItRestsOn(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(d.text(), "the table covers"), "beside the curve and the test figures")
 	assert.Contains(t, d.play("i").text(), "Note: Third.")
 	assert.Contains(t, d.play("esc v 4 o").text(), "the table covers")
-}
-
-// TestTourWords holds the tour to what it says of two runs that differ.
-func TestTourWords(t *testing.T) {
-	var words strings.Builder
-	for _, dir := range []string{teachingRun, baselineRun} {
-		d := newDriver(newTrainers(), Options{Runs: []string{dir}, Tour: true}, small)
-		for d.tour != nil {
-			for _, line := range d.tour.View(small.Width) {
-				words.WriteString(string(line.In(ui.Plain)) + "\n")
-			}
-			d.play("space")
-		}
-	}
-	golden.RequireEqual(t, []byte(words.String()))
-}
-
-func TestTheTourComesBackToItsVisit(t *testing.T) {
-	d := newDriver(newTrainers(), Options{Runs: []string{teachingRun}, Tour: true}, small)
-	d.play("space p j j j enter x space")
-	assert.Equal(t, session.Compare, d.session.Screen)
-	assert.Equal(t, query.Rows(d.session.Run)[0].Query, d.session.Case.E.Query)
 }

@@ -17,7 +17,7 @@ func (a *app) tooSmall() bool {
 	return a.size.Width < leastSize.Width || a.size.Height < leastSize.Height
 }
 
-// draw lays out the header, the screen, any tour and notice, and the footer.
+// draw lays out the header, the screen, any notice, and the footer.
 func (a *app) draw() ui.Block {
 	s, width := a.session, a.size.Width
 	if a.tooSmall() {
@@ -25,8 +25,8 @@ func (a *app) draw() ui.Block {
 			width, a.size.Height, leastSize.Width, leastSize.Height), a.size)
 	}
 	head, foot := ui.Block{a.title(width - 2), a.tabs(width - 2)}.Indent(), a.notice(width-2).Indent()
-	if a.tour != nil {
-		head, foot = head[:1], append(a.tour.View(width), foot...)
+	if a.touring() {
+		head = head[:1]
 	}
 	area := a.size.Shorter(len(head) + len(foot) + 1)
 	body := a.screen().View(area).Fit(area)

@@ -59,8 +59,8 @@ func (a *app) actions() []ui.Action {
 
 func (a *app) screenActions() []ui.Action {
 	actions := a.screen().Actions()
-	if a.tour != nil {
-		actions = append(a.tour.Actions(), actions...)
+	if a.tour != nil && !a.tour.Showing {
+		actions = slices.Insert(actions, 0, a.tour.ResumeAction())
 	}
 	if len(a.session.Open) > 1 {
 		actions = append(actions, nextRunKey.Moves(a.session.Switch))
@@ -90,7 +90,9 @@ func (a *app) turnTo(screen session.Screen) {
 			a.atlas.Start(term)
 		}
 	}
-	a.session.Screen = screen
+	if a.session.Screen = screen; a.tour != nil {
+		a.tour.Hide()
+	}
 }
 
 // keyMaps lists the keys that the screen in sight has, whether or not they work now.

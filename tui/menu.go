@@ -61,7 +61,7 @@ func (a *app) choices(screen session.Screen, where string, key ui.Key, works boo
 	for label := range strings.FieldsSeq(key.Help().Key) {
 		press := cmp.Or(map[string]string{"↑↓": "down", "←→": "right"}[label], label)
 		choices = append(choices, ui.Choice{Name: fmt.Sprintf("%-6s %s", label, key.Doc), About: about, Choose: func() tea.Cmd {
-			if screen != a.session.Screen {
+			if screen != a.session.Screen || a.touring() && !works {
 				a.turnTo(screen)
 			}
 			a.wish = &wish{key, press}

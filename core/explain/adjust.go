@@ -19,6 +19,8 @@ type Inquiry struct {
 	Overall  Table
 	// Variables are the drug's other causes and the codes on a path between the two, by part and then by how far each moves the estimate.
 	Variables []Variable
+	// Unadjusted is the crude difference.
+	Unadjusted Adjusted
 	// Direct is the run's own estimate. Total has one, or two where an edge of unknown direction leaves it open, the lower first.
 	Direct Adjusted
 	Total  []Adjusted
@@ -37,7 +39,7 @@ type Variable struct {
 	// Levels are the pair's tables without the code and with it. A covariate has none.
 	Levels []Table
 	// Alone is the estimate adjusted for it and nothing else.
-	Alone float64
+	Alone Adjusted
 }
 
 // Step is an edge of a path from the code to the drug, and what it leads to.
@@ -101,6 +103,9 @@ func Inquire(ctx context.Context, r *query.Run, rules []data.Rule, cause, drug d
 	if err := q.addVariables(ctx, j); err != nil {
 		return nil, err
 	}
+	if q.Unadjusted, err = q.Adjust(ctx, nil); err != nil {
+		return nil, err
+	}
 	if q.Direct, err = q.Adjust(ctx, q.diagram.Direct); err != nil || !q.HasGraph {
 		return q, err
 	}
@@ -154,17 +159,17 @@ func (q *Inquiry) addVariables(ctx context.Context, j judge) error {
 		if v.Part == causal.Bystander && !slices.Contains(needed, code) {
 			continue
 		}
-		alone, err := j.counts.Adjust(ctx, d.Cause, d.Drug, []data.Code{code})
+		alone, err := q.Adjust(ctx, []data.Code{code})
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		v.Alone = alone.Value
+		v.Alone = alone
 		_, v.Levels = j.split(d.Cause, d.Drug, code)
 		q.Variables = append(q.Variables, v)
 	}
 	// A variable that barely moves the estimate comes after all that do.
 	const least = 0.02
-	moves := func(v Variable) float64 { return math.Abs(v.Alone - q.Crude) }
+	moves := func(v Variable) float64 { return math.Abs(v.Alone.Effect - q.Crude) }
 	rank := func(v Variable) causal.Part {
 		if moves(v) >= least && v.Part != causal.Bystander {
 			return 0
@@ -194,7 +199,7 @@ func (q *Inquiry) spell(path causal.Path) (steps []Step) {
 // Adjust estimates the pair's effect with some of its Variables held fixed, and says what that is an estimate of.
 func (q *Inquiry) Adjust(ctx context.Context, set []data.Code) (Adjusted, error) {
 	a := Adjusted{Set: set, Effect: q.Effect, Low: q.Low, High: q.High}
-	if !sameSet(set, q.diagram.Direct) {
+	if len(set) == 0 || !sameSet(set, q.diagram.Direct) {
 		difference, err := q.counts.Adjust(ctx, q.Cause.ID, q.Drug.ID, set)
 		if err != nil {
 			return a, err

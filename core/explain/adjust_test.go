@@ -114,7 +114,7 @@ func TestTheVisitSearchNamesNoPart(t *testing.T) {
 	assert.Equal(t, causal.Bystander, v.Part)
 	assert.Empty(t, q.Total)
 	assert.Equal(t, explain.Unread, adjusted(t, q, v.ID).Reading)
-	assert.Less(t, v.Alone, q.Crude/2)
+	assert.Less(t, v.Alone.Effect, q.Crude/2)
 }
 
 func TestNoTableTellsOfAFewPatients(t *testing.T) {

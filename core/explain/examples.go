@@ -59,6 +59,9 @@ func FindExamples(ctx context.Context, r *query.Run) (*Examples, error) {
 		if err != nil {
 			return nil, err
 		}
+		if causal.Part(part) == causal.Mediator && q.Total[0].Low <= 0 {
+			continue
+		}
 		*example = &Example{q, q.Variables[slices.IndexFunc(q.Variables, func(v Variable) bool { return v.ID == best.by })]}
 		if story == nil {
 			story = []data.Code{best.cause, best.drug, best.by}

@@ -8,7 +8,6 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
-	"causalmed/core/query"
 )
 
 // Finding is the headline of a pair's evidence.
@@ -102,10 +101,8 @@ func Part(q *explain.Inquiry, v explain.Variable) string {
 
 // Reading says what an estimate is of.
 func Reading(a explain.Adjusted) string {
-	var through []query.Term
-	for _, step := range a.Open[:max(len(a.Open)-1, 0)] {
-		through = append(through, step.Term)
-	}
+	const most = 2
+	through := a.Open[:max(len(a.Open)-1, 0)]
 	return Join(" ", [...]string{
 		explain.Unread:       "This run searched each visit, so no cohort graph says what this estimates",
 		explain.Confounded:   "Confounded: a backdoor path is open through",
@@ -115,7 +112,7 @@ func Reading(a explain.Adjusted) string {
 		explain.PartOfEffect: "Part of the effect: some mediators are held fixed, and some are not",
 		explain.DirectEffect: "The direct effect: what is left with every other path closed",
 		explain.WholeEffect:  "The direct effect and the total: no backdoor is open, and nothing mediates",
-	}[a.Reading], Names(through)) + "."
+	}[a.Reading], Names(through[:min(len(through), most)]), When(len(through) > most, fmt.Sprintf("and %d more", len(through)-most))) + "."
 }
 
 // Total is a pair's total effect in points, or its two values where an edge of unknown direction leaves it open.

@@ -19,7 +19,7 @@ const (
 	causeWidth = 132.0
 	curveWidth = 88.0
 	stubWidth  = 94.0
-	drugWidth  = 314.0
+	drugWidth  = 302.0
 	arcWidth   = figureWidth - causeWidth - curveWidth - stubWidth - drugWidth
 
 	causeLeft = figureMargin
@@ -28,7 +28,7 @@ const (
 
 	drugNameWidth = 182.0
 	scoreBarWidth = 38.0
-	linkStep      = 16.0
+	linkStep      = 14.0
 	rowGap        = 4.0
 	// mostArcs is how many interactions the eye can trace. More are listed instead.
 	mostArcs = 5

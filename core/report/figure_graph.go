@@ -150,9 +150,16 @@ func (f *figure) drawGraph() {
 		listing("Unseen in training, so ignored", explain.Keep(causes, func(n explain.Node) bool { return n.Unseen })))
 	f.note(when(slices.ContainsFunc(causes, func(n explain.Node) bool { return len(n.Covariates) > 0 }), "← in a box: age or sex is also a cause of the code."))
 	f.note(detourNotes(f.e)...)
-	for _, edge := range causeEdges(f.e) {
-		f.note(when(f.e.HasStability, "• "+render.Edge(f.e, edge)+": "+render.Stability(edge)))
+	for _, text := range stabilityNotes(f.e) {
+		f.note("• " + text)
 	}
+}
+
+func stabilityNotes(e *explain.Explanation) []string {
+	if !e.HasStability {
+		return nil
+	}
+	return explain.Each(causeEdges(e), func(edge explain.Edge) string { return render.Edge(e, edge) + ": " + render.Stability(edge) })
 }
 
 func detourNotes(e *explain.Explanation) []string {

@@ -1,116 +1,160 @@
-// Package tour walks through a run's featured visit over the real screens.
-// Its words are made from the explanation on screen, so the two always agree.
+// Package tour is a lesson for a projector: from one patient, through a confounder, a mediator and a
+// collider, to the model's drugs. Its examples and figures all come from the run, and it skips what the run lacks.
 package tour
 
 import (
-	"strings"
+	"context"
+	"slices"
 
-	"causalmed/core/folder"
+	tea "github.com/charmbracelet/bubbletea"
+
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
+	"causalmed/tui/why"
 )
 
 var (
-	nextKey     = ui.NewKey("next", "Go to the next step", " ")
-	previousKey = ui.NewKey("back", "Go to the step before", "backspace").Needs("an earlier step")
-	endKey      = ui.NewKey("end tour", "End the tour, and stay where it is", "esc")
+	nextKey     = ui.NewKey("next", "Go on, to the answer or the next step; also → and page down", " ", "right", "pgdown", "enter").Needs(inTour)
+	previousKey = ui.NewKey("back", "Go back a page; also ← and page up", "backspace", "left", "pgup").Needs("an earlier page of the tour")
+	jumpKey     = ui.NewStepKey("0-9", "step", "Go to a step by its number; 0 is the tenth",
+		map[string]int{"1": 0, "2": 1, "3": 2, "4": 3, "5": 4, "6": 5, "7": 6, "8": 7, "9": 8, "0": 9}).Needs(inTour)
+	leaveKey  = ui.NewKey("explore", "Leave the tour for the explorer, at the same visit", "esc").Needs(inTour)
+	resumeKey = ui.NewKey("tour", "From the explorer, come back to the tour", "backspace").Needs("a tour that you have left")
 
-	// KeyMap lists the tour's keys. Those of the screen under it work too.
-	KeyMap = ui.KeyMap{Title: "Tour", Keys: []ui.Key{nextKey, previousKey, endKey}}
+	// KeyMap lists the tour's keys.
+	KeyMap = ui.KeyMap{Title: "Tour", Keys: []ui.Key{nextKey, previousKey, jumpKey, leaveKey, resumeKey}}
 )
 
-// stress brackets the names in a stop's text. No name has it once it is made inert.
-const stress = "\x00"
+const inTour = "the tour"
 
-// Model is a tour in progress.
+// Model is the tour, which is a screen while it is Showing.
 type Model struct {
+	Showing bool
+
 	session *session.Session
-	show    func(Stop)
-	// step is 0 for the welcome, and placed says that the screens have been set for it.
-	step   int
-	placed bool
-	// Over says that the tour has ended.
-	Over bool
+	// story is from the snapshot of, and nil until the run has a model.
+	story *story
+	of    *query.Run
+	err   error
+	job   ui.Job
+	// at is the page in sight. A newer story may have fewer.
+	at position
 }
 
-// New starts a tour, which calls show to turn to a stop's screen and pane.
-func New(s *session.Session, show func(Stop)) *Model { return &Model{session: s, show: show} }
+type position struct{ step, page int }
 
-func (m *Model) stop() Stop {
-	switch e := m.session.Case.E; {
-	case m.step == 0:
-		return m.welcome()
-	case e == nil:
-		return Stop{Title: "One moment", Text: "The tour goes on as soon as the run has a model."}
-	default:
-		return steps[m.step-1](storyOf(e))
+// New starts a tour of the explored run.
+func New(s *session.Session) *Model { return &Model{session: s, Showing: true} }
+
+// Update makes the story anew from each snapshot of the run.
+func (m *Model) Update() tea.Cmd {
+	s, old := m.session, m.story
+	if !s.Ready() || m.of == s.Run || m.job.Busy() {
+		return s.UpdateRun()
 	}
+	r := s.Run
+	m.of = r
+	return ui.Start(&m.job, func(ctx context.Context) (*story, error) { return newStory(ctx, r, old) }, func(told *story, err error) tea.Cmd {
+		if m.story, m.err = told, err; err == nil {
+			m.turnTo(m.at)
+		}
+		return nil
+	})
 }
 
-func (m *Model) welcome() Stop {
-	stop := Stop{Screen: session.Training, Title: "Why these drugs?"}
-	stop.Text = "CausalMed recommends drugs from a patient's record. This tour follows one visit from the raw counts to the drugs. "
-	if w := m.session.Explored; w != nil && w.Status.State == folder.Running {
-		stop.Text += "The model is still learning: press space now, or wait for numbers that hold still."
-	} else {
-		stop.Text += "Every number in it comes from the run above. Press space to begin."
+func (m *Model) steps() []step {
+	if m.story == nil || m.session.Explored == nil {
+		return nil
 	}
-	return stop
+	return m.story.steps(m.session.Explored.Status)
 }
 
-// Update sets the screens for a new step, once. The user is then free to look around.
-func (m *Model) Update() {
-	c := &m.session.Case
-	if m.placed || m.step > 0 && !c.Opened() {
-		return
-	}
-	stop := m.stop()
-	m.show(stop)
-	m.placed = true
-	if stop.Code != nil {
-		c.Code = stop.Code.ID
-	}
-	if stop.Drug != nil {
-		c.Drug = stop.Drug.ID
-	}
-	if stop.Edit != nil {
-		c.Ask(func(q *query.Question) { q.Edits = []query.Edit{*stop.Edit} })
+func (m *Model) turnTo(at position) {
+	if steps := m.steps(); steps != nil {
+		m.at.step = ui.Clamp(at.step, len(steps))
+		m.at.page = ui.Clamp(at.page, len(steps[m.at.step]))
 	}
 }
 
 // Actions lists the keys that work now.
 func (m *Model) Actions() []ui.Action {
-	end := endKey.Sets(func() { m.Over = true })
-	actions := []ui.Action{nextKey.Hinted("finish").Sets(func() { m.Over = true })}
-	if m.step < len(steps) {
-		actions = []ui.Action{nextKey.Sets(func() { m.move(1) })}
+	steps, at := m.steps(), m.at
+	if steps == nil {
+		return []ui.Action{leaveKey.Sets(m.leave)}
 	}
-	if m.step > 0 {
-		actions = append(actions, previousKey.Sets(func() { m.move(-1) }))
+	var actions []ui.Action
+	switch {
+	case at.page+1 < len(steps[at.step]):
+		actions = append(actions, nextKey.Sets(func() { m.at.page++ }))
+	case at.step+1 < len(steps):
+		actions = append(actions, nextKey.Sets(func() { m.at = position{step: at.step + 1} }))
+	default:
+		actions = append(actions, nextKey.Hinted("finish").Sets(m.leave))
 	}
-	return append(actions, end)
+	if at.page > 0 {
+		actions = append(actions, previousKey.Hinted("").Sets(func() { m.at.page-- }))
+	} else if at.step > 0 {
+		actions = append(actions, previousKey.Hinted("").Sets(func() { m.turnTo(position{at.step - 1, ui.Far}) }))
+	}
+	actions = append(actions, jumpKey.Moves(func(step int) { m.turnTo(position{step: step}) }))
+	if pair := steps[at.step][at.page].pair; pair != nil {
+		actions = append(actions, why.Key.Hinted("try it").Does(func() tea.Cmd { return why.Open(m.session, nil, pair.Cause.ID, pair.Drug.ID) }))
+	}
+	return append(actions, leaveKey.Sets(m.leave))
 }
 
-// move comes back to the featured visit as it was recorded, wherever the user has wandered.
-func (m *Model) move(by int) {
-	m.step, m.placed = m.step+by, false
-	s := m.session
-	if s.Case.OpenFirst(); s.Screen != session.Visit {
-		s.Screen = session.Compare // one of the two that load a visit
+// ResumeAction is the key that brings back a tour that is not Showing.
+func (m *Model) ResumeAction() ui.Action { return resumeKey.Sets(func() { m.Showing = true }) }
+
+// Hide gives way to the other screens, with the tour's visit open.
+func (m *Model) Hide() {
+	if s := m.session; m.Showing && m.story != nil && m.story.run.Cohort == s.Run.Cohort {
+		s.Case.Open(m.story.Query)
 	}
+	m.Showing = false
 }
 
-// View draws the step's words, to go under the screen.
-func (m *Model) View(width int) ui.Block {
-	stop := m.stop()
-	var text ui.Line
-	for i, part := range strings.Split(stop.Text, stress) {
-		text += [...]ui.Style{ui.Plain, ui.Bold}[i%2].Text(part)
+func (m *Model) leave() {
+	m.Hide()
+	m.session.Screen = session.Visit
+}
+
+// View draws a page: its title, its picture, and its words at the bottom.
+func (m *Model) View(size ui.Size) ui.Block {
+	steps := m.steps()
+	if m.err != nil {
+		return ui.Message(m.err.Error(), size)
+	} else if steps == nil {
+		return ui.Message("Why these drugs? A tour of CausalMed.\n\n"+m.session.Waiting()+"\n\n"+render.Disclaimer+".", size)
 	}
-	size := ui.Size{Width: width}
-	body := text.Wrap(min(size.Inside().Width, 120))
-	size.Height = min(max(len(body), 3), 6) + 2
-	title := (ui.Accent|ui.Reverse).Textf(" TOUR %d/%d ", m.step+1, len(steps)+1) + ui.Bold.Text(" "+stop.Title)
-	return ui.Box(title, ui.Content{Body: body}, size, true)
+	const widest, tallest = 100, 28
+	p, width := steps[m.at.step][m.at.page], min(size.Width-4, widest)
+	var dots ui.Line
+	for i := range steps[m.at.step] {
+		dots += ui.If(i <= m.at.page, ui.Accent.Text("●")) + ui.If(i > m.at.page, ui.Muted.Text("○"))
+	}
+	title := (ui.Accent|ui.Reverse).Textf(" %d/%d ", m.at.step+1, len(steps)) + ui.Bold.Text(" "+p.title)
+	words := p.text.Wrap(width)
+	if p.question != "" {
+		words = append(words, p.question.In(ui.Accent|ui.Bold).Wrap(width)...)
+	}
+	room := ui.Size{Width: width, Height: min(size.Height, tallest) - 4 - max(len(words), 5)}
+	page := slices.Concat(ui.Block{ui.Spread(title, ui.If(len(steps[m.at.step]) > 1, dots), width), ""},
+		p.picture(room).Fit(room), ui.Block{ui.Rule("", "", width)}, words)
+	return ui.Beside(ui.Block{ui.Gap((size.Width - width) / 2)}, page)
+}
+
+// Lesson has the tour's terms in one place.
+func (m *Model) Lesson() ui.Lesson {
+	return ui.Lesson{
+		Title: "The tour's terms",
+		Text: "A gap, or an effect, is a difference between two shares of visits, in percentage points. " +
+			"To adjust for something is to compare only visits that are alike in it.\n\n" +
+			"Adjust for a confounder, and a false association goes. Adjust for a mediator, and a true effect is hidden: " +
+			"the direct effect is left in place of the total one. Adjust for a collider, and a false association appears.",
+		Equations: "confounder   code ◂── C ──▸ drug\nmediator     code ──▸ M ──▸ drug\ncollider     code ──▸ K ◂── other cause ──▸ drug",
+		Caveat:    render.EffectsCaveat,
+	}
 }

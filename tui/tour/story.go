@@ -1,0 +1,122 @@
+package tour
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"causalmed/core/explain"
+	"causalmed/core/folder"
+	"causalmed/core/query"
+	"causalmed/core/render"
+	"causalmed/data"
+	"causalmed/tui/ui"
+	"causalmed/tui/why"
+)
+
+// story is all that the tour tells of: the cohort's examples, and one visit.
+type story struct {
+	run *query.Run
+	*explain.Examples
+	*explain.Explanation
+	// without is the visit less the code that the model relies on most, or nil if it relies on none.
+	without *explain.Explanation
+}
+
+// newStory keeps the examples of an older story, since training does not change them.
+func newStory(ctx context.Context, r *query.Run, old *story) (s *story, err error) {
+	s = &story{run: r}
+	if old != nil && old.run.Effects == r.Effects {
+		s.Examples = old.Examples
+	} else if s.Examples, err = explain.FindExamples(ctx, r); err != nil {
+		return nil, err
+	}
+	if s.Explanation, err = explain.Visit(r, s.Visit); err != nil {
+		return nil, err
+	}
+	if s.Explanation, err = explain.WithReasons(ctx, r, s.Explanation); err != nil {
+		return nil, err
+	}
+	mainstay := explain.Best(s.Causes(), func(node explain.Node) float64 {
+		drugs, _, _ := s.DrugsOf(node.ID)
+		if s.Confounder != nil && node.ID == s.Confounder.By.ID {
+			return float64(len(drugs) * len(s.Drugs))
+		}
+		return float64(len(drugs))
+	})
+	if mainstay != nil {
+		q := s.Visit
+		q.Edits = []query.Edit{{Code: mainstay.ID, Remove: true}}
+		s.without, err = explain.Visit(r, q)
+	}
+	return s, err
+}
+
+// page is one idea: a picture, what it shows, and perhaps a question for the next page to answer.
+type page struct {
+	title          string
+	picture        func(size ui.Size) ui.Block
+	text, question ui.Line
+	// pair is the one that the reader may look into, or nil.
+	pair *explain.Example
+}
+
+// step is the pages on one subject. It is nil if the run has nothing to show of it.
+type step []page
+
+func (s *story) steps(status folder.Status) []step {
+	return explain.Keep([]step{
+		s.patient(), s.association(), s.confounder(), s.mediator(), s.collider(),
+		s.graph(), s.relations(), s.drugs(), s.interactions(), s.training(status),
+	}, func(pages step) bool { return pages != nil })
+}
+
+// say fills a sentence of ours with names, figures and other sentences.
+func say(format string, parts ...ui.Line) ui.Line {
+	return ui.Line(fmt.Sprintf(format, explain.Each(parts, func(part ui.Line) any { return part })...))
+}
+
+// name is a term as a sentence has it.
+func name(term query.Term) ui.Line {
+	const longest = 34
+	return why.Name(term).Cut(longest).In(ui.Bold)
+}
+
+func points(difference float64) ui.Line { return ui.Bold.Text(render.Points(difference)) }
+
+func count(n int, noun string) ui.Line { return ui.Text(render.Count(n, noun)) }
+
+// atMost cuts a list to some rows, the last of which counts what is left out.
+func atMost(rows ui.Block, height int) ui.Block {
+	if height = max(height, 1); len(rows) <= height {
+		return rows
+	}
+	return append(slices.Clip(rows[:height-1]), ui.Muted.Textf("  and %d more", len(rows)-height+1))
+}
+
+func (s *story) patient() step {
+	var told []data.Code
+	if x := s.Confounder; x != nil {
+		told = []data.Code{x.Cause.ID, x.By.ID, x.Drug.ID}
+	}
+	list := func(title string, terms []query.Term, size ui.Size) ui.Block {
+		// The codes of the story come first, so that no screen is too short for them.
+		isTold := func(term query.Term) bool { return slices.Contains(told, term.ID) }
+		terms = append(explain.Keep(terms, isTold), slices.DeleteFunc(terms, isTold)...)
+		rows := explain.Each(terms, func(term query.Term) ui.Line { return "  " + why.Name(term) })
+		return slices.Concat(ui.Block{ui.Bold.Text(title)}, atMost(rows, size.Height-1)).Fit(size)
+	}
+	given := explain.Keep(s.Drugs, func(drug explain.Drug) bool { return drug.Prescribed })
+	return step{{
+		title: "A patient",
+		picture: func(size ui.Size) ui.Block {
+			size.Width /= 2
+			return ui.Beside(list("Diagnoses and procedures", explain.Each(s.Causes(), func(n explain.Node) query.Term { return n.Term }), size),
+				list("Drugs given", explain.Each(given, func(drug explain.Drug) query.Term { return drug.Term }), size))
+		},
+		text: say("This is one visit of patient %s. The record says what was wrong and what was given, but not which drug was for what. "+
+			"To recommend drugs, a model must learn that from %s.\n%s",
+			ui.Text(s.Patient).Cut(20), count(s.run.Counts().WithDrugs().TrainingVisits(), "training visit"), ui.Muted.Text(render.Disclaimer+".")),
+		question: "Could it simply count which drugs go with which diagnoses?",
+	}}
+}
