@@ -184,7 +184,7 @@ func (q *Inquiry) addVariables(ctx context.Context, j judge) error {
 
 func variableTerm(cohort *data.Cohort, code data.Code) query.Term {
 	if code.Kind != data.Context {
-		return termOf(cohort, code)
+		return TermOf(cohort, code)
 	}
 	return query.Term{ID: code, Name: [...]string{"Age", "Sex", "Having had the drug", "The coding era or site"}[code.Index]}
 }

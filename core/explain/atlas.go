@@ -48,7 +48,7 @@ func Atlas(r *query.Run, code data.Code) (*Entry, error) {
 	if err := r.CheckMined(); err != nil {
 		return nil, err
 	}
-	entry := &Entry{Term: termOf(r.Cohort, code), Unseen: query.IsUnseen(r.Cohort, code)}
+	entry := &Entry{Term: TermOf(r.Cohort, code), Unseen: query.IsUnseen(r.Cohort, code)}
 	if entry.Unseen {
 		return entry, nil
 	}
@@ -143,7 +143,7 @@ func (e *Entry) addNeighbours(j judge, edges map[causal.Edge]int) {
 	}
 	for edge, count := range edges {
 		other, side, _ := sideOf(edge, e.ID)
-		n := Neighbour{Term: termOf(j.Cohort, other), Edge: Edge{Edge: edge, Verdict: j.known.edge(edge)}}
+		n := Neighbour{Term: TermOf(j.Cohort, other), Edge: Edge{Edge: edge, Verdict: j.known.edge(edge)}}
 		if n.Enough = j.Counts().EnoughEvidence(e.ID, other); n.Enough {
 			n.Visits, n.Share = count, float64(count)/float64(max(graphs, 1))
 		}

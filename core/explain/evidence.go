@@ -162,7 +162,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	estimate, enough := j.Effects.Find(cause, drug.Index)
 	enough = enough && (!estimate.Required || j.counts.EnoughEvidence(cause, drug))
 	evidence := Evidence{
-		Cause: termOf(j.Cohort, cause), Drug: termOf(j.Cohort, drug), Enough: enough,
+		Cause: TermOf(j.Cohort, cause), Drug: TermOf(j.Cohort, drug), Enough: enough,
 		Required: estimate.Required, Verdict: j.known.link(cause, drug, estimate),
 	}
 	if !enough {
@@ -174,7 +174,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
 	evidence.Stratified, evidence.Opposes = j.Effects.Stratified, train.Opposes(estimate)
 	evidence.Covariates = Each(j.Effects.CovariatesOf(drug.Index), func(edge causal.CovariateEdge) causal.Covariate { return edge.From })
-	evidence.AdjustedFor = Each(j.Effects.AdjustedFor(cause, drug.Index), func(parent data.Code) query.Term { return termOf(j.Cohort, parent) })
+	evidence.AdjustedFor = Each(j.Effects.AdjustedFor(cause, drug.Index), func(parent data.Code) query.Term { return TermOf(j.Cohort, parent) })
 	if evidence.Removed = j.isRemoved(estimate); evidence.Removed {
 		j.account(&evidence)
 	}

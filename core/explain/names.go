@@ -14,8 +14,8 @@ var (
 	examplesFirst = regexp.MustCompile(`^([^()A-Z]+) \(([^A-Z]{6,})\)$`)
 )
 
-// termOf is query.TermOf with a drug's class before its examples, which would otherwise read as what the patient got.
-func termOf(cohort *data.Cohort, code data.Code) query.Term {
+// TermOf is query.TermOf with a drug's class before its examples, which would otherwise read as what the patient got.
+func TermOf(cohort *data.Cohort, code data.Code) query.Term {
 	return classFirst(query.TermOf(cohort, code))
 }
 

@@ -104,7 +104,7 @@ func (e *Explanation) addDetours(rec record) {
 		if !met[[2]data.Code{d.A, d.B}] {
 			met[[2]data.Code{d.A, d.B}], met[[2]data.Code{d.B, d.A}] = true, true
 			e.Detours = append(e.Detours, Detour{
-				A: rec.term(d.A), Via: termOf(rec.run.Cohort, d.Via), B: rec.term(d.B),
+				A: rec.term(d.A), Via: TermOf(rec.run.Cohort, d.Via), B: rec.term(d.B),
 				CommonCause: d.CommonCause, Directed: d.First.Directed && d.Second.Directed,
 			})
 		}

@@ -40,7 +40,7 @@ func explained(x *explain.Example, estimates ...estimate) func(ui.Size) ui.Block
 		for _, e := range estimates {
 			block = append(block, why.Estimate(x.Inquiry, ui.Text(e.label).Fit(29), e.Adjusted, size.Width))
 		}
-		return block
+		return append(block, "", ui.Muted.Text("Arrows run from cause to effect. Lines are 95% intervals, and │ is zero."))
 	}
 }
 
@@ -105,7 +105,7 @@ func (s *story) mediator() step {
 	}
 	estimates := explain.Each(x.Total, func(total explain.Adjusted) estimate { return estimate{"Total effect", total} })
 	if len(estimates) > 1 {
-		estimates[1].label = "  or, as an open arrow points"
+		estimates[1].label = "  or, if an arrow is turned"
 	}
 	return step{{
 		title: "The same picture again", picture: split(x), pair: x,
@@ -158,8 +158,10 @@ func diagram(x *explain.Example, width int) ui.Block {
 	centre := func(i int) int { return width * (2*i + 1) / (2 * len(nodes)) }
 	for i, node := range nodes {
 		row, label := pitch*(levels[i]-top), why.Name(node.Term).Cut(width/2-3).In(ui.Bold)
+		var part ui.Line
 		if node.ID == x.By.ID {
 			label = label.In(why.Styles[x.By.Part] | ui.Bold)
+			part = why.Styles[x.By.Part].Text(" (" + render.Part(x.Inquiry, x.By) + ")")
 		}
 		if i > 0 {
 			from, to := centre(i-1)+offset, centre(i)-offset
@@ -171,8 +173,8 @@ func diagram(x *explain.Example, width int) ui.Block {
 				put(row-1, to, ui.Accent.Text("▼"))
 			}
 		}
+		label = label.Cut(2*width/len(nodes)-part.Width()-2) + part
 		put(row, max(min(centre(i)-label.Width()/2, width-label.Width()), block[row].Width()+min(block[row].Width(), 2)), label)
 	}
-	key := why.Styles[x.By.Part].Text(render.Part(x.Inquiry, x.By)+": ") + why.Name(x.By.Term)
-	return append(block, "", ui.Spread(key, ui.Muted.Text("an arrow runs from cause to effect"), width))
+	return block
 }
