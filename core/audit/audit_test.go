@@ -130,7 +130,7 @@ func TestAudit(t *testing.T) {
 		require.NoError(t, a.WriteJSON(&out))
 		assert.True(t, json.Valid(out.Bytes()))
 		assert.Contains(t, out.String(), `"jaccard_low": null`)
-		_, err = a.Scores.Audit(audit.Selection{Where: "age>500"})
+		_, err = scored(t, r, testSplit, nil).Audit(audit.Selection{Where: "age>500"})
 		assert.ErrorIs(t, err, audit.ErrNoVisits)
 	})
 	t.Run("a query that may not mean what it says is the first finding", func(t *testing.T) {

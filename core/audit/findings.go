@@ -40,12 +40,12 @@ func (t teller) strayIDs() Finding {
 	}
 }
 
-// outOf writes a count against its whole.
-func outOf(part, whole int, noun string) string {
+// outOf writes a count of visits against its whole.
+func outOf(part, whole int) string {
 	if part == whole && whole > 1 {
-		return "all " + render.Count(whole, noun)
+		return "all " + render.Count(whole, "visit")
 	}
-	return render.Number(part) + " of " + render.Count(whole, noun)
+	return render.Number(part) + " of " + render.Count(whole, "visit")
 }
 
 // againstLinks tells of the worst link that the model defies more often than doctors did.
@@ -56,7 +56,7 @@ func (t teller) againstLinks() Finding {
 			continue
 		}
 		text := fmt.Sprintf("It recommends %s at %s with %s, against its own link of %s points%s.", t.label(drugCode(l.drug)),
-			outOf(l.Recommended, l.Visits, "visit"), t.label(l.cause), render.Points(l.Effect), render.When(prescribed, "; "+render.Number(l.Prescribed)+" really got it"))
+			outOf(l.Recommended, l.Visits), t.label(l.cause), render.Points(l.Effect), render.When(prescribed, "; "+render.Number(l.Prescribed)+" really got it"))
 		if t.guard == nil && t.Against > l.Recommended {
 			text += fmt.Sprintf(" In all, %s go against a link.", render.Count(t.Against, "recommendation"))
 		}
@@ -79,7 +79,7 @@ func (t teller) needless() Finding {
 	told := t.guard == nil && len(t.Links) > 0 && t.Links[0].drug == d.index && t.Links[0].Recommended == d.Recommended && d.extra() > d.missed()
 	return Finding{
 		render.When(found && !told, fmt.Sprintf("Its commonest extra is %s: recommended at %s, and not given at %s of those.",
-			d.label(), outOf(d.Recommended, t.Visits, "visit"), render.Number(d.extra()))),
+			d.label(), outOf(d.Recommended, t.Visits), render.Number(d.extra()))),
 		t.subset(d.label()+", recommended and not given", recommends(d.index).and(prescribes(d.index).not())),
 	}
 }
@@ -101,7 +101,7 @@ func (t teller) always() Finding {
 func (t teller) overlooked() Finding {
 	d, found := t.worst(Drug.missed)
 	return Finding{
-		render.When(found, fmt.Sprintf("Its commonest miss is %s: missed at %s that got it.", d.label(), outOf(d.missed(), d.Prescribed, "visit"))),
+		render.When(found, fmt.Sprintf("Its commonest miss is %s: missed at %s that got it.", d.label(), outOf(d.missed(), d.Prescribed))),
 		t.subset(d.label()+", given and not recommended", prescribes(d.index).and(recommends(d.index).not())),
 	}
 }

@@ -63,12 +63,13 @@ func (s *Scores) groupings(names []string) ([]grouping, error) {
 		field, err := query.FindField(cohort, name)
 		column := slices.Contains(cohort.Columns, field.Name)
 		at := slices.IndexFunc(all, func(g grouping) bool { return g.name == cmp.Or(field.Name, name) })
-		if at >= 0 && !column {
+		switch {
+		case at >= 0 && !column:
 			all[at].asked = true
 			continue
-		} else if err != nil {
+		case err != nil:
 			return nil, fmt.Errorf("cannot group: %w", err)
-		} else if at >= 0 {
+		case at >= 0:
 			all = slices.Delete(all, at, at+1) // a column wins over what has its name
 		}
 		g := s.byValue(field.Name, field.Name, func(v *visit) string { return field.Of(&v.Row, v.record) }, !namesALabel.MatchString(field.Name))

@@ -148,7 +148,7 @@ func (c contrast) visitFindings() (findings []Finding) {
 	for _, sign := range []float64{1, -1} {
 		word, t := map[float64]string{1: "better", -1: "worse"}[sign], func(v *visit) bool { return sign*c.gap(v) > 0 }
 		findings = append(findings, Finding{
-			fmt.Sprintf("%s does %s at %s.", c.names[1], word, outOf(len(c.a.chosen.with(t)), c.a.Visits, "visit")), c.a.subset(c.names[1]+" does "+word, t),
+			fmt.Sprintf("%s does %s at %s.", c.names[1], word, outOf(len(c.a.chosen.with(t)), c.a.Visits)), c.a.subset(c.names[1]+" does "+word, t),
 		})
 	}
 	a, b := c.a.Summary.Summary, c.b.Summary.Summary
@@ -192,7 +192,7 @@ func (c contrast) againstLinks(links []linkPair) Finding {
 	l := links[0]
 	return Finding{
 		fmt.Sprintf("%s recommends %s at %s with %s, and %s at %d; %d really got it. In all they go against a link %s and %s times.",
-			c.names[1], c.a.label(drugCode(l.drug)), outOf(l.recommended[1], l.Visits, "visit"), c.a.label(l.cause), c.names[0], l.recommended[0], l.Prescribed,
+			c.names[1], c.a.label(drugCode(l.drug)), outOf(l.recommended[1], l.Visits), c.a.label(l.cause), c.names[0], l.recommended[0], l.Prescribed,
 			render.Number(c.b.Against), render.Number(c.a.Against)),
 		c.defying(l),
 	}

@@ -109,7 +109,7 @@ func (t teller) headline() string {
 		patients = fmt.Sprintf("at least %s patients", render.Number(max(t.Patients/10*10, leastPatients)))
 	}
 	text := fmt.Sprintf("%s on %s, of %s: Jaccard %s", t.run.Manifest.Settings.Model, t.scope(t.Visits), patients,
-		render.Join(" ", render.Fixed(t.Jaccard, 3), render.When(t.Low != nil, "("+t.Interval.text(render.Fixed)+")")))
+		render.Join(" ", render.Fixed(t.Jaccard, 3), render.When(t.Low != nil, "("+t.text(render.Fixed)+")")))
 	if len(t.others) > 0 {
 		text += fmt.Sprintf(", against %.3f for the others", t.others.jaccard().mean)
 	}

@@ -49,11 +49,11 @@ func TestQueriesSelectVisits(t *testing.T) {
 		"drug=gi": "WX", "diagnosis!=stroke": "W", "recommended=heparin drug!=heparin": "WZ", "patient=Y": "Y",
 		"jaccard<0.6": "WX", "diagnoses>1 drugs=0": "Z", "earlier=0,": "WXYZ",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, row := range search(t, query.NewIndex(r.Cohort), rows, text) {
-			got += row.Patient
+			got.WriteString(row.Patient)
 		}
-		assert.Equal(t, want, got, text)
+		assert.Equal(t, want, got.String(), text)
 	}
 	assert.Len(t, query.Matched(r.Cohort, rows[1].Query, "age<1 or diagnosis=stroke"), 1, "the 1 is no code")
 }
