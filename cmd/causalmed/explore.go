@@ -25,12 +25,11 @@ import (
 // newMainJobCommand returns a command that trains in another process and opens the explorer on it.
 func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short}
-	cohortDir, dir := new(string), folderFlag(command, "run", "the run's folder (default: in your data folder, by records and settings)")
+	cohortDir, dir := dataFlag(command), folderFlag(command, "run", "the run's folder (default: in your data folder, by records and settings)")
 	detach := new(bool)
 	if tour {
 		command.Args = cobra.NoArgs
 	} else {
-		cohortDir = dataFlag(command)
 		command.Flags().BoolVar(detach, "detach", false, "train in the background and return at once")
 	}
 	addTrainingFlags(command)
@@ -66,7 +65,7 @@ func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 }
 
 func newTourCommand() *cobra.Command {
-	return newMainJobCommand("tour", "Take a guided walk through the gastric-bleeding case", true)
+	return newMainJobCommand("tour", "Take a lesson on confounding, with the gastric-bleeding case or your own cohort", true)
 }
 
 func newExploreCommand() *cobra.Command {
