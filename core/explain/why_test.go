@@ -183,12 +183,17 @@ func TestAGroupedCodeKeepsItsRecordedName(t *testing.T) {
 	node := visit(t, r, rows[0].Query).Node(diagnosis(t, r, "G1"))
 	assert.Regexp(t, `\+ Gastrointestinal bleeding \(as Gut trouble\)$`, node.Label())
 
+	search := func(text string) []query.Row {
+		found, err := r.Index().Search(rows, text)
+		require.NoError(t, err)
+		return found
+	}
 	for _, text := range []string{"GI bleed", "578.9", "gut trouble"} {
-		assert.Contains(t, r.Index().Filter(rows, text), rows[0], text)
+		assert.Contains(t, search(text), rows[0], text)
 		assert.Contains(t, query.Matched(r.Cohort, rows[0].Query, text), node.Term, text)
 		q, err := explain.WithEdits(r, rows[0].Query, nil, []string{text})
 		require.NoError(t, err)
 		assert.Equal(t, node.ID, q.Edits[0].Code)
 	}
-	assert.Less(t, len(r.Index().Filter(rows, "578.9")), len(r.Index().Filter(rows, "gut trouble")), "a member finds only the visits that record it")
+	assert.Less(t, len(search("578.9")), len(search("gut trouble")), "a member finds only the visits that record it")
 }

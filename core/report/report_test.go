@@ -201,7 +201,7 @@ func TestPageIsSelfContainedAndKeepsNamesAsText(t *testing.T) {
 func TestStabilityShowsInEveryFormat(t *testing.T) {
 	for _, format := range Formats {
 		e := madeUp(1, smallVisit)
-		assert.Regexp(t, `this way 50%|"same_direction": 0.5`, written(t, e, format), format)
+		assert.Regexp(t, `this way 50\\?%|"same_direction": 0.5`, written(t, e, format), format)
 		e.HasStability = false
 		assert.NotRegexp(t, `this way|same_direction`, written(t, e, format), format)
 	}
