@@ -4,6 +4,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/tui/atlas"
+	"causalmed/tui/audit"
 	"causalmed/tui/compare"
 	"causalmed/tui/patients"
 	"causalmed/tui/runs"
@@ -38,7 +39,7 @@ type app struct {
 
 func newApp(s *session.Session, options Options) *app {
 	a := &app{session: s, options: options, visit: visit.New(s), compare: compare.New(s), atlas: atlas.New(s)}
-	a.screens = [...]ui.Screen{runs.New(s), training.New(s), patients.New(s), a.visit, a.compare, a.atlas}
+	a.screens = [...]ui.Screen{runs.New(s), training.New(s), patients.New(s), a.visit, a.compare, a.atlas, audit.New(s)}
 	if options.At != nil {
 		s.Case.Want(options.At)
 		s.Screen = session.Visit

@@ -95,6 +95,7 @@ func TestTheListStopsAndResumesRuns(t *testing.T) {
 }
 
 func TestTheListOverlaysTheUsersRuns(t *testing.T) {
+	ownHome(t)
 	for range 3 {
 		require.NoError(t, folder.Bookmark(runtest.Create(t, runtest.Cohort(t, 30), runtest.Settings("frequent"))))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -72,6 +73,13 @@ func (d *driver) await(condition func() bool) {
 func BenchmarkManyPatients(b *testing.B) {
 	d := newDriver(newTrainers(), opening(runtest.Trained(b, runtest.Cohort(b, 63_500), runtest.Settings("frequent")).Dir), large).play("p")
 	b.Run("key", func(b *testing.B) { benchmarkKeys(b, d, "pgdown") })
+	b.Run("audit", func(b *testing.B) {
+		for b.Loop() {
+			fresh := newDriver(newTrainers(), opening(d.session.Explored.Dir), large)
+			fresh.hurry("A")
+			fresh.await(func() bool { return strings.Contains(fresh.frame, "Findings") })
+		}
+	})
 	b.Run("sort", func(b *testing.B) { benchmarkKeys(b, d.play("left left"), "o") })
 }
 

@@ -74,6 +74,7 @@ var namedKeys = map[string]tea.KeyType{
 	"right":     tea.KeyRight,
 	"pgup":      tea.KeyPgUp,
 	"pgdown":    tea.KeyPgDown,
+	"ctrl+x":    tea.KeyCtrlX,
 	"ctrl+c":    tea.KeyCtrlC,
 }
 

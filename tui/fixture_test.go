@@ -36,6 +36,13 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// ownHome gives a test a data folder of its own, for the runs and notes that it makes.
+func ownHome(t *testing.T) {
+	t.Cleanup(xdg.Reload)
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	xdg.Reload()
+}
+
 // trainers reads real logs, but only pretends that a trainer runs, stops or resumes.
 type trainers struct {
 	session.Disk

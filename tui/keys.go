@@ -8,6 +8,7 @@ import (
 
 	"causalmed/core/query"
 	"causalmed/tui/atlas"
+	"causalmed/tui/audit"
 	"causalmed/tui/compare"
 	"causalmed/tui/patients"
 	"causalmed/tui/record"
@@ -20,7 +21,7 @@ import (
 )
 
 var (
-	screenNames = [session.NumScreens]string{"Runs", "Training", "Patients", "Visit", "Compare", "Atlas"}
+	screenNames = [session.NumScreens]string{"Runs", "Training", "Patients", "Visit", "Compare", "Atlas", "Audit"}
 	screenKeys  = [session.NumScreens]ui.Key{
 		ui.NewKey("", "Runs: all your runs, to open, stop or resume", "r"),
 		ui.NewKey("", "Training: is it learning, and when is it done?", "t"),
@@ -28,6 +29,7 @@ var (
 		ui.NewKey("", "Visit: why these drugs?", "v"),
 		ui.NewKey("", "Compare: what did causality change?", "c"),
 		ui.NewKey("", "Atlas: what did it learn about the selected code?", "a"),
+		ui.NewKey("", "Audit: where does the model fail?", "A"),
 	}
 	nextRunKey = ui.NewStepKey(
 		"n",
@@ -41,11 +43,13 @@ var (
 	quitKey    = ui.NewKey("quit", "Quit; if the run is training, you are asked whether to leave it running", "q", "ctrl+c")
 
 	everywhere = ui.KeyMap{Title: "Everywhere", Keys: append(screenKeys[:],
-		ui.UpDown, ui.LeftRight, ui.NextPane, ui.PaneNumber, ui.Zoom, nextRunKey, explainKey, menuKey, suspendKey, quitKey)}
+		ui.UpDown, ui.LeftRight, ui.NextPane, ui.PaneNumber, ui.Zoom, nextRunKey,
+		session.VariantKey, session.BookmarksKey, explainKey, menuKey, suspendKey, quitKey)}
 
 	// keyMaps lists each screen's keys. The menu and the manual are made from them.
 	keyMaps = [session.NumScreens][]ui.KeyMap{
 		{runs.KeyMap}, {training.KeyMap}, {patients.KeyMap}, {visit.KeyMap, record.KeyMap}, {compare.KeyMap, record.KeyMap}, {atlas.KeyMap},
+		{audit.KeyMap},
 	}
 )
 
@@ -64,6 +68,13 @@ func (a *app) screenActions() []ui.Action {
 	}
 	if len(a.session.Open) > 1 {
 		actions = append(actions, nextRunKey.Moves(a.session.Switch))
+	}
+	// Two screens have this key among their own, for the footer.
+	if s, w := a.session, a.session.Explored; w != nil && w.Err == nil && s.Screen != session.Runs && s.Screen != session.Audit {
+		actions = append(actions, session.VariantKey.Hinted("").Does(func() tea.Cmd { return s.PickVariant(w.Listing) }))
+	}
+	if len(a.session.Notes) > 0 {
+		actions = append(actions, session.BookmarksKey.Does(a.session.PickBookmark))
 	}
 	return actions
 }

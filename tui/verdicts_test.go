@@ -87,7 +87,7 @@ func withOddVisits(t *testing.T) *data.Cohort {
 func TestTheExplorerAndTheReportAgree(t *testing.T) {
 	t.Run("teaching", func(t *testing.T) {
 		r := runtest.Trained(t, withOddVisits(t), runtest.Settings("causalmed"))
-		said := agree(t, r, slices.Concat(query.Rows(r)[:6], r.Index().Filter(query.Rows(r), oddPatient)))
+		said := agree(t, r, slices.Concat(query.Rows(r)[:6], visitsOf(r, oddPatient)))
 		assert.Contains(t, said, "no prescription recorded")
 		assert.Contains(t, said, "unseen in training")
 	})
@@ -96,7 +96,11 @@ func TestTheExplorerAndTheReportAgree(t *testing.T) {
 		require.NoError(t, err)
 		for _, model := range []string{"causalmed", "causalmed-plus"} {
 			r := runtest.Trained(t, cohort, runtest.Settings(model))
-			assert.Regexp(t, "despite|withheld", agree(t, r, slices.Concat(query.Rows(r)[:8], r.Index().Filter(query.Rows(r), "018-100285"))))
+			assert.Regexp(t, "despite|withheld", agree(t, r, slices.Concat(query.Rows(r)[:8], visitsOf(r, "018-100285"))))
 		}
 	})
+}
+
+func visitsOf(r *query.Run, patient string) []query.Row {
+	return explain.Keep(query.Rows(r), func(row query.Row) bool { return row.Patient == patient })
 }

@@ -45,13 +45,10 @@ type answer struct {
 
 // other returns the run to compare with: the one chosen, or else the next. It may be nil.
 func (r *rival) other() *session.Watched {
-	switch {
-	case r.chosen != r.Explored && slices.Contains(r.Open, r.chosen):
+	if r.chosen != r.Explored && slices.Contains(r.Open, r.chosen) {
 		return r.chosen
-	case len(r.Open) > 1:
-		return r.Open[(slices.Index(r.Open, r.Explored)+1)%len(r.Open)]
 	}
-	return nil
+	return r.Next()
 }
 
 func (r *rival) update() tea.Cmd {
@@ -59,7 +56,7 @@ func (r *rival) update() tea.Cmd {
 	if other == nil {
 		return nil
 	}
-	q := question{r.Run, other, other.Status.Best, data.VisitID{Patient: r.Case.E.Patient, Visit: r.Case.E.Stay().ID}}
+	q := question{r.Run, other, other.Status.Best, r.Case.Visit()}
 	same := q.other == r.asked.other && q.visit == r.asked.visit
 	if q == r.asked || same && r.job.Busy() {
 		return nil
@@ -115,7 +112,7 @@ func (r *rival) actions() []ui.Action {
 	return actions
 }
 
-const noRival = "One run is open. To set another's drugs beside it, press r and then space on that run, or start with\n\n" +
+const noRival = "One run is open. To set another's drugs beside it, press M to train another model, or r and then space on a run, or start with\n\n" +
 	"causalmed explore RUN RUN"
 
 func (r *rival) view(size ui.Size) ui.Content {

@@ -14,19 +14,21 @@ import (
 
 var (
 	openKey    = ui.NewKey("open", "Open the visit", "enter")
-	searchKey  = ui.NewKey("search", "Search by patient, visit, name or code; every word must match", "/")
+	searchKey  = ui.NewKey("search", "Search by patient, name or code, with or, not and terms such as age>65; the audit follows the search", "/")
 	sortKey    = ui.NewStepKey("←→", "sort", "Sort by the next column; also h and l", map[string]int{"left": -1, "h": -1, "right": 1, "l": 1})
 	reverseKey = ui.NewKey("reverse", "Reverse the order", "o")
-	clearKey   = ui.NewKey("clear", "Clear the search", "esc").Needs("a search to clear")
+	summaryKey = ui.NewKey("summary", "Sum up the listed visits: their commonest diagnoses, procedures and drugs", "i").Needs("a visit in the list")
+	clearKey   = ui.NewKey("clear", "Clear the search, or go back to the audit", "esc").Needs("a search to clear")
 
 	// KeyMap lists the screen's own keys.
-	KeyMap = ui.KeyMap{Title: "Patients", Keys: []ui.Key{openKey, searchKey, sortKey, reverseKey, clearKey}}
+	KeyMap = ui.KeyMap{Title: "Patients", Keys: []ui.Key{openKey, searchKey, sortKey, reverseKey, summaryKey, clearKey}}
 )
 
 // view says which of the rows are shown, and in what order.
 type view struct {
 	text     string
 	having   *query.Term
+	subset   *session.Subset
 	order    int
 	reversed bool
 }
@@ -43,7 +45,10 @@ type Model struct {
 	listed     *query.Run
 	all, shown []query.Row
 	stale      bool
-	cursor     int
+	// summary is of shown, and refusal says why the text asked for is no search.
+	summary query.Summary
+	refusal error
+	cursor  int
 	// opening holds an enter that came before the rows.
 	opening            bool
 	listing, arranging ui.Job
@@ -61,9 +66,9 @@ func (m *Model) Update() tea.Cmd {
 		*m = Model{session: s, turn: s.Turn, want: m.want, field: m.field}
 	}
 	if s.Having != nil && s.Having != m.want.having {
-		m.want.text = ""
+		s.Where = ""
 	}
-	m.want.having = s.Having
+	m.want.text, m.want.having, m.want.subset = s.Where, s.Having, s.Subset
 	return tea.Batch(s.UpdateRun(), m.list(), m.arrange())
 }
 
@@ -99,10 +104,25 @@ func (m *Model) arrange() tea.Cmd {
 	}
 	m.arranged, m.stale = m.want, false
 	r, all, v := m.session.Run, m.all, m.want
-	return ui.Start(&m.arranging, func(context.Context) ([]query.Row, error) { return v.apply(r, all), nil }, m.show)
+	return ui.Start(&m.arranging, func(context.Context) (arrangement, error) {
+		rows, err := v.apply(r, all)
+		return arrangement{rows, query.Summarize(r.Cohort, rows)}, err
+	}, m.show)
 }
 
-func (m *Model) show(rows []query.Row, _ error) tea.Cmd {
+type arrangement struct {
+	rows    []query.Row
+	summary query.Summary
+}
+
+// show keeps the last rows while the search is half typed.
+func (m *Model) show(to arrangement, err error) tea.Cmd {
+	if m.refusal = err; err != nil {
+		m.cursor, m.opening = max(m.cursor, 0), false
+		return nil
+	}
+	rows := to.rows
+	m.summary = to.summary
 	cursor := 0
 	if m.cursor > 0 {
 		was := m.shown[m.cursor].Query
@@ -135,7 +155,16 @@ func (m *Model) move(step int) {
 	}
 }
 
-func (m *Model) clear() { m.want.text, m.session.Having = "", nil }
+func (m *Model) clear() {
+	if s := m.session; s.Subset != nil {
+		s.Subset, s.Screen = nil, session.Audit
+	} else {
+		s.Where, s.Having = "", nil
+	}
+}
+
+// Loading says that the rows are yet to come.
+func (m *Model) Loading() bool { return !m.settled() }
 
 // Actions lists the keys that work now.
 func (m *Model) Actions() []ui.Action {
@@ -145,13 +174,18 @@ func (m *Model) Actions() []ui.Action {
 	}
 	actions := []ui.Action{
 		openKey.Sets(m.open),
-		searchKey.Sets(func() { m.want.text, m.field, s.Dialog = "", ui.NewField("such as 578.9, or bleeding"), search{m} }),
+		searchKey.Sets(func() { s.Where, s.Subset, m.field, s.Dialog = "", nil, ui.NewField(session.SearchHint), search{m} }),
 	}
-	if m.want.text != "" || s.Having != nil {
+	if s.Subset != nil {
+		actions = append(actions, clearKey.Hinted("audit").Sets(m.clear))
+	} else if s.Where != "" || s.Having != nil {
 		actions = append(actions, clearKey.Sets(m.clear))
 	}
+	if len(m.shown) > 0 {
+		actions = append(actions, summaryKey.Sets(func() { s.Show("The listed visits", m.commonest) }))
+	}
 	return append(actions,
-		ui.UpDown.Moves(m.move),
+		ui.UpDown.Hinted("").Moves(m.move),
 		sortKey.Moves(func(step int) { m.want.order, m.want.reversed = (m.want.order+step+len(columns))%len(columns), false }),
 		reverseKey.Sets(func() { m.want.reversed = !m.want.reversed }))
 }
@@ -165,7 +199,7 @@ func (search) View(screen ui.Block, _ ui.Size) ui.Block { return screen }
 
 func (d search) Type(press tea.KeyMsg) tea.Cmd {
 	d.field.Type(press)
-	d.want.text = d.field.Value()
+	d.session.Where = d.field.Value()
 	return nil
 }
 
@@ -183,7 +217,9 @@ func (m *Model) Lesson() ui.Lesson {
 			"DDI counts the interacting pairs among the model's drugs, as far as the table knows them.\n\n" +
 			"Test and validation patients are held out: the model never learned from them. They come first in every order but that by split.\n\n" +
 			"A search ignores case, dots and version prefixes, so 578.9 finds ICD9:5789. " +
-			"It takes a few words alike, such as bleeding and haemorrhage. Its words may match in different codes of a visit.",
+			"It takes a few words alike, such as bleeding and haemorrhage. Its words may match in different codes of a visit.\n\n" +
+			"It also takes or, not and brackets, and terms: age>65, sex=F, any column of visits.csv, split=test, diagnoses>9, " +
+			"drug=heparin, recommended=heparin, jaccard<0.2 and ddi>0. Press A to audit the visits that it finds.",
 		Equations: "Jaccard = drugs in both sets / drugs in either set",
 		Caveat:    "The model has seen a training patient's prescriptions, so its score there flatters it.",
 	}

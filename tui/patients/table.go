@@ -43,15 +43,17 @@ var columns = []column{
 }
 
 // apply filters and sorts the rows, which it leaves as they are.
-func (v view) apply(r *query.Run, rows []query.Row) []query.Row {
-	if v.having != nil {
+func (v view) apply(r *query.Run, rows []query.Row) (_ []query.Row, err error) {
+	if v.subset != nil {
+		rows = v.subset.Rows
+	} else if v.having != nil {
 		rows = r.Index().Having(rows, v.having.ID)
 	}
-	if strings.TrimSpace(v.text) != "" {
-		rows = r.Index().Filter(rows, v.text)
+	if v.subset == nil && strings.TrimSpace(v.text) != "" {
+		rows, err = r.Index().Search(rows, v.text)
 	}
-	if v.order == bySplit && !v.reversed {
-		return rows
+	if err != nil || v.order == bySplit && !v.reversed {
+		return rows, err
 	}
 	sign := 1
 	if v.reversed {
@@ -72,7 +74,7 @@ func (v view) apply(r *query.Run, rows []query.Row) []query.Row {
 	for i, from := range order {
 		sorted[i] = rows[from]
 	}
-	return sorted
+	return sorted, nil
 }
 
 func trained(row *query.Row) int {
@@ -95,9 +97,10 @@ func (m *Model) View(size ui.Size) ui.Block {
 func (m *Model) content(size ui.Size) ui.Content {
 	const detailRows = 3
 	cursor := max(m.cursor, 0)
-	from, to := ui.Window(len(m.shown), cursor, size.Height-3-detailRows)
+	body := append(ui.Block{m.searchLine(size.Width)}, m.brief(size.Width)...)
+	from, to := ui.Window(len(m.shown), cursor, size.Height-len(body)-2-detailRows)
 	table := m.table(m.shown[from:to], size.Width)
-	body := ui.Block{m.searchLine(size.Width), sources(table), table.Header()}
+	body = append(body, sources(table), table.Header())
 	for i := from; i < to; i++ {
 		body = append(body, m.row(table, m.shown[i], i == cursor).OnClick(func() tea.Cmd {
 			if i == m.cursor {
@@ -116,7 +119,13 @@ func (m *Model) content(size ui.Size) ui.Content {
 		Facts: ui.Facts(ui.Text("visit "+row.Visit), ui.If(row.Featured, "★ featured case"), ui.If(row.Sizes[data.Medication] == 0, render.NoPrescription)),
 		Body:  (ui.If(len(m.matched(row)) > 0, "Matched: ") + m.codes(row, ui.Plain)).Wrap(size.Width),
 	}
+	if bookmark, marked := m.session.NoteOn(data.VisitID{Patient: row.Patient, Visit: row.Visit}); marked {
+		detail.Body = slices.Insert(detail.Body, 0, ui.Warn.Text("◆ "+cmp.Or(bookmark.Text, "bookmarked")))
+	}
 	note := ui.Muted.Text("held-out patients first")
+	if m.want.subset != nil && m.want.order == bySplit {
+		note = ui.If(!m.want.reversed, ui.Muted.Text("lowest Jaccard first"))
+	}
 	if !m.session.Run.Scored(row.Query.Patient, row.Query.Visit) {
 		note = ui.Muted.Text(render.Unscored)
 	} else if !row.Scored {
@@ -159,11 +168,14 @@ func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
 }
 
 func (m *Model) searchLine(width int) ui.Line {
+	if subset := m.session.Subset; subset != nil {
+		return (ui.Muted.Text("From the audit: ") + ui.Bold.Text(subset.Label)).Cut(width)
+	}
 	var having ui.Line
 	if term := m.session.Having; term != nil {
 		having = ("with " + evidence.Title(*term)).Cut(width / 2)
 	}
-	line := ui.Muted.Text("/ search by patient, name or code")
+	line := ui.Muted.Text("/ search by patient, name or code, with or, not and terms such as age>65")
 	if m.field != nil {
 		line = m.field.View(width - having.Width())
 	} else if m.want.text != "" {
@@ -206,6 +218,9 @@ func (m *Model) row(table ui.Table, row query.Row, selected bool) ui.Line {
 	}
 	if !m.session.Explored.Manifest.Cohort.HasDDI || unscored {
 		ddi = ui.Muted.Text("n/a")
+	}
+	if _, marked := m.session.NoteOn(data.VisitID{Patient: row.Patient, Visit: row.Visit}); marked {
+		split = ui.Warn.Text("◆") + split
 	}
 	return table.Row(ui.Caret(selected), split+ui.If(row.Featured, ui.Bold.Text(" ★")),
 		ui.Selected(selected, true).Text(row.Patient), ui.Textf("%d/%d", row.Query.Visit+1, row.Of),

@@ -4,6 +4,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -32,7 +33,7 @@ var (
 	// KeyMap lists the keys.
 	KeyMap = ui.KeyMap{
 		Title: "Visit and Compare",
-		Keys:  []ui.Key{ui.DetailKey, timeKey, whatIfKey, changesKey, undoKey, resetKey, saveKey, session.TruthKey, backKey},
+		Keys:  []ui.Key{ui.DetailKey, timeKey, similarKey, session.BookmarkKey, whatIfKey, changesKey, undoKey, resetKey, saveKey, session.TruthKey, backKey},
 	}
 )
 
@@ -80,7 +81,15 @@ func Actions(s *session.Session, panes *ui.Panes, own []ui.Action) []ui.Action {
 	if len(c.E.Timeline) > 1 {
 		actions = append(actions, timeKey.Moves(func(step int) { goTo(s, c.Query.Visit+step) }))
 	}
+	for _, action := range caseActions(s) {
+		action.Key = action.Hinted("") // the timeline shows them
+		actions = append(actions, action)
+	}
 	return append(actions, s.TruthActions(c.E.Source.HasTruth || c.E.Source.HasIndications)...)
+}
+
+func caseActions(s *session.Session) []ui.Action {
+	return []ui.Action{similarKey.Does(func() tea.Cmd { return pickSimilar(s) }), session.BookmarkKey.Sets(s.Bookmark)}
 }
 
 func goTo(s *session.Session, visit int) {
@@ -102,6 +111,15 @@ func timeline(s *session.Session, width int) ui.Line {
 	}
 	who := ui.Facts(ui.Bold.Text("Patient "+e.Patient).Cut(width/3), split, ui.Textf("visit %d of %d", e.Query.Visit+1, len(e.Timeline)),
 		ui.If(!e.Source.Final, ui.Muted.Textf("epoch %d", e.Source.Epoch)))
+	// The keys and the bookmark take the room that a short timeline leaves.
+	extra := ui.Hints(caseActions(s), width)
+	if note, marked := s.NoteOn(s.Case.Visit()); marked {
+		extra = ui.Hints(caseActions(s)[:1], width) + "  " + ui.Warn.Text("◆ "+cmp.Or(note.Text, "bookmarked"))
+	}
+	const leastExtra = 20
+	if spare := width - who.Width() - 4*min(len(e.Timeline), 3) - len(render.Day(e.Stay())) - 4; spare >= leastExtra {
+		who += "  " + extra.Cut(min(spare, width/2))
+	}
 	room := width - who.Width() - 2
 
 	// Every visit shows its time if there is room, and otherwise the open one does.

@@ -2,13 +2,17 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"causalmed/core/explain"
 	"causalmed/core/folder"
 	"causalmed/core/render"
+	"causalmed/core/settings"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -19,8 +23,12 @@ var (
 	openKey    = ui.NewKey("open", "Explore the run", "enter").Needs(readable)
 	overlayKey = ui.NewKey("overlay", "Add the run to those that are open, or take it away", " ").Needs(readable)
 
+	deleteKey  = ui.NewKey("delete", "Delete the run, after a confirmation", "D").Needs("a run that is not training")
+	confirmKey = ui.NewKey("delete it", "Delete it. This cannot be undone.", "y")
+	keepKey    = ui.NewKey("keep it", "Keep it.", "esc", "n", "enter", "ctrl+c")
+
 	// KeyMap lists the screen's own keys.
-	KeyMap = ui.KeyMap{Title: "Runs", Keys: []ui.Key{openKey, overlayKey, session.StopKey, session.ResumeKey}}
+	KeyMap = ui.KeyMap{Title: "Runs", Keys: []ui.Key{openKey, overlayKey, session.StopKey, session.ResumeKey, deleteKey}}
 )
 
 // listBeats spaces out readings of the list, each of which reads every log.
@@ -83,12 +91,34 @@ func (m *Model) Actions() []ui.Action {
 		return nil
 	}
 	row := rows[cursor]
-	actions := []ui.Action{ui.UpDown.Moves(func(step int) { m.selected = rows[ui.Clamp(cursor+step, len(rows))].Dir })}
-	if row.Err != nil {
-		return actions
+	actions := []ui.Action{ui.UpDown.Hinted("").Moves(func(step int) { m.selected = rows[ui.Clamp(cursor+step, len(rows))].Dir })}
+	s := m.session
+	if row.Err == nil {
+		actions = append(actions, openKey.Sets(func() { m.open(row.Dir) }), session.VariantKey.Does(func() tea.Cmd { return s.PickVariant(row) }),
+			overlayKey.Sets(func() { m.toggle(row.Dir) }))
+		actions = append(actions, s.Controls(row)...)
 	}
-	actions = append(actions, openKey.Sets(func() { m.open(row.Dir) }), overlayKey.Sets(func() { m.toggle(row.Dir) }))
-	return append(actions, m.session.Controls(row)...)
+	if row.Status.State != folder.Running {
+		actions = append(actions, deleteKey.Sets(func() { m.askDelete(row) }))
+	}
+	return actions
+}
+
+func (m *Model) askDelete(l folder.Listing) {
+	s, name := m.session, session.Name(l)
+	text := "This removes the files that the run wrote in\n" + l.Dir + "\nYour own files there, the cohort and your bookmarks stay."
+	if l.Missing() {
+		text = "The run is no longer in\n" + l.Dir + "\nThis only takes it off the list."
+	}
+	s.Ask("Delete "+name+"?", text, confirmKey.Does(func() tea.Cmd {
+		if w := s.Find(l.Dir); w != nil {
+			s.Drop(w)
+		}
+		return s.Attempt(func(context.Context) (string, error) {
+			left, err := folder.Delete(l.Dir)
+			return "Deleted " + name + "." + render.When(len(left) > 0, " Its folder stays, for "+strings.Join(left, ", ")+"."), err
+		})
+	}), keepKey.Sets(func() {}))
 }
 
 // open explores a run. One that was not among the open runs takes their place.
@@ -131,33 +161,49 @@ func (m *Model) content(size ui.Size) ui.Content {
 		return ui.Content{}
 	}
 	title := func(l folder.Listing) string { title, _ := session.Cohort(l); return title }
-	table := ui.NewTable(
-		size.Width,
+	state := func(l folder.Listing) string { return string(session.Progress(l).In(ui.Plain)) }
+	ifWide := func(column ui.Column) ui.Column {
+		if size.Width < 110 { // the details have it
+			return ui.Column{}
+		}
+		return column
+	}
+	table := ui.NewTable(size.Width,
 		ui.Column{Width: 3},
-		ui.Flexible("run", 12, ui.Widest(rows, session.Name)),
-		ui.Flexible("cohort", 8, ui.Widest(rows, title)),
-		ui.Flexible("model", 15, ui.Widest(rows, func(l folder.Listing) string { return l.Manifest.Settings.Model })),
-		ui.Column{Title: "state", Width: ui.Widest(rows, func(l folder.Listing) string { return string(session.Progress(l).In(ui.Plain)) })},
-		ui.Column{Title: "test Jac.", Width: 9, Right: true},
-		ui.Column{Title: "started", Width: 12 * min(size.Width/90, 1)},
+		ui.Flexible("run", 8, ui.Widest(rows, session.Name)),
+		ifWide(ui.Flexible("cohort", 8, ui.Widest(rows, title))),
+		ui.Flexible("model", 14, ui.Widest(rows, func(l folder.Listing) string { return l.Manifest.Settings.Model })),
+		ui.Flexible("changed", 7, ui.Widest(rows, changes)),
+		ui.Column{Title: "state", Width: ui.Widest(rows, state)},
+		ui.Column{Title: "valid.", Width: 6, Right: true},
+		ui.Column{Title: "test", Width: 5, Right: true},
+		ui.Column{Title: "size", Width: 6, Right: true},
+		ifWide(ui.Column{Title: "started", Width: 12}),
 	)
 	list := ui.List{Head: ui.Block{table.Header()}, Detail: detail(rows[cursor], size.Width)}
 	for i, l := range rows {
 		var jaccard ui.Line
 		if l.Status.Test != nil {
-			jaccard = ui.Textf("%.3f", l.Status.Test.Jaccard)
+			jaccard = ui.Muted.Textf("%.3f", l.Status.Test.Jaccard)
 		}
+		validation, known := l.Validation()
 		list.Add(i == cursor, func() ui.Line {
 			return table.Row(ui.Pointer(i == cursor)+ui.If(m.session.Find(l.Dir) != nil, ui.Accent.Text("◆")),
 				ui.Selected(i == cursor, true).Text(session.Name(l)), ui.Text(title(l)), ui.Text(l.Manifest.Settings.Model),
-				session.Progress(l), jaccard, started(l)).OnClick(func() tea.Cmd { m.selected = l.Dir; return nil })
+				ui.Text(changes(l)), session.Progress(l), ui.If(known, ui.Bold.Textf("%.3f", validation)), jaccard,
+				ui.Text(l.SizeText()), started(l)).OnClick(func() tea.Cmd { m.selected = l.Dir; return nil })
 		})
 	}
-	note := ui.Muted.Text("◆ open")
+	note := ui.Muted.Text("◆ open · Jaccard: choose a run by validation, not by test")
 	if m.err != nil {
 		note = ui.Bad.Text(m.err.Error())
 	}
 	return ui.Content{Body: list.View(size), Note: note, Status: ui.Position(cursor, len(rows))}
+}
+
+// changes names the settings that departed from the defaults, each by the end of its key.
+func changes(l folder.Listing) string {
+	return strings.Join(explain.Each(l.Changes(), func(v settings.Value) string { return v.Key[strings.LastIndexByte(v.Key, '.')+1:] + "=" + v.Text }), " ")
 }
 
 func started(l folder.Listing) ui.Line {
@@ -165,14 +211,13 @@ func started(l folder.Listing) ui.Line {
 }
 
 func detail(l folder.Listing, width int) ui.Detail {
-	_, badge := session.Cohort(l)
+	title, badge := session.Cohort(l)
 	body := session.Failure(l, width)
 	if cohort := l.Manifest.Cohort; l.Err == nil {
-		body = append(
-			body,
-			ui.Facts(ui.Text(render.Count(cohort.Patients, "patient")), ui.Text(render.Count(cohort.Visits, "visit")),
-				ui.Textf("seed %d", l.Manifest.Settings.Seed), started(l), badge),
-		)
+		changed := explain.Each(l.Changes(), func(v settings.Value) ui.Line { return ui.Text(v.Key + "=" + v.Text) })
+		body = slices.Concat(body,
+			ui.Facts(ui.Text(title), ui.Text(render.Count(cohort.Patients, "patient")), ui.Text(render.Count(cohort.Visits, "visit")), started(l), badge).Wrap(width),
+			ui.Hang(ui.Muted.Text("Changed settings: "), cmp.Or(ui.Between("  ", changed...), "none"), width))
 	}
 	notices := session.NoticeList(slices.Concat(l.Status.Notices, l.Manifest.Cohort.Notices), width)
 	return ui.Detail{Title: ui.Bold.Text(session.Name(l)), Body: slices.Concat(body, ui.Muted.Text(l.Dir).Wrap(width), notices)}
@@ -186,6 +231,7 @@ func (m *Model) Lesson() ui.Lesson {
 			"Training goes on in a process of its own, and the explorer only reads the folder. So you can quit, or lose the connection, and come back.\n\n" +
 			"A stopped run was asked to stop. A failed run met an error. A dead run's trainer vanished, as when a machine goes down. " +
 			"Each can be resumed from its last finished epoch.\n\n" +
-			"Open several runs to overlay their curves and to compare their drugs for a visit.",
+			"Open several runs to overlay their curves, and to compare their audits and their drugs for a visit.",
+		Caveat: "Choose between runs by their validation Jaccard. A run that was chosen by its test figure has a test figure that flatters it.",
 	}
 }

@@ -57,7 +57,7 @@ func (c *Case) reset(to Case) {
 func (c *Case) carryOver() {
 	wanted := c.wanted
 	if c.E != nil {
-		wanted = &data.VisitID{Patient: c.E.Patient, Visit: c.E.Stay().ID}
+		wanted = new(c.Visit())
 	}
 	c.Want(wanted)
 }
@@ -83,6 +83,9 @@ func (c *Case) OpenFirst() {
 	c.Ask(func(q *query.Question) { *q = query.Question{} })
 	c.chosen, c.wanted, c.undo = false, nil, nil
 }
+
+// Visit returns the ids of the visit that E is of.
+func (c *Case) Visit() data.VisitID { return data.VisitID{Patient: c.E.Patient, Visit: c.E.Stay().ID} }
 
 // Opened reports whether E is of the visit that was last opened.
 func (c *Case) Opened() bool { return c.chosen && c.E != nil }
@@ -210,7 +213,7 @@ func (s *Session) WaitingForCase() string {
 // Save writes the open visit to a new file in the working folder, with its reasons even if the screen does not have them yet.
 func (s *Session) Save(format report.Format) tea.Cmd {
 	r, e := s.Case.answeredBy, s.Case.E
-	return s.attempt(func(ctx context.Context) (outcome string, err error) {
+	return s.Attempt(func(ctx context.Context) (outcome string, err error) {
 		if !e.HasReasons {
 			if e, err = explain.WithReasons(ctx, r, e); err != nil {
 				return "", err
@@ -233,7 +236,7 @@ func (s *Session) RulesFile() (path string, withCohort bool) {
 // SaveRules adds the what-if's rules to a knowledge file, and keeps its other rows.
 func (s *Session) SaveRules(path string) tea.Cmd {
 	cohort, rules := s.Case.answeredBy.Cohort, s.Case.E.Query.Rules
-	return s.attempt(func(context.Context) (string, error) {
+	return s.Attempt(func(context.Context) (string, error) {
 		return "Saved the rules in " + path, records.SaveKnowledge(path, cohort, rules)
 	})
 }

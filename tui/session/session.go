@@ -13,7 +13,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/folder"
+	"causalmed/core/notes"
 	"causalmed/core/query"
+	"causalmed/data"
 	"causalmed/tui/ui"
 )
 
@@ -28,6 +30,7 @@ const (
 	Visit
 	Compare
 	Atlas
+	Audit
 	NumScreens
 )
 
@@ -56,12 +59,30 @@ type Session struct {
 	Case Case
 	// Topic is the code that the Atlas shows, and Having the one that Patients filters by. Both may be nil.
 	Topic, Having *query.Term
+	// Where is the search that Patients and Audit both follow.
+	Where string
+	// Subset, if not nil, is the visits behind a row of the audit, which Patients then lists.
+	Subset *Subset
+	// Notes are the bookmarks on the explored run's records, and CameFrom the visit whose likes were last listed.
+	Notes    []notes.Note
+	CameFrom *data.VisitID
 	// Truth says whether findings are marked against a synthetic cohort's true graph.
 	Truth bool
 
-	loading  ui.Job
+	loading, noting ui.Job
+	// book is nil until the notes have been read.
+	book     *notes.Book
 	loaded   progress
 	loadedAt int
+}
+
+// SearchHint stands in an empty field for Where.
+const SearchHint = "such as bleeding age>65, or 578.9 not heparin"
+
+// Subset is some visits, with what they have in common.
+type Subset struct {
+	Label string
+	Rows  []query.Row
 }
 
 // progress is as much of a status as decides whether a snapshot may be out of date.
@@ -122,7 +143,9 @@ func (s *Session) Explore(w *Watched) {
 	s.loading.Cancel()
 	s.Turn, s.TurnedAt = s.Turn+1, s.Beats
 	s.Explored, s.Run, s.Err, s.loaded = w, nil, nil, progress{}
-	s.Topic, s.Having = nil, nil
+	s.Topic, s.Having, s.Subset = nil, nil, nil
+	s.noting.Cancel()
+	s.book, s.Notes = nil, nil
 	s.Case.carryOver()
 }
 
@@ -132,6 +155,14 @@ const SeveralRuns = "several open runs: press r, and then space on another"
 // Switch explores the run that is some steps along the open ones.
 func (s *Session) Switch(step int) {
 	s.Explore(s.Open[(slices.Index(s.Open, s.Explored)+step+len(s.Open))%len(s.Open)])
+}
+
+// Next returns the open run after the explored one, or nil if there is no other.
+func (s *Session) Next() *Watched {
+	if len(s.Open) < 2 {
+		return nil
+	}
+	return s.Open[(slices.Index(s.Open, s.Explored)+1)%len(s.Open)]
 }
 
 // UpdateRun loads the explored run, or a newer snapshot if it has moved on.
@@ -150,6 +181,7 @@ func (s *Session) UpdateRun() tea.Cmd {
 		switch {
 		case err == nil:
 			s.Run, s.Err = r, nil
+			return s.readNotes()
 		case s.Run == nil:
 			s.Err = err
 		default:

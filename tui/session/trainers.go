@@ -29,7 +29,10 @@ func (Disk) Follow(dir string) func() folder.Listing {
 				return listing
 			}
 		}
-		listing.Status, listing.Err = monitor.Poll()
+		revision := listing.Status.Revision
+		if listing.Status, listing.Err = monitor.Poll(); listing.Status.Revision != revision {
+			listing.Size = folder.Size(dir)
+		}
 		return listing
 	}
 }

@@ -75,6 +75,8 @@ func Cohort(l folder.Listing) (title string, badge ui.Line) {
 // state names a run's state, with a glyph.
 func state(l folder.Listing) ui.Line {
 	switch state := l.Status.State; {
+	case l.Missing():
+		return ui.Bad.Text("× missing")
 	case l.Err != nil:
 		return ui.Bad.Text("× unreadable")
 	case state == folder.Running:
@@ -134,7 +136,7 @@ func (s *Session) Controls(l folder.Listing) []ui.Action {
 	control := func(doing, done string, do func(dir string) error) func() tea.Cmd {
 		return func() tea.Cmd {
 			s.Tell(doing + " " + Name(l) + "…")
-			return s.attempt(func(context.Context) (string, error) { return done + " " + Name(l) + ".", do(l.Dir) })
+			return s.Attempt(func(context.Context) (string, error) { return done + " " + Name(l) + ".", do(l.Dir) })
 		}
 	}
 	switch l.Status.State {
@@ -146,8 +148,8 @@ func (s *Session) Controls(l folder.Listing) []ui.Action {
 	return nil
 }
 
-// attempt does something slow that nothing can overtake, and tells how it went.
-func (s *Session) attempt(do func(context.Context) (outcome string, err error)) tea.Cmd {
+// Attempt does something slow that nothing can overtake, and tells how it went.
+func (s *Session) Attempt(do func(context.Context) (outcome string, err error)) tea.Cmd {
 	return ui.Start(&ui.Job{}, do, func(outcome string, err error) tea.Cmd {
 		if s.Attempts++; err != nil {
 			s.Fail(err)

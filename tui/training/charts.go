@@ -26,6 +26,8 @@ type chart struct {
 	series []series
 	// ddi says that the chart needs a DDI table, and shows the target and the real rate.
 	ddi bool
+	// steers says that the chart is flat without a DDI table.
+	steers bool
 	// lacks, if set, says that a model has no such curve.
 	lacks func(models.Traits) bool
 	// parts says that the first series is a total, and the others its parts.
@@ -79,7 +81,7 @@ var charts = []chart{
 		},
 	},
 	{
-		title: "Alpha", series: lossTerms[len(lossTerms)-1:],
+		title: "Alpha", steers: true, series: lossTerms[len(lossTerms)-1:],
 		lacks: func(model models.Traits) bool { return !model.HasDDITarget },
 		lesson: ui.Lesson{
 			Title: "Alpha",

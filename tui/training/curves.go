@@ -126,6 +126,8 @@ func (c curves) whyEmpty(chart chart) string {
 	switch {
 	case chart.ddi && c.explored.Manifest.Format > 0 && !c.explored.Manifest.Cohort.HasDDI:
 		return "This cohort has no DDI table, so there is no rate to show."
+	case chart.steers && c.explored.Manifest.Format > 0 && !c.explored.Manifest.Cohort.HasDDI:
+		return "This cohort has no DDI table, so alpha stays at 1: the loss asks only for accuracy."
 	case len(c.open) > 1 && slices.ContainsFunc(c.open, func(w *session.Watched) bool { return len(w.Status.Epochs) > 0 }):
 		return ""
 	case c.explored.Err == nil && !chart.appliesTo(c.explored):

@@ -147,6 +147,9 @@ func (m *Model) View(size ui.Size) ui.Block {
 	}
 	width := size.Width - 2
 	head := append(ui.Block{stage(s.Explored.Status, width)}, session.Failure(s.Explored.Listing, width)...)
+	if s.Err != nil && s.Explored.Err == nil {
+		head = append(head, ui.Bad.Paragraphs(s.Err.Error(), width)...)
+	}
 	head = head[:min(len(head), size.Height/3)]
 	// The notices get a line each if the screen is tall, and else one for all.
 	notices := explain.Each(m.notices(), ui.Text)

@@ -38,7 +38,7 @@ var (
 	removeKey = ui.NewKey("remove", "What-if: remove the selected input from the record", "x", "-").Needs("an input of this visit under the cursor")
 
 	offKey = ui.NewKey("", "Does this pane matter here? Switch off its part of the model for this visit: DSA in panes 1 and 2, the RGCN in 3, the history in 4", "X").
-		Needs("a model that has this pane's part: DSA, an RGCN or the history")
+		Needs("a model that has this pane's part, and for the RGCN and the history a visit that is not the patient's first")
 
 	// KeyMap lists the screen's own keys.
 	KeyMap = ui.KeyMap{Title: "Visit", Keys: []ui.Key{
@@ -108,7 +108,8 @@ var parts = [...]struct {
 
 func (m *Model) offActions() []ui.Action {
 	c, part := &m.session.Case, parts[m.layout.Focus]
-	if !c.E.Source.Parts.Has(part.Parts) {
+	hasPast := c.E.Query.Visit > 0 || len(c.E.Nodes[data.Medication]) > 0
+	if !c.E.Source.Parts.Has(part.Parts) || part.Parts != train.DSA && !hasPast && !c.Query.Without.Has(part.Parts) {
 		return nil
 	}
 	hint := part.name + " off"

@@ -1,0 +1,176 @@
+// Package audit is the screen that says where the model fails. Package
+// core/audit words its findings and tables, and this one lays them out.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"causalmed/core/audit"
+	"causalmed/core/explain"
+	"causalmed/core/query"
+	"causalmed/core/render"
+	"causalmed/data"
+	"causalmed/tui/session"
+	"causalmed/tui/ui"
+)
+
+var (
+	visitsKey = ui.NewKey("visits", "List the visits behind the finding or row, worst first", "enter").Needs("a finding or a row")
+	tableKey  = ui.NewStepKey("←→", "tables", "Go to the audit's next table; also h and l", map[string]int{"left": -1, "h": -1, "right": 1, "l": 1})
+	searchKey = ui.NewKey("search", "Audit only the visits that a search finds, such as bleeding or age>65", "/")
+	clearKey  = ui.NewKey("all visits", "Audit all the visits again", "esc").Needs("a search to clear")
+	versusKey = ui.NewKey("", "With two runs open, show where they differ, or the explored run's own audit", "o").Needs(session.SeveralRuns)
+	splitKey  = ui.NewKey("patients", "Audit the validation patients, then the training patients, then the test patients again", "d")
+
+	// KeyMap lists the screen's own keys.
+	KeyMap = ui.KeyMap{Title: "Audit", Keys: []ui.Key{visitsKey, tableKey, searchKey, clearKey, versusKey, splitKey}}
+)
+
+// The panes.
+const (
+	findings = iota
+	tables
+)
+
+// Model is the Audit screen.
+type Model struct {
+	session *session.Session
+	layout  ui.Panes
+	split   data.Split
+	// alone asks for the explored run's own audit, though another is open.
+	alone      bool
+	own, other scoring
+
+	asked question
+	page  page
+	err   error
+	// table is a name, so that the slow part, when it comes, does not move it.
+	table   string
+	cursors [2]int
+
+	job, listing ui.Job
+}
+
+// New returns the screen.
+func New(s *session.Session) *Model {
+	return &Model{session: s, split: data.Test, layout: ui.Panes{Titles: []string{"Findings", "Tables"}, Least: ui.Size{Width: 80, Height: 17}}}
+}
+
+func (m *Model) versus() bool { return !m.alone && m.session.Next() != nil }
+
+// Loading says that the audit is yet to come.
+func (m *Model) Loading() bool { return m.page.Audit == nil }
+
+func (m *Model) tableAt() int {
+	return max(slices.IndexFunc(m.page.view.Tables, func(t audit.Table) bool { return t.Name == m.table }), 0)
+}
+
+// subsets has the visits behind each row of the focused pane.
+func (m *Model) subsets() []audit.Subset {
+	if view := m.page.view; m.layout.Focus == tables && len(view.Tables) > 0 {
+		return view.Tables[m.tableAt()].Subsets
+	}
+	return explain.Each(m.page.view.Findings, func(f audit.Finding) audit.Subset { return f.Subset })
+}
+
+// Actions lists the keys that work now.
+func (m *Model) Actions() (actions []ui.Action) {
+	s := m.session
+	if !s.Ready() {
+		return nil
+	}
+	cursor := &m.cursors[m.layout.Focus]
+	if subsets := m.subsets(); len(subsets) > 0 {
+		actions = append(actions,
+			visitsKey.Does(func() tea.Cmd { return m.list(subsets[ui.Clamp(*cursor, len(subsets))]) }),
+			ui.UpDown.Hinted("").Moves(func(step int) { *cursor = ui.Clamp(*cursor+step, len(subsets)) }))
+	}
+	if len(m.page.view.Tables) > 0 {
+		actions = append(actions, tableKey.Moves(m.turn))
+	}
+	actions = append(actions, searchKey.Sets(func() {
+		s.Prompt("Which visits?", "Type a search, "+session.SearchHint+". The Patients screen follows it too.", s.Where,
+			func(text string) tea.Cmd { s.Where, s.Subset = text, nil; return nil })
+	}))
+	switch {
+	case m.versus():
+		actions = append(actions, versusKey.Hinted("this run").Sets(func() { m.alone = true }))
+	case s.Next() != nil:
+		actions = append(actions, versusKey.Hinted("both runs").Sets(func() { m.alone = false }))
+	}
+	actions = append(actions, session.VariantKey.Does(func() tea.Cmd { return s.PickVariant(s.Explored.Listing) }))
+	if s.Where != "" || s.Having != nil {
+		actions = append(actions, clearKey.Sets(func() { s.Where, s.Having, s.Subset = "", nil, nil }))
+	}
+	splits := []data.Split{data.Test, data.Validation, data.Train}
+	next := splits[(slices.Index(splits, m.split)+1)%len(splits)]
+	return slices.Concat(actions, []ui.Action{splitKey.Hinted(next.String()).Sets(func() { m.split = next })}, m.layout.Actions(), m.layout.ZoomActions())
+}
+
+// turn goes to another table. From the findings, it first goes to the one in hand.
+func (m *Model) turn(step int) {
+	if all := m.page.view.Tables; m.layout.Focus == tables {
+		m.table, m.cursors[tables] = all[(m.tableAt()+step+len(all))%len(all)].Name, 0
+	}
+	m.layout.Focus = tables
+}
+
+func (m *Model) list(subset audit.Subset) tea.Cmd {
+	s, turn := m.session, m.session.Turn
+	return ui.Start(&m.listing, func(context.Context) ([]query.Row, error) { return subset.Rows(), nil }, func(rows []query.Row, _ error) tea.Cmd {
+		switch {
+		case s.Turn != turn || s.Screen != session.Audit:
+		case len(rows) == 0:
+			s.Tell("No visit is behind this row.")
+		default:
+			s.Subset, s.Screen = &session.Subset{Label: subset.Label, Rows: rows}, session.Patients
+		}
+		return nil
+	})
+}
+
+// View draws the headline, and the findings and the table that fit.
+func (m *Model) View(size ui.Size) ui.Block {
+	if m.page.Audit == nil {
+		return ui.Message(m.waiting(), size)
+	}
+	head := ui.Bold.Text(m.page.view.Headline).Wrap(size.Width - 2).Indent()
+	return append(head, m.layout.View(size.Shorter(len(head)), func(pane int, size ui.Size) ui.Content {
+		if pane == findings {
+			return m.viewFindings(size)
+		}
+		return m.viewTable(size)
+	})...)
+}
+
+func (m *Model) waiting() string {
+	s := m.session
+	switch err := cmp.Or(m.err, m.own.err); {
+	case !s.Ready():
+		return s.Waiting()
+	case err != nil:
+		return err.Error() + render.When(s.Where != "" || s.Having != nil, "\n\nPress / to change the search, or esc to clear it.")
+	case m.versus() && m.other.err != nil:
+		return session.Name(s.Next().Listing) + ": " + m.other.err.Error() + "\n\nPress o for this run's own audit."
+	case m.versus() && s.Next().Status.Best == 0:
+		return session.Name(s.Next().Listing) + " has no model yet. Press o for this run's own audit."
+	}
+	return "Scoring the " + m.split.String() + " patients…"
+}
+
+// Lesson explains the screen.
+func (m *Model) Lesson() ui.Lesson {
+	return ui.Lesson{
+		Title: "Audit",
+		Text: "The audit sets the model's drugs against the real prescriptions of the test patients, or of those that a search finds. " +
+			"The findings are the few things that matter most, and the tables have the figures behind them. Enter lists the visits behind any row.\n\n" +
+			"A drug's precision is how often it was prescribed when it was recommended, and its recall the other way round. " +
+			"A model is calibrated if, of the drugs that it scores 0.7, about 70% are prescribed.\n\n" +
+			"With two runs open, it shows where they differ on the same visits. Press M to train another model on these records.",
+		Caveat: "It measures agreement with what doctors did, not benefit. To choose between runs, press d and use the validation patients.",
+	}
+}

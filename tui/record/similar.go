@@ -1,0 +1,60 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"causalmed/core/query"
+	"causalmed/core/render"
+	"causalmed/tui/session"
+	"causalmed/tui/ui"
+)
+
+var similarKey = ui.NewKey("similar", "List the most similar visits of other patients, with what they were given, and open one", "y")
+
+// pickSimilar is the paper's Figure 1a: visits with like diagnoses and procedures need not get like drugs.
+func pickSimilar(s *session.Session) tea.Cmd {
+	const most = 30
+	r, q, here, back := s.Run, s.Case.E.Query, s.Case.Visit(), s.CameFrom
+	all := sync.OnceValue(func() (choices []ui.Choice) {
+		for _, n := range query.Similar(r, q, most) {
+			choices = append(choices, ui.Choice{
+				Name:  fmt.Sprintf("%4s alike, drugs %4s  %-12s %-10s", render.Percent(n.Likeness), render.Percent(n.DrugLikeness), n.Patient, n.Split),
+				Note:  render.Count(len(n.OnlyThere)+len(n.Both), "drug") + ": " + render.Names(slices.Concat(n.OnlyThere, n.Both)),
+				About: func(width int) ui.Block { return likeness(n, width) },
+				Choose: func() tea.Cmd {
+					s.CameFrom = &here
+					s.Case.Open(n.Query)
+					return nil
+				},
+			})
+		}
+		if back != nil && *back != here {
+			choices = append(choices, ui.Choice{Name: "← back to patient " + back.Patient, Choose: func() tea.Cmd { return s.OpenVisit(*back) }})
+		}
+		return choices
+	})
+	title := "Visits like this one, and what they were given"
+	hint := "a patient or a drug" + render.When(back != nil && *back != here, ", or back")
+	return s.Pick(title, hint, func(text string) []ui.Choice { return ui.Among(all())(text) })
+}
+
+// likeness gives each list two lines at most, so that one long list hides no other.
+func likeness(n query.Neighbour, width int) (block ui.Block) {
+	for _, part := range []struct {
+		label string
+		terms []query.Term
+	}{{"Both have", n.Shared}, {"Both got", n.Both}, {"Only that got", n.OnlyThere}, {"Only this got", n.OnlyHere}} {
+		label := ui.Muted.Textf("%-13s %2d ", part.label, len(part.terms))
+		lines := ui.Hang(label, cmp.Or(ui.Text(render.Names(part.terms)), "none"), width)
+		if len(lines) > 2 {
+			lines = ui.Block{lines[0], (lines[1].Fit(width) + " ").Cut(width)}
+		}
+		block = append(block, lines...)
+	}
+	return block
+}

@@ -1,0 +1,102 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"causalmed/core/notes"
+	"causalmed/core/query"
+	"causalmed/core/render"
+	"causalmed/data"
+	"causalmed/tui/ui"
+)
+
+// The keys of bookmarks.
+var (
+	BookmarkKey  = ui.NewKey("bookmark", "Bookmark the visit with a note, or change or remove its bookmark", "B")
+	BookmarksKey = ui.NewKey("bookmarks", "List the bookmarks on these records, from any run, and open one", "'").
+			Needs("a bookmark on the explored run's records: press B at a visit")
+	unmarkKey = ui.NewKey("remove the bookmark", "", "ctrl+x")
+)
+
+func (s *Session) readNotes() tea.Cmd {
+	if s.book != nil || s.noting.Busy() {
+		return nil
+	}
+	cohort, book := s.Run.Cohort, new(notes.Book)
+	return ui.Start(&s.noting, func(context.Context) ([]notes.Note, error) {
+		*book = notes.Of(cohort)
+		return book.List()
+	}, func(all []notes.Note, err error) tea.Cmd {
+		if s.book, s.Notes = book, all; err != nil {
+			s.Fail(err)
+		}
+		return nil
+	})
+}
+
+// NoteOn returns a visit's bookmark.
+func (s *Session) NoteOn(visit data.VisitID) (note notes.Note, found bool) {
+	if at := slices.IndexFunc(s.Notes, func(n notes.Note) bool { return n.VisitID == visit }); at >= 0 {
+		return s.Notes[at], true
+	}
+	return note, false
+}
+
+// Bookmark asks for a note on the open visit.
+func (s *Session) Bookmark() {
+	visit, cohort, turn := s.Case.Visit(), s.Run.Cohort, s.Turn
+	write := func(outcome string, change func(notes.Book) ([]notes.Note, error)) tea.Cmd {
+		// A job of its own, since a turn to another run must not cancel the writing.
+		return ui.Start(&ui.Job{}, func(context.Context) ([]notes.Note, error) { return change(notes.Of(cohort)) }, func(all []notes.Note, err error) tea.Cmd {
+			if err != nil {
+				s.Fail(err)
+			} else if s.Tell(outcome); s.Turn == turn {
+				s.Notes = all
+			}
+			return nil
+		})
+	}
+	note, marked := s.NoteOn(visit)
+	var others []ui.Action
+	if marked {
+		others = append(others, unmarkKey.Does(func() tea.Cmd {
+			return write("The bookmark is removed.", func(b notes.Book) ([]notes.Note, error) { return b.Remove(visit) })
+		}))
+	}
+	s.Prompt("Bookmark patient "+visit.Patient, "Add a note, or none. It is kept in your own data folder, not in the run.", note.Text, func(text string) tea.Cmd {
+		return write("Bookmarked. Press ' to list the bookmarks.", func(b notes.Book) ([]notes.Note, error) { return b.Set(visit, text) })
+	}, others...)
+}
+
+// PickBookmark lists the bookmarks.
+func (s *Session) PickBookmark() tea.Cmd {
+	var choices []ui.Choice
+	for _, note := range s.Notes {
+		choices = append(choices, ui.Choice{
+			Name: render.Join(": ", "Patient "+note.Patient, note.Text), Note: "visit " + note.Visit,
+			About: func(width int) ui.Block {
+				return ui.Facts(ui.Text(note.Text), ui.Muted.Text("saved "+note.Saved.Local().Format("2 Jan 2006 15:04"))).Wrap(width)
+			},
+			Choose: func() tea.Cmd { return s.OpenVisit(note.VisitID) },
+		})
+	}
+	return s.Pick("Bookmarks", "a patient, or words of a note", ui.Among(choices))
+}
+
+// OpenVisit turns to a visit by its ids.
+func (s *Session) OpenVisit(visit data.VisitID) tea.Cmd {
+	r, turn := s.Run, s.Turn
+	locate := func(context.Context) (query.Question, error) { return query.Locate(r, visit.Patient, visit.Visit) }
+	return ui.Start(&ui.Job{}, locate, func(q query.Question, err error) tea.Cmd {
+		if err != nil {
+			s.Fail(err)
+		} else if s.Turn == turn {
+			s.Case.Open(q)
+			s.Screen = Visit
+		}
+		return nil
+	})
+}
