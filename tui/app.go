@@ -22,8 +22,6 @@ type beat struct{}
 type app struct {
 	session *session.Session
 	screens [session.NumScreens]ui.Screen
-	visit   *visit.Model
-	compare *compare.Model
 	atlas   *atlas.Model
 	// tour is nil unless one was asked for.
 	tour *tour.Model
@@ -38,8 +36,8 @@ type app struct {
 }
 
 func newApp(s *session.Session, options Options) *app {
-	a := &app{session: s, options: options, visit: visit.New(s), compare: compare.New(s), atlas: atlas.New(s)}
-	a.screens = [...]ui.Screen{runs.New(s), training.New(s), patients.New(s), a.visit, a.compare, a.atlas, audit.New(s)}
+	a := &app{session: s, options: options, atlas: atlas.New(s)}
+	a.screens = [...]ui.Screen{runs.New(s), training.New(s), patients.New(s), visit.New(s), compare.New(s), a.atlas, audit.New(s)}
 	if options.At != nil {
 		s.Case.Want(options.At)
 		s.Screen = session.Visit

@@ -34,10 +34,10 @@ func TestFromAFailureToABetterModel(t *testing.T) {
 	assert.Contains(t, d.play("enter").text(), "From the audit: ")
 	first := d.play("enter").session.Case.Visit()
 	assert.Contains(t, d.text(), "Gastrointestinal bleeding")
-	similar := d.play("y enter").session.Case.Visit()
+	similar := d.play("L enter").session.Case.Visit()
 	assert.NotEqual(t, first.Patient, similar.Patient)
 	assert.Contains(t, d.play("B odd enter").text(), "◆ odd")
-	assert.Equal(t, first, d.play("y back enter").session.Case.Visit())
+	assert.Equal(t, first, d.play("L back enter").session.Case.Visit())
 	assert.Equal(t, session.Audit, d.play("esc esc").session.Screen)
 
 	assert.Contains(t, d.play("M enter").text(), "mining reused")

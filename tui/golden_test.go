@@ -66,7 +66,7 @@ var scenes = []scene{
 	{"compare-runs", opening(teachingRun, baselineRun), "c 2", nil},
 	{"atlas-links", teaching, "a / bleeding enter", nil},
 	{"atlas-neighbours", teaching, "a / bleeding enter 2 T", nil},
-	{"similar", teaching, "v y", nil},
+	{"similar", teaching, "v L", nil},
 	{"bookmark", teaching, "v B", nil},
 	{"variant", teaching, "M", nil},
 	{"audit", teaching, "A", nil},

@@ -103,7 +103,7 @@ func TestRandomUse(t *testing.T) {
 		t.TempDir(),
 	}
 	keys := strings.Fields("v v v c c a p t r 1 2 3 4 4 tab shift+tab enter enter enter esc esc esc esc space backspace " +
-		"up down down down left right right pgup pgdown g G , . . w x x u U s d b m i o [ [ ] T z e ? / f f X W A A y B ' n R H 出")
+		"up down down down left right right pgup pgdown g G , . . w x x u U s d m i o [ [ ] T z e ? / f f X W A A y L B ' n R H 出")
 	for seed := range *randomSeeds {
 		random := rand.New(rand.NewPCG(seed, 2))
 		options := Options{Runs: dirs, Tour: seed%4 == 1, ASCII: seed%5 == 4}

@@ -14,6 +14,7 @@ import (
 	"causalmed/tui/evidence"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
+	"causalmed/tui/why"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 	backKey   = ui.NewKey("back", "Go back to the page before, or to the visit", "esc")
 
 	// KeyMap lists the screen's own keys.
-	KeyMap = ui.KeyMap{Title: "Atlas", Keys: []ui.Key{findKey, followKey, visitsKey, session.TruthKey, backKey}}
+	KeyMap = ui.KeyMap{Title: "Atlas", Keys: []ui.Key{why.Key, findKey, followKey, visitsKey, session.TruthKey, backKey}}
 )
 
 // The panes.
@@ -135,6 +136,10 @@ func (m *Model) Actions() []ui.Action {
 		actions = append(actions,
 			ui.UpDown.Hinted("").Moves(func(step int) { *cursor = ui.Clamp(*cursor+step, len(others)) }),
 			followKey.Sets(func() { m.follow(others[ui.Clamp(*cursor, len(others))]) }))
+	}
+	if pairs := m.page().links(); m.layout.Focus == links && len(pairs) > 0 {
+		pair := pairs[ui.Clamp(*cursor, len(pairs))]
+		actions = append(actions, why.Key.Does(func() tea.Cmd { return why.Open(s, nil, pair.Cause.ID, pair.Drug.ID) }))
 	}
 	actions = append(actions, visitsKey.Sets(func() { s.Having, s.Screen = new(*s.Topic), session.Patients }))
 	return slices.Concat(

@@ -34,7 +34,9 @@ func (p page) groups() []group {
 	return []group{
 		{"", explain.Keep(p.Links, shown)},
 		{"⊖ against: the drug is given less often", explain.Keep(p.Against, shown)},
-		{"× removed by adjustment", p.Removed},
+		{"▸ indirect: by way of a mediator", explain.Pairs(p.Removed).By(explain.IndirectPath)},
+		{"× confounded: a common cause", explain.Pairs(p.Removed).By(explain.BackdoorPath)},
+		{"? confounded or indirect", explain.Pairs(p.Removed).By(explain.Alongside)},
 	}
 }
 

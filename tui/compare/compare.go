@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/query"
+	"causalmed/core/report"
 	"causalmed/tui/record"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -35,9 +36,6 @@ func New(s *session.Session) *Model {
 	layout := ui.Panes{Titles: []string{"The records: co-occurrence and effect", "Two runs"}, Zoomed: true}
 	return &Model{session: s, layout: layout, maps: maps{s}, rival: &rival{Session: s}}
 }
-
-// ShowMaps turns to the heat maps.
-func (m *Model) ShowMaps() { m.layout.Focus = heatMaps }
 
 // Selected returns the code under the cursor, if there is one.
 func (m *Model) Selected() (query.Term, bool) {
@@ -71,7 +69,7 @@ func (m *Model) Actions() []ui.Action {
 	default:
 		own = m.rival.actions()
 	}
-	return record.Actions(m.session, &m.layout, own)
+	return record.Actions(m.session, &m.layout, [...]report.Format{heatMaps: report.CompareFigure, twoRuns: report.DrugsFigure}[m.layout.Focus], own)
 }
 
 // View draws the timeline and the focused pane.
@@ -101,8 +99,9 @@ func (m *Model) Lesson() ui.Lesson {
 		Text: "Both maps have a row for each drug and a column for each diagnosis or procedure, named above them.\n\n" +
 			"On the left is how often the drug is given when the code is present. A common drug scores high with everything, " +
 			"and so does any code that travels with the drug's real indication.\n\n" +
-			"On the right is the effect: how many percentage points the code adds to the chance of the drug, with the drug's other causes held fixed. " +
-			"That closes the backdoor paths. * marks a direct link, and × a clear association that adjustment removed. " +
+			"On the right is the direct effect: how many percentage points the code adds to the chance of the drug, with the drug's other causes held fixed. " +
+			"* marks a direct link. Of the clear associations that adjustment removed, × is confounded by a common cause, ▸ is a real effect by way of a mediator, " +
+			"and ? is one or the other. Press y to see why, with the total effect. " +
 			"The search tries many pairs, so a link takes more evidence than an interval that clears zero.",
 		Equations: "co-occurrence = P(drug | code)\n" +
 			"crude         = P(drug | code) - P(drug | no code)\n" +

@@ -12,7 +12,7 @@ import (
 	"causalmed/tui/ui"
 )
 
-var removedKey = ui.NewKey("next ×", "Go to the next association that adjustment removed", "x").Needs("the heat maps, with a × in them")
+var removedKey = ui.NewKey("next removed", "Go to the next association that adjustment removed", "x").Needs("the heat maps, with a ×, ▸ or ? in them")
 
 // maps is the pane of the two heat maps.
 type maps struct{ *session.Session }
@@ -90,7 +90,7 @@ func (m maps) view(size ui.Size) ui.Content {
 				Tile:  func(row, column int) plot.Tile { return cooccurrence(at(row, column)) },
 			},
 			{
-				Title: ui.Bold.Text("Causal effect") + ui.Muted.Text(", points"),
+				Title: ui.Bold.Text("Direct effect") + ui.Muted.Text(", points"),
 				Tile:  func(row, column int) plot.Tile { return m.effect(at(row, column)) },
 			},
 		},
@@ -117,7 +117,7 @@ func cooccurrence(e explain.Evidence) plot.Tile {
 func (m maps) effect(e explain.Evidence) plot.Tile {
 	tile := evidence.EffectTile(e)
 	if e.Removed {
-		tile.Badge, tile.Brief = ui.Bad.Text("×"), true
+		tile.Badge, tile.Brief = evidence.Style(e).Text(render.RemovalMark[e.Route]), true
 	}
 	if m.Truth && e.Verdict != explain.Unjudged {
 		tile.Badge = evidence.Badge(e.Verdict)
@@ -134,8 +134,12 @@ func (m maps) summary(cells explain.Pairs) ui.Line {
 		return tally.View()
 	}
 	few := len(cells.With(explain.TooFew))
-	return ui.Between(ui.Gap(3), ui.Good.Text("* "+render.Count(len(cells.Links()), "direct link")),
-		ui.Bad.Textf("× %d removed by adjustment", len(cells.Removed())), ui.If(few > 0, ui.Muted.Textf("· %d with too few visits", few)))
+	parts := []ui.Line{ui.Good.Textf("* %d direct", len(cells.Links()))}
+	for _, route := range render.Routes {
+		n, word := len(cells.By(route)), [...]string{explain.BackdoorPath: "confounded", explain.IndirectPath: "indirect", explain.Alongside: "either"}[route]
+		parts = append(parts, ui.If(n > 0, evidence.RouteStyles[route].Textf("%s %d %s", render.RemovalMark[route], n, word)))
+	}
+	return ui.Between(ui.Gap(2), append(parts, ui.If(few > 0, ui.Muted.Textf("· %d too few visits", few)))...)
 }
 
 // removals calls out the largest removed associations, if there is room to spare.
@@ -144,12 +148,14 @@ func removals(cells explain.Pairs, size ui.Size) ui.Block {
 	if len(removed) == 0 || size.Height < 3 {
 		return nil
 	}
-	pair := func(e explain.Evidence) string { return "× " + e.Cause.Label() + " → " + e.Drug.Label() }
+	pair := func(e explain.Evidence) string {
+		return render.RemovalMark[e.Route] + " " + e.Cause.Label() + " → " + e.Drug.Label()
+	}
 	table := ui.NewTable(
 		size.Width,
 		ui.Flexible("Largest associations removed", 20, ui.Widest(removed, pair)),
 		ui.Column{Title: "crude", Width: 6, Right: true},
-		ui.Column{Title: "effect", Width: 6, Right: true},
+		ui.Column{Title: "direct", Width: 6, Right: true},
 		ui.Column{Title: " explained by", Width: 14, Grow: size.Width},
 	)
 	block := ui.Block{"", table.Header()}

@@ -42,6 +42,9 @@ func Score(e *explain.Explanation, drug explain.Drug, width int) ui.Line {
 	if drug.Recommended {
 		style = ui.Accent
 	}
+	if e.OwnSet {
+		return plot.Bar(drug.Score, width-5, style) + " " + ui.Text(render.Hundredths(drug.Score))
+	}
 	return plot.BarAgainst(drug.Score, e.Threshold, width-5, style) + " " + ui.Text(render.Hundredths(drug.Score))
 }
 
@@ -119,7 +122,7 @@ func EffectTile(e explain.Evidence) plot.Tile {
 // Describe sets out the evidence on a pair, with what the model makes of it at a visit, if that is not empty.
 func Describe(e explain.Evidence, use string, truth bool, width int) ui.Detail {
 	ends := share(width-16, e.Cause, e.Drug)
-	finding := (findingStyles[e.Finding()] | ui.Bold).Text(render.When(e.Removed, "× ") + render.Finding(e.Finding()))
+	finding := (Style(e) | ui.Bold).Text(render.Headline(e))
 	body := ui.Facts(ui.If(truth, Verdict(e.Verdict)), finding+ui.Text(render.Effect(e))).Wrap(width)
 	if use != "" {
 		body = append(body, ui.Text("At this visit "+use+".").Wrap(width)...)
@@ -133,7 +136,18 @@ func Describe(e explain.Evidence, use string, truth bool, width int) ui.Detail {
 	return ui.Detail{Title: ends[0].In(ui.Bold) + " → " + ends[1].In(ui.Bold), Body: body}
 }
 
-var findingStyles = map[explain.Finding]ui.Style{explain.LinkFor: ui.Good, explain.LinkAgainst: ui.Effect, explain.Removed: ui.Bad}
+var findingStyles = map[explain.Finding]ui.Style{explain.LinkFor: ui.Good, explain.LinkAgainst: ui.Effect}
+
+// RouteStyles has the colour of each sort of removed association.
+var RouteStyles = [explain.NumRoutes]ui.Style{explain.BackdoorPath: ui.Bad, explain.IndirectPath: ui.Good, explain.Alongside: ui.Warn}
+
+// Style is the colour of a pair's finding.
+func Style(e explain.Evidence) ui.Style {
+	if e.Removed {
+		return RouteStyles[e.Route]
+	}
+	return findingStyles[e.Finding()]
+}
 
 // share fits names into a width together. The longest give way first.
 func share(width int, terms ...query.Term) []ui.Line {
@@ -150,14 +164,14 @@ func share(width int, terms ...query.Term) []ui.Line {
 
 // path draws the way round by which a code meets a drug that it does not cause.
 func path(e explain.Evidence, width int) ui.Block {
-	tie := [...]string{explain.Alongside: " ─── ", explain.BackdoorPath: " ◂── ", explain.IndirectPath: " ──▸ "}[e.Route]
+	tie, style := " "+render.Tie(e)+" ", Style(e)
 	names := share(width-12, e.Cause, *e.Backdoor, e.Drug)
 	cause, drug := names[0], names[2]
 	above := "  " + cause + ui.Accent.Text(tie) + names[1].In(ui.Bold) + ui.Good.Text(" ──▸ ") + drug
 
 	from, to := 2+cause.Width()/2, above.Width()-drug.Width()/2
-	middle := ui.Bad.Textf(" %s ", render.Join(": ", "no direct link", render.Route(e.Route))).Cut(to - from - 2)
+	middle := style.Textf(" %s ", render.Join(": ", "no direct link", render.Route(e.Route))).Cut(to - from - 2)
 	dashes := to - from - 2 - middle.Width()
-	below := ui.Gap(from) + ui.Bad.Text("╰") + ui.Bad.Repeat("┄", dashes/2) + middle + ui.Bad.Repeat("┄", dashes-dashes/2) + ui.Bad.Text("╯")
+	below := ui.Gap(from) + style.Text("╰") + style.Repeat("┄", dashes/2) + middle + style.Repeat("┄", dashes-dashes/2) + style.Text("╯")
 	return ui.Block{above, below}
 }

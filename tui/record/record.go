@@ -16,6 +16,7 @@ import (
 	"causalmed/data"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
+	"causalmed/tui/why"
 )
 
 const whatIf = "a what-if, which w starts"
@@ -27,13 +28,13 @@ var (
 	changesKey = ui.NewKey("", "List the what-if's changes, and all the drugs lost and gained", "W").Needs(whatIf)
 	undoKey    = ui.NewKey("undo", "Undo the last change of the what-if", "u").Needs(whatIf)
 	resetKey   = ui.NewKey("", "Undo all of the what-if", "U").Needs(whatIf)
-	saveKey    = ui.NewKey("save", "Save the visit as HTML, SVG, DOT, JSON or text, in a new file in the working folder; or save the what-if's rules", "s")
+	saveKey    = ui.NewKey("save", "Save the pane as a figure, or the visit as HTML, SVG, DOT, JSON, LaTeX or text, in a new file in the working folder; or save the what-if's rules", "s")
 	backKey    = ui.NewKey("", "Go back to the patients", "esc")
 
 	// KeyMap lists the keys.
 	KeyMap = ui.KeyMap{
 		Title: "Visit and Compare",
-		Keys:  []ui.Key{ui.DetailKey, timeKey, similarKey, session.BookmarkKey, whatIfKey, changesKey, undoKey, resetKey, saveKey, session.TruthKey, backKey},
+		Keys:  []ui.Key{ui.DetailKey, why.Key, timeKey, similarKey, session.BookmarkKey, whatIfKey, changesKey, undoKey, resetKey, saveKey, session.TruthKey, backKey},
 	}
 )
 
@@ -59,20 +60,24 @@ func alarm(e *explain.Explanation, width int) ui.Block {
 }
 
 // Actions sets the focused pane's own keys among the shared ones, in the order of the footer.
-func Actions(s *session.Session, panes *ui.Panes, own []ui.Action) []ui.Action {
+func Actions(s *session.Session, panes *ui.Panes, figure report.Format, own []ui.Action) []ui.Action {
 	c := &s.Case
 	actions := append(panes.Actions(), backKey.Sets(func() { s.Screen = session.Patients }))
 	if c.E == nil {
 		return actions
 	}
 	actions = append(actions, s.WhatIfKey(whatIfKey, func() tea.Cmd { return pickEdit(s) }))
+	if len(c.E.Order) > 0 && c.E.Drug(c.Drug) != nil {
+		cause := c.E.Order[max(slices.Index(c.E.Order, c.Code), 0)]
+		actions = append(actions, why.Key.Does(func() tea.Cmd { return why.Open(s, c.E.Query.Rules, cause, c.Drug) }))
+	}
 	if c.Query.IsWhatIf() {
 		actions = append(actions,
 			changesKey.Sets(func() { s.Show("What changed", func(width int) ui.Block { return allChanges(c.E, width) }) }),
 			undoKey.Sets(c.Undo),
 			resetKey.Sets(func() { c.WhatIf(func(q *query.Question) { *q = q.Recorded() }) }))
 	}
-	if save := saveKey.Sets(func() { askFormat(s) }); len(c.Query.Rules) > 0 {
+	if save := saveKey.Sets(func() { askFormat(s, figure) }); len(c.Query.Rules) > 0 {
 		save.Key = save.Hinted("save rules")
 		actions = append(append(actions, save), own...)
 	} else {
@@ -149,15 +154,17 @@ var formatKeys = []struct {
 	report.Format
 	ui.Key
 }{
-	{report.HTML, ui.NewKey("HTML", "HTML: one page with every pane", "h", "enter")},
-	{report.SVG, ui.NewKey("SVG", "SVG: a figure for a paper", "s")},
+	{report.HTML, ui.NewKey("HTML", "HTML: one page with every pane", "h")},
+	{report.SVG, ui.NewKey("SVG", "SVG: the graph above the drugs", "s")},
 	{report.DOT, ui.NewKey("DOT", "DOT: the graph, for Graphviz", "d")},
 	{report.JSON, ui.NewKey("JSON", "JSON: every number, for a program", "j")},
+	{report.TeX, ui.NewKey("", "LaTeX: the case as booktabs tables", "l")},
 	{report.Text, ui.NewKey("text", "Text: a plain report", "t")},
 }
 
-func askFormat(s *session.Session) {
-	var answers []ui.Action
+func askFormat(s *session.Session, figure report.Format) {
+	onScreen := ui.NewKey("figure", "What is on the screen, as the SVG figure "+string(figure), "enter", "f")
+	answers := []ui.Action{onScreen.Does(func() tea.Cmd { return s.Save(figure) })}
 	for _, answer := range formatKeys {
 		answers = append(answers, answer.Does(func() tea.Cmd { return s.Save(answer.Format) }))
 	}

@@ -14,7 +14,7 @@ import (
 	"causalmed/tui/ui"
 )
 
-var similarKey = ui.NewKey("similar", "List the most similar visits of other patients, with what they were given, and open one", "y")
+var similarKey = ui.NewKey("similar", "List the most similar visits of other patients, with what they were given, and open one", "L")
 
 // pickSimilar is the paper's Figure 1a: visits with like diagnoses and procedures need not get like drugs.
 func pickSimilar(s *session.Session) tea.Cmd {

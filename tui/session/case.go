@@ -77,18 +77,8 @@ func (c *Case) GoTo(visit int) {
 // Want names the visit to open once the run has loaded.
 func (c *Case) Want(visit *data.VisitID) { c.reset(Case{wanted: visit}) }
 
-// OpenFirst turns to the run's first visit, which is its featured one if it has any.
-// The screen keeps the old answer until the new one comes.
-func (c *Case) OpenFirst() {
-	c.Ask(func(q *query.Question) { *q = query.Question{} })
-	c.chosen, c.wanted, c.undo = false, nil, nil
-}
-
 // Visit returns the ids of the visit that E is of.
 func (c *Case) Visit() data.VisitID { return data.VisitID{Patient: c.E.Patient, Visit: c.E.Stay().ID} }
-
-// Opened reports whether E is of the visit that was last opened.
-func (c *Case) Opened() bool { return c.chosen && c.E != nil }
 
 // Ask changes the query. The screen keeps the old answer until the new one comes.
 func (c *Case) Ask(change func(q *query.Question)) {

@@ -95,7 +95,7 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 			list.Add(drug.ID == selected.ID, func() ui.Line { return d.row(table, drug, lane, drug.ID == selected.ID, focused) })
 		}
 	}
-	note := ui.Facts(ui.Text(render.Outcomes(e)), ui.Muted.Text("│ "+render.Decision(e)))
+	note := ui.Facts(ui.Text(render.Outcomes(e)), ui.Muted.Text(render.When(!e.OwnSet, "│ ")+render.Decision(e)))
 	return ui.Content{Body: list.View(size), Note: note, Status: ui.Text(render.Jaccard(e))}
 }
 

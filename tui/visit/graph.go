@@ -130,6 +130,9 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 		})
 	}
 	content := ui.Content{Body: list.View(size), Note: d.legend(), Status: ui.Muted.Text(render.Count(d.found, "edge"))}
+	if slices.ContainsFunc(nodes, func(n explain.Node) bool { return render.RoleIn(c.E, n) != render.Role(n) }) {
+		content.Note = ui.Between("  ", ui.Muted.Text("* of its own kind"), content.Note)
+	}
 	if hidden > 0 {
 		content.Status = ui.Textf("%d of %d edges drawn", len(d.links)-hidden, len(d.links))
 	}
@@ -175,6 +178,8 @@ func role(e *explain.Explanation, node explain.Node) ui.Line {
 		return ui.Muted.Text(render.Role(node))
 	case e.Before != nil && e.Before.Node(node.ID) != nil && e.Before.Node(node.ID).Role != node.Role:
 		return (ui.Effect | ui.Bold).Text("→" + node.Role.String())
+	case render.RoleIn(e, node) != render.Role(node): // it has an edge, though to no code of its kind
+		return "indep." + ui.Muted.Text("*")
 	}
 	return ui.Text(node.Role.String())
 }

@@ -49,7 +49,8 @@ var lessons = [...]ui.Lesson{
 	},
 	Drugs: {
 		Title: "Drugs",
-		Text: "The model reads the patient's visits in order and scores every drug. It recommends those whose bar passes the threshold, │.\n\n" +
+		Text: "The model reads the patient's visits in order and scores every drug. It recommends those whose bar passes the threshold, │, " +
+			"unless it chooses its own set, as leap, cognet and a scored run with sets do.\n\n" +
 			"A hit was really prescribed, an extra was not, and a missed drug was prescribed but not recommended. \"cont.\" means that the previous visit had it.\n\n" +
 			render.WhyKey + " \"Despite\" marks a drug that is recommended against such a link. " +
 			"\"Moved by\" is the score less the score without that input.\n\n" +

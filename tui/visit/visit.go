@@ -10,6 +10,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/report"
 	"causalmed/data"
 	"causalmed/train"
 	"causalmed/tui/record"
@@ -62,9 +63,6 @@ func New(s *session.Session) *Model {
 	return m
 }
 
-// Focus turns to a pane.
-func (m *Model) Focus(pane int) { m.layout.Focus = pane }
-
 // Selected returns the code under the focused pane's cursor, if there is one.
 func (m *Model) Selected() (query.Term, bool) {
 	if m.session.Case.E == nil {
@@ -97,7 +95,8 @@ func (m *Model) Actions() []ui.Action {
 			}))
 		}
 	}
-	return append(record.Actions(s, &m.layout, own), m.layout.ZoomActions()...)
+	figures := [...]report.Format{Graph: report.GraphFigure, Weights: report.GraphFigure, Relations: report.CompareFigure, Drugs: report.DrugsFigure}
+	return append(record.Actions(s, &m.layout, figures[m.layout.Focus], own), m.layout.ZoomActions()...)
 }
 
 // parts has the part of the model that each pane shows. The graph reaches the model only through DSA.
