@@ -57,7 +57,7 @@ func newExportCommand() *cobra.Command {
 	for _, table := range exports {
 		command := &cobra.Command{Use: table.name + " --run DIR", Short: table.short}
 		dir, out, split, budget, open := runFlag(command), outputFlag(command), &splitValue{}, &budgetValue{}, query.Open
-		if table.bySplit {
+		if out.isSplit = table.name == "split"; table.bySplit {
 			split = splitFlag(command)
 		}
 		if table.bySets {

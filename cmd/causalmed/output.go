@@ -20,6 +20,7 @@ import (
 	"causalmed/data/disk"
 	"causalmed/data/records"
 	"causalmed/data/safetext"
+	"causalmed/data/table"
 )
 
 // output is where a command's results go: the file of --out, or standard output.
@@ -27,6 +28,8 @@ type output struct {
 	path string
 	// inputs are paths that the command reads, besides runs and cohort folders.
 	inputs []*string
+	// isSplit marks the one result that is also a cohort's table.
+	isSplit bool
 }
 
 func outputFlag(command *cobra.Command, inputs ...*string) *output {
@@ -51,7 +54,12 @@ func (out *output) check(format string) error {
 	}
 	path, err := filepath.EvalSymlinks(out.path)
 	if err != nil {
-		return nil //nolint:nilerr // there is nothing to replace
+		// There is nothing to replace, but a new table would change the cohort, or hide one under another ending.
+		name, _ := table.Name(out.path)
+		if pinsSplit := name == "split" && out.isSplit && !table.Exists(filepath.Dir(out.path), name); records.Owns(out.path) && !pinsSplit {
+			return wrongCallf("--out %s would be read as a table of the cohort in that folder: choose another name", out.path)
+		}
+		return nil
 	}
 	isInput := func(input *string) bool { return sameFile(*input, path) }
 	if records.Owns(out.path) || records.Owns(path) || folder.Owns(path) || study.Owns(path) || slices.ContainsFunc(out.inputs, isInput) {

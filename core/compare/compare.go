@@ -43,6 +43,8 @@ type Entry struct {
 	GapHigh *float64 `json:"gap_high"`
 	// Differs holds its value of each setting in which the runs are not all alike.
 	Differs map[string]string `json:"differs"`
+	// OtherTables says that, for all the same patients, its cohort is not the first's: in knowledge, groups or training patients, say.
+	OtherTables bool `json:"other_tables"`
 
 	evaluation *folder.Evaluation
 }
@@ -82,6 +84,7 @@ func Runs(ctx context.Context, runs []*query.Run, splits []data.Split, budget *f
 				entry.Differs[setting.Key] = setting.Text
 			}
 		}
+		entry.OtherTables = r.Cohort.Fingerprint() != runs[0].Cohort.Fingerprint()
 		c.Runs = append(c.Runs, entry)
 	}
 	return c, nil

@@ -13,6 +13,7 @@ import (
 	"causalmed/core/export"
 	"causalmed/core/render"
 	"causalmed/train/metrics"
+	"causalmed/train/models"
 )
 
 // WriteJSON writes the comparison for programs.
@@ -34,7 +35,11 @@ func (c *Comparison) settings() *render.Table {
 	t := render.NewTable("", render.Word(""), render.Prose("Run"), render.Prose("Settings that differ"))
 	for i, e := range c.Runs {
 		differs := explain.Each(slices.Sorted(maps.Keys(e.Differs)), func(key string) string { return key + "=" + e.Differs[key] })
-		t.Add(strconv.Itoa(i+1), e.Run+render.When(!e.Finished, " (unfinished)"), cmp.Or(strings.Join(differs, ", "), "none"))
+		if models.TraitsOf(e.Model).Given {
+			differs = []string{"another program's scores"}
+		}
+		described := render.Join("; ", strings.Join(differs, ", "), render.When(e.OtherTables, "its cohort's tables differ from run 1's"))
+		t.Add(strconv.Itoa(i+1), e.Run+render.When(!e.Finished, " (unfinished)"), cmp.Or(described, "none"))
 	}
 	return t
 }

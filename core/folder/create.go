@@ -108,7 +108,7 @@ type OccupiedError struct {
 
 func (e *OccupiedError) Error() string {
 	return fmt.Sprintf("%s holds a different %s (%s), which will not be overwritten: choose another folder",
-		e.Dir, e.Holds, cmp.Or(e.Differences.String(), "it was made from other "+cmp.Or(e.Of, "records")))
+		e.Dir, e.Holds, cmp.Or(e.Differences.String(), "it was made from other "+cmp.Or(e.Of, "records, or other tables beside them")))
 }
 
 // create lets fill write the first files of a new run and commits its manifest.

@@ -127,7 +127,7 @@ func locate(path string) (dir, events string, err error) {
 	return path, events, err
 }
 
-// Owns reports whether a file is a table of a cohort, or a part of one: events under
+// Owns reports whether a file is, or if written would be, a table of a cohort or a part of one: events under
 // any name, or what has the name of one of the other tables and lies beside events.
 func Owns(path string) bool {
 	path, _ = filepath.Abs(path)
@@ -145,7 +145,9 @@ func isEvents(path string) bool {
 
 func liesBesideEvents(path string) bool {
 	dir := filepath.Dir(path)
-	if name, _ := table.Name(path); filepath.Base(path) != manifestFile && !slices.Contains(worldTables, name) &&
+	name, _ := table.Name(path)
+	ofAWorld := slices.Contains(worldTables, name) && table.Exists(dir, "causes")
+	if filepath.Base(path) != manifestFile && !ofAWorld &&
 		!slices.ContainsFunc(allTables, func(t sideTable) bool { return t.name == name }) {
 		return false
 	}
