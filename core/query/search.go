@@ -25,9 +25,9 @@ const members = data.NumKinds
 
 type indexedCode struct {
 	code, name string
-	// wordings is the name, and its other spellings and words.
-	wordings string
-	visits   int
+	// wordings is the name, and its other spellings and words. affirmed leaves out what the name denies.
+	wordings, affirmed string
+	visits             int
 }
 
 // The two tables are model-written, and hold only the commonest cases.
@@ -43,6 +43,21 @@ var (
 func indexCode(term Term) indexedCode {
 	// A code with no name of its own is often words, as eICU's treatments are.
 	name := strings.ToLower(term.Label())
+	code := indexedCode{code: plainCode(term.Code), name: name, wordings: wordingsOf(name)}
+	if code.affirmed = code.wordings; slices.ContainsFunc(negations, func(word string) bool { return strings.Contains(code.wordings, word+" ") }) {
+		code.affirmed = wordingsOf(denial.ReplaceAllString(name, "$1 $2 $3 $4"))
+	}
+	return code
+}
+
+// negations are spaced. denial finds one with what it denies: the rest of its clause, or after "non" one word.
+// Its groups are the words to keep.
+var (
+	negations = []string{" without", " w o", " no", " not", " non"}
+	denial    = regexp.MustCompile(`\b(with(?: or | and |/)without)\b|\b(without|w/o|no|not) .*?(\bwith\b|\bbut\b|[,;()]|$)|\b(non)[- ]\pL+`)
+)
+
+func wordingsOf(name string) string {
 	wordings := []string{name, american.Replace(name)}
 	for word := range strings.FieldsSeq(spaced(wordings[1])) {
 		for _, alike := range synonyms {
@@ -51,7 +66,7 @@ func indexCode(term Term) indexedCode {
 			}
 		}
 	}
-	return indexedCode{code: plainCode(term.Code), name: name, wordings: spaced(strings.Join(wordings, " "))}
+	return spaced(strings.Join(wordings, " "))
 }
 
 // spaced puts one space before each word, and drops all else between words. Each Han character counts as a word.
@@ -119,9 +134,20 @@ func wordsOf(text string) []word {
 	return words
 }
 
+// negate reports whether some words have a negation, and so may find what a name denies.
+func negate(words []word) bool {
+	return slices.ContainsFunc(words, func(w word) bool {
+		return slices.ContainsFunc(negations, func(negation string) bool { return strings.Contains(w.name+" ", negation+" ") })
+	})
+}
+
 // Codes are hierarchies, so a word finds those that start with it.
-func (c indexedCode) matches(w word) bool {
-	return strings.HasPrefix(c.code, w.code) || w.name != "" && strings.Contains(c.wordings, w.name)
+func (c indexedCode) matches(w word, negated bool) bool {
+	name := c.affirmed
+	if negated {
+		name = c.wordings
+	}
+	return strings.HasPrefix(c.code, w.code) || w.name != "" && strings.Contains(name, w.name)
 }
 
 // marks says of each code whether a search found it.
@@ -129,10 +155,11 @@ type marks [members + 1][]bool
 
 // mark returns the codes that have all the words, and whether there are any.
 func (x *Index) mark(words []word) (found marks, some bool) {
+	negated := negate(words)
 	for kind, codes := range x.codes {
 		found[kind] = make([]bool, len(codes))
 		for i, code := range codes {
-			found[kind][i] = !slices.ContainsFunc(words, func(w word) bool { return !code.matches(w) })
+			found[kind][i] = !slices.ContainsFunc(words, func(w word) bool { return !code.matches(w, negated) })
 			some = some || found[kind][i]
 		}
 	}
@@ -178,11 +205,15 @@ func (x *Index) Filter(rows []Row, text string) []Row {
 func Matched(cohort *data.Cohort, q Question, text string) []Term {
 	var whole, partial []Term
 	words, visit := soughtWords(text), &cohort.Patients[q.Patient].Visits[q.Visit]
+	foundIn := func(term Term) func(word) bool {
+		code := indexCode(term)
+		return func(w word) bool { return code.matches(w, negate(words)) }
+	}
 	for _, kind := range data.Kinds {
 		for _, term := range TermsIn(cohort, visit, kind) {
-			missing := slices.DeleteFunc(slices.Clone(words), indexCode(term).matches)
+			missing := slices.DeleteFunc(slices.Clone(words), foundIn(term))
 			for _, member := range cohort.Recorded(visit, term.ID) {
-				missing = slices.DeleteFunc(missing, indexCode(Term{Code: member.Code}).matches)
+				missing = slices.DeleteFunc(missing, foundIn(Term{Code: member.Code}))
 			}
 			switch {
 			case len(missing) == len(words):

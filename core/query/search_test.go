@@ -48,3 +48,22 @@ func TestSearchMatchesFromTheStartOfAWord(t *testing.T) {
 		assert.Equal(t, want, search(t, query.NewIndex(cohort), rows, text), text)
 	}
 }
+
+func TestAWordThatANameDeniesIsFoundOnlyWithItsNegation(t *testing.T) {
+	names := []string{
+		"Gastritis without bleeding", "Ulcer (without mention of hemorrhage)", "Ulcer w/o perforation with hemorrhage",
+		"Varices with or without bleeding", "Non-Hodgkin lymphoma", "Hodgkin lymphoma", "Nose bleed",
+	}
+	cohort := &data.Cohort{}
+	cohort.Vocab[data.Diagnosis] = data.Vocabulary{Codes: []string{"0", "1", "2", "3", "4", "5", "6"}, Names: names, Known: len(names)}
+	for text, want := range map[string][]string{
+		"bleeding": {"2", "3", "6"}, "gastritis without bleeding": {"0"}, "gastritis witho": {"0"}, "perforation": nil, "w/o perforation": {"2"},
+		"hodgkin": {"5"}, "non-hodgkin": {"4"}, "lymphoma": {"4", "5"},
+	} {
+		var got []string
+		for _, match := range query.NewIndex(cohort).Codes(text) {
+			got = append(got, match.Code)
+		}
+		assert.Equal(t, want, got, text)
+	}
+}
