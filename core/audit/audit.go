@@ -7,7 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
+	"causalmed/core/explain"
 	"causalmed/core/export"
 	"causalmed/core/query"
 	"causalmed/data"
@@ -122,7 +124,9 @@ func (s *Scores) Audit(selection Selection) (a *Audit, err error) {
 	if a.groupings, err = s.groupings(selection.By); err != nil {
 		return nil, err
 	}
-	a.count()
+	var counting sync.WaitGroup
+	defer counting.Wait()
+	counting.Go(a.count)
 	a.calibrate()
 	a.Groups = []Group{}
 	for _, g := range a.groupings {
@@ -133,6 +137,14 @@ func (s *Scores) Audit(selection Selection) (a *Audit, err error) {
 
 // count fills the figures that rest on the chosen visits' sets.
 func (a *Audit) count() {
+	var counting sync.WaitGroup
+	for _, count := range []func(){a.summarize, a.countDrugs, a.countPairs, a.countLinks} {
+		counting.Go(count)
+	}
+	counting.Wait()
+}
+
+func (a *Audit) summarize() {
 	var patients []metrics.Patient
 	for own := range a.chosen.byPatient {
 		var patient metrics.Patient
@@ -143,9 +155,6 @@ func (a *Audit) count() {
 	}
 	a.Patients, a.Visits = len(patients), len(a.chosen)
 	a.Summary, a.Interval = export.NewSummary(metrics.Summarize(patients), a.run.Cohort.DDI != nil), a.chosen.jaccard().interval(0)
-	a.countDrugs()
-	a.countPairs()
-	a.countLinks()
 }
 
 func (a *Audit) calibrate() {
@@ -161,7 +170,7 @@ func (a *Audit) countDrugs() {
 	vocab := &a.run.Cohort.Vocab[data.Medication]
 	drugs := make([]Drug, len(vocab.Codes))
 	for i := range drugs {
-		drugs[i] = Drug{Code: vocab.Codes[i], Name: vocab.Names[i], Usage: a.usage[i], index: int32(i)}
+		drugs[i] = Drug{Code: vocab.Codes[i], Name: explain.TermOf(a.run.Cohort, drugCode(int32(i))).Name, Usage: a.usage[i], index: int32(i)}
 	}
 	for _, v := range a.chosen {
 		for _, drug := range v.prescribed() {
