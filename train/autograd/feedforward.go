@@ -52,9 +52,10 @@ func (op feedForwardOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	learn(v.bias, ones, v.matrix(v.grad))
 	scaled, scratch, inputGrad := t.floats.take(len(v.grad)), t.floats.take(v.Rows*op.widest), x.matrix(t.Grad(x))
 	k.Scale(scaled, v.grad, v.scale)
+	kept := op.hidden
 	for _, slab := range op.slabs {
 		units := slab.In.Cols
-		hidden, grad := op.hidden[:v.Rows*units], scratch[:v.Rows*units]
+		hidden, grad := kept[:v.Rows*units], scratch[:v.Rows*units]
 		upstream := kernel.NewMatrix(grad, v.Rows, units)
 		learn(slab.Out, kernel.NewMatrix(hidden, v.Rows, units).T(), v.matrix(v.grad))
 		k.MatMul(upstream, v.matrix(scaled), kernel.NewMatrix(slab.Out.transposed, v.Cols, units), false)
@@ -62,7 +63,7 @@ func (op feedForwardOp[F]) Backward(t *Tape[F], v *Value[F]) {
 		learn(slab.In, x.matrix(x.Data).T(), upstream)
 		learn(slab.Bias, ones, upstream)
 		k.MatMul(inputGrad, upstream, kernel.NewMatrix(slab.In.transposed, units, x.Cols), true)
-		op.hidden = op.hidden[len(hidden):]
+		kept = kept[len(hidden):]
 	}
 }
 

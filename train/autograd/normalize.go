@@ -124,7 +124,10 @@ const bandRows = 8
 // bands yields the start and end of each band in v's data.
 func (v *Value[F]) bands(yield func(from, to int) bool) {
 	size, band := v.Rows*v.Cols, bandRows*v.Cols
-	for from := 0; from < size && yield(from, min(from+band, size)); from += band {
+	for from := 0; from < size; from += band {
+		if !yield(from, min(from+band, size)) {
+			return
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ type transformer[F kernel.Float] struct {
 
 func cogNetModel(settings train.Settings, task *train.Task) train.Model {
 	net := newCogNet[float32](settings, task, min(32*settings.Network.Dimensions, 2048))
-	return decoder{net, train.Recipe{Derive: net.derive}}
+	return decoder{net, train.Recipe{Derive: net.Derive}}
 }
 
 // newCogNet takes the hidden units of an encoder.
@@ -68,7 +68,7 @@ func newCogNet[F kernel.Float](settings train.Settings, task *train.Task, hidden
 
 func (n *cogNet[F]) Params() *autograd.Params[F] { return &n.params }
 
-func (n *cogNet[F]) derive(t *autograd.Tape[F]) {
+func (n *cogNet[F]) Derive(t *autograd.Tape[F]) {
 	t.Publish(n.bank, t.Stack(n.memory.forward(t), t.Zeros(2, n.bank.Cols)))
 }
 

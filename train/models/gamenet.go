@@ -41,7 +41,7 @@ func newGameNet[F kernel.Float](settings train.Settings, task *train.Task) *game
 
 func (n *gameNet[F]) Params() *autograd.Params[F] { return &n.params }
 
-func (n *gameNet[F]) derive(t *autograd.Tape[F]) {
+func (n *gameNet[F]) Derive(t *autograd.Tape[F]) {
 	bank := n.memory.forward(t)
 	t.Publish(n.bank, bank)
 	t.Publish(n.bankT, t.Transpose(bank))

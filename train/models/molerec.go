@@ -96,7 +96,7 @@ func (n *moleRec[F]) molecules(t *autograd.Tape[F]) *autograd.Value[F] {
 	return t.Add(g, t.Gather(t.Gather(n.gin.Forward(t, n.graph, n.dropout), n.means), &n.chemistry.classes))
 }
 
-func (n *moleRec[F]) derive(t *autograd.Tape[F]) {
+func (n *moleRec[F]) Derive(t *autograd.Tape[F]) {
 	s := t.Use(n.table) // [fragments × dim]
 	q, found := n.heads.Forward(t, s, n.heads.Remember(t, s), autograd.Blocks{{Queries: s.Rows, End: s.Rows}}, false)
 	s = n.norm[1].Forward(t, n.mix.Forward(t, n.norm[0].Forward(t, t.Add(q, found)))) // [fragments × dim]  S'

@@ -17,12 +17,12 @@ const unitVariance = 1.7320508075688772
 // deriver is a net with a part that no patient changes. See train.Recipe.Derive.
 type deriver[F kernel.Float] interface {
 	train.Net[F]
-	derive(*autograd.Tape[F])
+	Derive(*autograd.Tape[F])
 }
 
 func newDerived(net deriver[float32], settings train.Settings, task *train.Task) *train.Neural {
 	model := train.NewNeural(net, settings, task)
-	model.Training.Derive = net.derive
+	model.Training.Derive = net.Derive
 	return model
 }
 

@@ -147,7 +147,7 @@ func (o *baselineOracle) load(t *testing.T, params *autograd.Params[float64], re
 
 func (o *baselineOracle) checkLogits(t *testing.T, net deriver[float64]) {
 	tape := autograd.NewTape[float64]()
-	net.derive(tape)
+	net.Derive(tape)
 	logits := net.Logits(tape, o.task.Train)
 	require.Len(t, o.visits, logits.Rows)
 	for i, visit := range o.visits {
@@ -285,7 +285,7 @@ func TestCogNetMatchesItsOracle(t *testing.T) {
 	net.counts = descending
 	o.load(t, net.Params(), "x.cross.LN", "x.LN2", "x.LN2", "x.LN3", "ff.in0", "ff.1", "ff.out0", "ff.2", "ff.bias", "ff.2.b",
 		"_E.1.weight", ".W1", "_E.1.bias", ".b1", "_E.2.weight", "_E.W2", "_E.2.bias", "_E.b2", "_A.2.weight", "_A.W2", "_A.2.bias", "_A.b2")
-	net.derive(tape)
+	net.Derive(tape)
 	assert.InDeltaSlice(t, o.Expected.M, net.bank.Data[:len(o.Expected.M)], oracleTolerance)
 	b := newBatch(tape, o.task.Train)
 	l := newLesson(tape, &b, &net.tokens)

@@ -44,11 +44,11 @@ func TestPublishedNetworksMatchFiniteDifferences(t *testing.T) {
 		"safedrug": newSafeDrug[float64](settings, task),
 		"molerec":  newMoleRec[float64](settings, task),
 	} {
-		check(name, net.Params(), net.derive, traintest.Pass(net, task, settings.Loss, len(task.Train)))
+		check(name, net.Params(), net.Derive, traintest.Pass(net, task, settings.Loss, len(task.Train)))
 	}
 	leap, cog := newLeap[float64](settings, task), newCogNet[float64](settings, task, 5)
 	check("leap", leap.Params(), func(*tape) {}, func(t *tape) { leap.loss(t, task.Train) })
-	check("cognet", cog.Params(), cog.derive, func(t *tape) { cog.loss(t, task.Train) })
+	check("cognet", cog.Params(), cog.Derive, func(t *tape) { cog.loss(t, task.Train) })
 }
 
 func TestWhatIsDerivedLearnsFromEveryShard(t *testing.T) {

@@ -60,7 +60,7 @@ func newSafeDrug[F kernel.Float](settings train.Settings, task *train.Task) *saf
 
 func (n *safeDrug[F]) Params() *autograd.Params[F] { return &n.params }
 
-func (n *safeDrug[F]) derive(t *autograd.Tape[F]) {
+func (n *safeDrug[F]) Derive(t *autograd.Tape[F]) {
 	learned := t.Embed(n.learned, &n.chemistry.learned)
 	t.Publish(n.global, t.Transpose(t.Add(learned, t.Constant(n.molecules, learned.Rows, learned.Cols))))
 	t.Publish(n.local, t.Mul(t.Use(n.weights), t.Constant(n.mask, n.weights.Rows, n.weights.Cols)))
