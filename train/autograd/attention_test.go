@@ -63,3 +63,14 @@ func TestBatchNormUsesTheBatchOnlyInTraining(t *testing.T) {
 	x, wide := params.New("x", 19, 3, 1), nn.NewBatchNorm(&params, "wide", 3)
 	checkLayer(t, &params, func(tape *autograd.Tape[float64]) *autograd.Value[float64] { return wide.Forward(tape, tape.Use(x)) })
 }
+
+func TestAFeedForwardTooLargeToKeepHasTheSameGradients(t *testing.T) {
+	var params autograd.Params[float64]
+	x, wide := params.New("x", 3, 2, 1), nn.NewFeedForward(&params, "ff", 2, 2048)
+	withIdleRows := func(rows int) map[string][]float64 {
+		return traintest.Gradients(&params, func(tape *autograd.Tape[float64]) {
+			copy(tape.Grad(wide.Forward(tape, tape.Stack(tape.Use(x), tape.Zeros(rows, 2)), 0)), []float64{1, -2, 3, 4, -5, 6})
+		})
+	}
+	assert.Equal(t, withIdleRows(1), withIdleRows(2049))
+}

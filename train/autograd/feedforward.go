@@ -7,32 +7,23 @@ type Slab[F kernel.Float] struct{ In, Bias, Out *Param[F] }
 
 // FeedForward returns dropout(relu(x·In + Bias))·Out, summed over the slabs, plus
 // a bias. A wide layer goes a slab at a time, so that its weights stay in the
-// first-level cache, and the hidden units are kept only if Backward needs them.
+// first-level cache. No slab may be wider than the first.
 func (t *Tape[F]) FeedForward(x *Value[F], slabs []Slab[F], bias *Param[F], dropout float64) *Value[F] {
-	k, units, most := t.Kernel, 0, 0
-	for _, slab := range slabs {
-		units, most = units+slab.In.Cols, max(most, slab.In.Cols)
+	const mostKept = 1 << 22 // hidden units; Backward computes more than that again
+	op := feedForwardOp[F]{slabs: slabs}
+	if size := x.Rows * slabs[0].In.Cols; t.Training() && size*len(slabs) <= mostKept {
+		op.stride = size
 	}
-	if !t.Training() {
-		units, dropout = most, 0
+	op.hidden = t.floats.take(op.stride*(len(slabs)-1) + x.Rows*slabs[0].In.Cols)
+	v := t.record(op, x.Rows, bias.Cols, x, nil)
+	v.bias, v.scale = bias, 1
+	if t.Training() {
+		v.key, v.cut, v.scale = uint32(t.random.Uint64()), uint32(dropout*(1<<31)), F(1/(1-dropout))
 	}
-	kept := t.floats.take(x.Rows * units)
-	v := t.record(feedForwardOp[F]{slabs, kept, most}, x.Rows, bias.Cols, x, nil)
-	v.bias, v.scale = bias, F(1/(1-dropout))
 	fill(v.Data, bias.Data)
-	for _, slab := range slabs {
-		hidden := kept[:x.Rows*slab.In.Cols]
-		matrix := kernel.NewMatrix(hidden, x.Rows, slab.In.Cols)
-		fill(hidden, slab.Bias.Data)
-		k.MatMul(matrix, x.matrix(x.Data), slab.In.matrix(slab.In.Data), true)
-		k.ReLU(hidden, hidden)
-		if dropout > 0 {
-			k.Dropout(hidden, hidden, uint32(t.random.Uint64()), uint32(dropout*(1<<31)), v.scale)
-		}
-		k.MatMul(v.matrix(v.Data), matrix, slab.Out.matrix(slab.Out.Data), true)
-		if t.Training() {
-			kept = kept[len(hidden):]
-		}
+	for i, slab := range slabs {
+		hidden := op.activate(t, v, i)
+		t.Kernel.MatMul(v.matrix(v.Data), kernel.NewMatrix(hidden, x.Rows, slab.In.Cols), slab.Out.matrix(slab.Out.Data), true)
 	}
 	return v
 }
@@ -40,7 +31,23 @@ func (t *Tape[F]) FeedForward(x *Value[F], slabs []Slab[F], bias *Param[F], drop
 type feedForwardOp[F kernel.Float] struct {
 	slabs  []Slab[F]
 	hidden []F
-	widest int
+	stride int // from one slab's units to the next's: 0 if they are not kept
+}
+
+func (op feedForwardOp[F]) units(v *Value[F], slab int) []F {
+	return op.hidden[slab*op.stride:][:v.Rows*op.slabs[slab].In.Cols]
+}
+
+// activate computes the hidden units of the ith slab.
+func (op feedForwardOp[F]) activate(t *Tape[F], v *Value[F], i int) []F {
+	hidden, slab := op.units(v, i), op.slabs[i]
+	fill(hidden, slab.Bias.Data)
+	t.Kernel.MatMul(kernel.NewMatrix(hidden, v.Rows, slab.In.Cols), v.x.matrix(v.x.Data), slab.In.matrix(slab.In.Data), true)
+	t.Kernel.ReLU(hidden, hidden)
+	if v.cut > 0 {
+		t.Kernel.Dropout(hidden, hidden, v.key+uint32(i*v.Rows*op.slabs[0].In.Cols), v.cut, v.scale)
+	}
+	return hidden
 }
 
 func (op feedForwardOp[F]) Backward(t *Tape[F], v *Value[F]) {
@@ -50,12 +57,14 @@ func (op feedForwardOp[F]) Backward(t *Tape[F], v *Value[F]) {
 		k.MatMul(p.matrix(grad), inputs, upstream, started)
 	}
 	learn(v.bias, ones, v.matrix(v.grad))
-	scaled, scratch, inputGrad := t.floats.take(len(v.grad)), t.floats.take(v.Rows*op.widest), x.matrix(t.Grad(x))
+	scaled, scratch, inputGrad := t.floats.take(len(v.grad)), t.floats.take(len(op.units(v, 0))), x.matrix(t.Grad(x))
 	k.Scale(scaled, v.grad, v.scale)
-	kept := op.hidden
-	for _, slab := range op.slabs {
+	for i, slab := range op.slabs {
 		units := slab.In.Cols
-		hidden, grad := kept[:v.Rows*units], scratch[:v.Rows*units]
+		hidden, grad := op.units(v, i), scratch[:v.Rows*units]
+		if op.stride == 0 {
+			op.activate(t, v, i)
+		}
 		upstream := kernel.NewMatrix(grad, v.Rows, units)
 		learn(slab.Out, kernel.NewMatrix(hidden, v.Rows, units).T(), v.matrix(v.grad))
 		k.MatMul(upstream, v.matrix(scaled), kernel.NewMatrix(slab.Out.transposed, v.Cols, units), false)
@@ -63,7 +72,6 @@ func (op feedForwardOp[F]) Backward(t *Tape[F], v *Value[F]) {
 		learn(slab.In, x.matrix(x.Data).T(), upstream)
 		learn(slab.Bias, ones, upstream)
 		k.MatMul(inputGrad, upstream, kernel.NewMatrix(slab.In.transposed, units, x.Cols), true)
-		kept = kept[len(hidden):]
 	}
 }
 
