@@ -194,12 +194,6 @@ func (m *marks) in(visit *data.Visit) bool {
 	return m.among(members, visit.Members)
 }
 
-// Filter is Search for a query that is known to be right.
-func (x *Index) Filter(rows []Row, text string) []Row {
-	rows, _ = x.Search(rows, text)
-	return rows
-}
-
 // Matched returns the codes of a visit that a search finds: those that have
 // every word or, if the words are spread over several codes, all of these.
 func Matched(cohort *data.Cohort, q Question, text string) []Term {
