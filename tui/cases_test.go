@@ -51,6 +51,7 @@ func TestFromAFailureToABetterModel(t *testing.T) {
 
 func TestAHalfTypedSearchKeepsTheRows(t *testing.T) {
 	d := explore(teachingRun).play("p / bleeding")
+	assert.Contains(t, d.text(), "…bleeding", "the column shows the word that matched")
 	count := regexp.MustCompile(`1 of \d+ `).FindString(d.text())
 	assert.Contains(t, d.play("space ( drugs>").text(), count)
 	assert.Contains(t, d.text(), "needs a value")

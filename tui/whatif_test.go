@@ -103,6 +103,7 @@ func (d *driver) details() string {
 func TestTheGraphSaysWhatItRestsOn(t *testing.T) {
 	d := visitClinic(t, clinic(t), "causalmed")
 	assert.Contains(t, d.text(), "odd-ulcer (as ulcer)")
+	assert.Regexp(t, `Group ulcer .*recorded odd-ulcer`, d.choose("ulcer").details())
 	assert.Contains(t, d.choose("gout").details(), "older age")
 	assert.Regexp(t, `bleeding · (arrow from the data|direction unknown)`, d.choose("shock").details())
 	assert.Contains(t, d.play(",").choose("shock").details(), "anaemia through bleeding")

@@ -23,14 +23,25 @@ func Drugs(drugs []explain.Drug) []query.Term {
 	return explain.Each(drugs, func(drug explain.Drug) query.Term { return drug.Term })
 }
 
-// Code is a term's code, unless that already serves as its name. That of a group says so, as it stands beside a recorded name.
-func Code(term query.Term) ui.Line {
-	return ui.If(term.Name != "", ui.Muted.Text(render.When(term.Recorded != "", "as ")+term.Code))
+// Code is a term's code, unless that already serves as its name.
+func Code(term query.Term) ui.Line { return ui.If(term.Name != "", ui.Muted.Text(term.Code)) }
+
+// Label is a term's label for a width. A recorded name gives way to its group's, which is what the figures are about.
+func Label(term query.Term, width int) string {
+	if term.Recorded == "" || ui.Text(term.Label()).Width() <= width {
+		return term.Label()
+	}
+	group := query.Term{Code: term.Code, Name: term.Name}.Label()
+	room := max(width-ui.Text(group).Width()-len(" (as )"), width*2/5)
+	term.Recorded = string(ui.Text(term.Recorded).Cut(room))
+	return term.Label()
 }
 
-// Title is a term's name and then its code.
+// Title is a term's name and then its code. Those of a rare code are its group's.
 func Title(term query.Term) ui.Line {
-	return ui.Between(" ", ui.Bold.Text(term.Label()), ui.If(term.Name != "", ui.Muted.Text(term.Code)))
+	group := ui.If(term.Recorded != "", "Group ")
+	term.Recorded = ""
+	return group + ui.Between(" ", ui.Bold.Text(term.Label()), Code(term))
 }
 
 // Score draws a drug's score against the threshold.

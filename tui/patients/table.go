@@ -167,6 +167,23 @@ func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
 	return style.Text(cmp.Or(render.Names(query.TermsIn(cohort, visit, data.Diagnosis)), "no diagnoses"))
 }
 
+// fromMatch starts a row's codes at the word that was typed, if that would be cut off.
+func (m *Model) fromMatch(codes ui.Line, row query.Row, width int) ui.Line {
+	if len(m.matched(row)) == 0 {
+		return codes
+	}
+	words := strings.Fields(string(codes.In(ui.Plain)))
+	for typed := range strings.FieldsSeq(strings.ToLower(m.arranged.text)) {
+		at := slices.IndexFunc(words, func(word string) bool {
+			return len(typed) > len("not") && strings.HasPrefix(strings.ToLower(word), typed)
+		})
+		if at > 0 && ui.Text(strings.Join(words[:at+1], " ")).Width() >= width {
+			return ui.Accent.Text("…" + strings.Join(words[at:], " "))
+		}
+	}
+	return codes
+}
+
 func (m *Model) searchLine(width int) ui.Line {
 	if subset := m.session.Subset; subset != nil {
 		return (ui.Muted.Text("From the audit: ") + ui.Bold.Text(subset.Label)).Cut(width)
@@ -225,5 +242,5 @@ func (m *Model) row(table ui.Table, row query.Row, selected bool) ui.Line {
 	return table.Row(ui.Caret(selected), split+ui.If(row.Featured, ui.Bold.Text(" ★")),
 		ui.Selected(selected, true).Text(row.Patient), ui.Textf("%d/%d", row.Query.Visit+1, row.Of),
 		ui.Textf("%d", row.Sizes[data.Diagnosis]), ui.Textf("%d", row.Sizes[data.Procedure]), ui.Textf("%d", row.Sizes[data.Medication]),
-		jaccard, ddi, " "+m.codes(row, ui.Muted))
+		jaccard, ddi, " "+m.fromMatch(m.codes(row, ui.Muted), row, table[len(table)-1].Width-1))
 }

@@ -68,11 +68,8 @@ func (d drugs) selects(drug data.Code) func() tea.Cmd {
 func (d drugs) view(size ui.Size, focused bool) ui.Content {
 	e := d.Case.E
 	selected, _ := d.selected()
-	lanes, hidden := interactionLanes(e, e.Standing(explain.Chosen), selected.ID, size.Width/8)
+	lanes := interactionLanes(e, e.Standing(explain.Chosen), selected.ID, size.Width/8)
 	table := drugTable(e, lanes[0].Width(), size.Width)
-	if hidden > 0 {
-		table[1].Title = "some DDI" // the pairs key lists them all
-	}
 
 	list := ui.List{Head: append(d.head(size), table.Header()), Detail: d.detail(size.Width)}
 	if d.Truth && e.Source.HasIndications {
@@ -173,7 +170,7 @@ func (d drugs) why(drug explain.Drug, clauses []render.Clause, figures func(expl
 }
 
 // interactionLanes joins the recommended drugs that interact. It returns at least one row.
-func interactionLanes(e *explain.Explanation, recommended []explain.Drug, selected data.Code, width int) (lanes ui.Block, hidden int) {
+func interactionLanes(e *explain.Explanation, recommended []explain.Drug, selected data.Code, width int) ui.Block {
 	nodes, rowOf := make([]plot.Node, max(len(recommended), 1)), map[data.Code]int{}
 	for row, drug := range recommended {
 		if rowOf[drug.ID] = row; !drug.Covered {
@@ -189,7 +186,8 @@ func interactionLanes(e *explain.Explanation, recommended []explain.Drug, select
 		}
 		links, nodes[a], nodes[b] = append(links, link), plot.Node{Glyph: '×', Style: ui.Bad}, plot.Node{Glyph: '×', Style: ui.Bad}
 	}
-	return plot.Lanes(nodes, links, width)
+	lanes, _ := plot.Lanes(nodes, links, width) // the selected drug's are drawn first, and the pairs key lists them all
+	return lanes
 }
 
 // head sets the DDI rate beside the real prescription's, names what the budget dropped, and the pairs if there is room.

@@ -32,6 +32,7 @@ func (g *graph) detail(width int) ui.Detail {
 			body = append(body, ui.Hang(glyph+ui.Muted.Textf(" %-9s ", words), text, width)...)
 		}
 	}
+	add(" ", "recorded", ui.Text(node.Recorded))
 	changes := e.Changes()
 	for _, tie := range e.Ties(node.ID) {
 		if g.Truth || tie.Verdict != explain.Missed {

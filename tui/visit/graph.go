@@ -125,7 +125,7 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 			if i%pitch > 0 {
 				return table.Row("", lane)
 			}
-			return table.Row(d.gutter[i], lane, inputName(c, node.Term, node.ID == c.Code, focused), evidence.Code(node.Term),
+			return table.Row(d.gutter[i], lane, inputName(c, node.Term, node.ID == c.Code, focused, table[2].Width), evidence.Code(node.Term),
 				role(c.E, node), ui.If(!node.Unseen, weightBar(node.Weight, table[5].Width))).OnClick(selects(c, node.ID))
 		})
 	}
@@ -163,7 +163,8 @@ func (g *graph) table(shown []query.Term, lanes, width int) ui.Table {
 	}
 	const leastName = 28
 	table := ui.NewTable(width, columns...)
-	if names := table[2]; names.Grow > 0 && names.Width < leastName { // the details have the code
+	grouped := slices.ContainsFunc(shown, func(t query.Term) bool { return t.Recorded != "" })
+	if names := table[2]; names.Grow > 0 && (names.Width < leastName || grouped) { // the details have the code
 		columns[3] = ui.Column{}
 		table = ui.NewTable(width, columns...)
 	}

@@ -26,6 +26,7 @@ var lessons = [...]ui.Lesson{
 		Text: "The graph gives each code a role among the codes of its own kind. A causal code has only effects, an effect has only causes, " +
 			"a middle one has both, and an independent one has neither.\n\n" +
 			"Dynamic self-adaptive attention (DSA) shares out a weight of 1 among the four roles, and scales each code's vector by its role's weight. " +
+			"That weight is worked out from the codes that have the role, so two codes that swap roles may each keep much the same weight. " +
 			"A role with no member still takes a share, which goes unused.\n\n" +
 			"So a disease can count for much at one visit and for little at the next. The lower part follows the selected code through this patient's visits.\n\n" +
 			"X gives every role a quarter, and says which drugs change. Often none does.",
@@ -57,7 +58,8 @@ var lessons = [...]ui.Lesson{
 			"In causalmed-plus a score divides exactly into shares: each code, continuing the drug, and background. " +
 			"A drug that is mostly background is \"routine here\". Removing a code may move the score by less than its share, as the others take up the slack.\n\n" +
 			"X reads the visit as if it were the patient's first, and says which drugs change.\n\n" +
-			"× joins drugs that interact (DDI). A budget charges each such pair a price, just high enough to hold the validation patients' DDI rate to it.",
+			"× marks drugs that interact (DDI). Lines join as many pairs as fit, those of the selected drug first, and i lists them all. " +
+			"A budget charges each such pair a price, just high enough to hold the validation patients' DDI rate to it.",
 		Equations: "o(t)  = GRU(o(t-1), h(visit t))     (eq. 13)\n" +
 			"score = sigmoid(MLP(o(t)))          (eq. 14)\n" +
 			"recommend if score >= threshold     (eq. 15)",

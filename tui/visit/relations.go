@@ -143,7 +143,7 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 	matrix.Select = func(row, column int) { c.Code, c.Drug = rows[row].ID, columns[column].ID }
 	matrix.Layers = []plot.Layer{{Tile: func(row, column int) plot.Tile { return r.tile(shown, rows[row], columns[column]) }}}
 	for _, code := range rows {
-		matrix.Rows = append(matrix.Rows, inputName(c, code, false, focused))
+		matrix.Rows = append(matrix.Rows, inputName(c, code, false, focused, size.Width))
 		for _, drug := range columns {
 			tally[e.Of(code, drug).Verdict]++
 		}

@@ -13,6 +13,7 @@ import (
 	"causalmed/core/report"
 	"causalmed/data"
 	"causalmed/train"
+	"causalmed/tui/evidence"
 	"causalmed/tui/record"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
@@ -144,10 +145,10 @@ func selects(c *session.Case, code data.Code) func() tea.Cmd {
 }
 
 // inputName draws an input's name: selected, or tied to the selected drug, or added by a what-if.
-func inputName(c *session.Case, term query.Term, selected, focused bool) ui.Line {
+func inputName(c *session.Case, term query.Term, selected, focused bool, width int) ui.Line {
 	style := ui.Selected(selected, focused)
 	if drug := c.E.Drug(c.Drug); !selected && drug != nil && (drug.ID == term.ID || !focused && slices.Contains(drug.For, term)) {
 		style = ui.Good | ui.Bold
 	}
-	return ui.If(c.E.Before != nil && c.E.Before.Node(term.ID) == nil, (ui.Good|ui.Bold).Text("+ ")) + style.Text(term.Label())
+	return ui.If(c.E.Before != nil && c.E.Before.Node(term.ID) == nil, (ui.Good|ui.Bold).Text("+ ")) + style.Text(evidence.Label(term, width))
 }

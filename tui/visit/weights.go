@@ -62,7 +62,7 @@ func (w weights) view(size ui.Size, focused bool) ui.Content {
 			w.addRole(&list, w.label(kind, role, size.Width), evidence.Inputs(e.Members(kind, role)), selected, size.Width, focused)
 		}
 	}
-	return ui.Content{Body: list.View(size), Note: ui.Muted.Text("each kind's four weights sum to 1; a code gets its role's weight")}
+	return ui.Content{Body: list.View(size), Note: ui.Muted.Text("a role's weight is worked out from the codes that have it; four sum to 1")}
 }
 
 func (w weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
@@ -84,7 +84,7 @@ func (w weights) addRole(list *ui.List, label ui.Line, members []query.Term, sel
 	row, atCursor := label, false
 	add := func(row ui.Line) { list.Add(atCursor, func() ui.Line { return row }) }
 	for i, term := range members {
-		name := ui.Caret(term == selected) + inputName(&w.Case, term, term == selected, focused).Cut(width-label.Width()-2)
+		name := ui.Caret(term == selected) + inputName(&w.Case, term, term == selected, focused, width-label.Width()-2).Cut(width-label.Width()-2)
 		if i > 0 && row.Width()+name.Width() >= width {
 			add(row)
 			row, atCursor = ui.Gap(label.Width()), false
