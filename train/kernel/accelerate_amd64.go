@@ -5,7 +5,7 @@ package kernel
 import "golang.org/x/sys/cpu"
 
 func accelerate(s *Set[float32]) {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasBMI1 || !cpu.X86.HasBMI2 {
 		return
 	}
 	*s = Set[float32]{
@@ -17,7 +17,7 @@ func accelerate(s *Set[float32]) {
 		Adam: func(weights, m, v, grad []float32, step *AdamStep[float32]) {
 			adamAVX2(weights, m, v, grad, &step.GradScale)
 		},
-		matMul: inBands(bandAVX2), gather: gatherAVX2, scatter: scatterAVX2,
+		matMul: skippingZeros(inBands(bandAVX2)), gather: gatherAVX2, scatter: scatterAVX2,
 	}
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
 		s.Name, s.matMul = "AVX-512", inBands(bandAVX512) // the same bits, sooner

@@ -52,3 +52,27 @@ func BenchmarkMatMulWithoutAVX512(b *testing.B) {
 	needAVX512(b)
 	measure(b, inBands(bandAVX2))
 }
+
+func TestSkippingZerosChangesNoBit(t *testing.T) {
+	if Fastest[float32]().Name == "Go" {
+		t.Skip("the processor has no AVX2")
+	}
+	random, dense := rand.New(rand.NewPCG(7, 7)), inBands(bandAVX2)
+	for trial := range 200 {
+		m, n, k, zeros := 1+random.IntN(140), side+random.IntN(90), 1+random.IntN(140), random.Float64()
+		a, b := NewMatrix(noise(random, m*k), m, k), NewMatrix(noise(random, k*n), k, n)
+		for i := range a.data {
+			if random.Float64() < zeros {
+				a.data[i] = 0
+			}
+		}
+		if trial%2 == 1 {
+			a = NewMatrix(a.data, k, m).T()
+		}
+		want := noise(random, m*n)
+		got := slices.Clone(want)
+		dense(NewMatrix(want, m, n), a, b, trial%4 < 2)
+		skippingZeros(dense)(NewMatrix(got, m, n), a, b, trial%4 < 2)
+		require.True(t, slices.Equal(want, got), "%d by %d by %d", m, k, n)
+	}
+}

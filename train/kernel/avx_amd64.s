@@ -2275,6 +2275,269 @@ fewer128:
 	VZEROUPPER
 	RET
 
+// func nonzeroAVX2(masks []uint64, a *float32, cols int, stride int)
+// Requires: AVX, BMI2, CMOV
+TEXT ·nonzeroAVX2(SB), NOSPLIT, $0-48
+	MOVQ   a+24(FP), AX
+	MOVQ   stride+40(FP), CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   masks_base+0(FP), DX
+	MOVQ   masks_len+8(FP), BX
+
+row141:
+	XORL SI, SI
+	MOVQ cols+32(FP), DI
+	XORL R8, R8
+
+panel142:
+	CMPQ      DI, $0x40
+	JL        done143
+	VMOVUPS   (AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x00, R9
+	ORQ       R9, SI
+	VMOVUPS   32(AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x08, R9
+	ORQ       R9, SI
+	VMOVUPS   64(AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x10, R9
+	ORQ       R9, SI
+	VMOVUPS   96(AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x18, R9
+	ORQ       R9, SI
+	VMOVUPS   128(AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, SI
+	VMOVUPS   160(AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x28, R9
+	ORQ       R9, SI
+	VMOVUPS   192(AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x30, R9
+	ORQ       R9, SI
+	VMOVUPS   224(AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLQ      $0x38, R9
+	ORQ       R9, SI
+	ADDQ      $0x40, R8
+	SUBQ      $0x40, DI
+	JMP       panel142
+
+done143:
+panel144:
+	CMPQ      DI, $0x08
+	JL        done145
+	VMOVUPS   (AX)(R8*4), Y1
+	VCMPPS    $0x04, Y0, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLXQ     R8, R9, R9
+	ORQ       R9, SI
+	ADDQ      $0x08, R8
+	SUBQ      $0x08, DI
+	JMP       panel144
+
+done145:
+panel146:
+	CMPQ       DI, $0x01
+	JL         done147
+	XORL       R9, R9
+	MOVQ       $0x00000008, R10
+	SUBQ       DI, R10
+	CMOVQGT    R10, R9
+	LEAQ       tailMasks<>+0(SB), R10
+	VMOVUPS    (R10)(R9*4), Y1
+	VMASKMOVPS (AX)(R8*4), Y1, Y1
+	VCMPPS     $0x04, Y0, Y1, Y1
+	VMOVMSKPS  Y1, R9
+	SHLXQ      R8, R9, R9
+	ORQ        R9, SI
+	ADDQ       $0x08, R8
+	SUBQ       $0x08, DI
+	JMP        panel146
+
+done147:
+	MOVQ SI, (DX)
+	LEAQ (AX)(CX*4), AX
+	ADDQ $0x08, DX
+	DECQ BX
+	JNZ  row141
+	VZEROUPPER
+	RET
+
+// func sparseAVX2(c *float32, a *float32, b *float32, masks []uint64, cols int, rowStride int, colStride int, add bool)
+// Requires: AVX, BMI, CMOV, FMA3
+TEXT ·sparseAVX2(SB), NOSPLIT, $0-73
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ cols+48(FP), DX
+	MOVQ colStride+64(FP), BX
+	MOVQ masks_base+24(FP), SI
+	MOVQ masks_len+32(FP), DI
+
+row148:
+	XORL R8, R8
+	MOVQ DX, R9
+
+panel149:
+	CMPQ    R9, $0x40
+	JL      done150
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	CMPB    add+72(FP), $0x00
+	JE      overwrite151
+	VMOVUPS (AX)(R8*4), Y0
+	VMOVUPS 32(AX)(R8*4), Y1
+	VMOVUPS 64(AX)(R8*4), Y2
+	VMOVUPS 96(AX)(R8*4), Y3
+	VMOVUPS 128(AX)(R8*4), Y4
+	VMOVUPS 160(AX)(R8*4), Y5
+	VMOVUPS 192(AX)(R8*4), Y6
+	VMOVUPS 224(AX)(R8*4), Y7
+
+overwrite151:
+	MOVQ  b+16(FP), R11
+	LEAQ  (R11)(R8*4), R11
+	MOVQ  (SI), R10
+	TESTQ R10, R10
+	JZ    done153
+
+element152:
+	TZCNTQ       R10, R12
+	MOVQ         R12, R13
+	IMULQ        BX, R12
+	IMULQ        DX, R13
+	VBROADCASTSS (CX)(R12*4), Y8
+	LEAQ         (R11)(R13*4), R13
+	VFMADD231PS  (R13), Y8, Y0
+	VFMADD231PS  32(R13), Y8, Y1
+	VFMADD231PS  64(R13), Y8, Y2
+	VFMADD231PS  96(R13), Y8, Y3
+	VFMADD231PS  128(R13), Y8, Y4
+	VFMADD231PS  160(R13), Y8, Y5
+	VFMADD231PS  192(R13), Y8, Y6
+	VFMADD231PS  224(R13), Y8, Y7
+	BLSRQ        R10, R10
+	JNZ          element152
+
+done153:
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS Y1, 32(AX)(R8*4)
+	VMOVUPS Y2, 64(AX)(R8*4)
+	VMOVUPS Y3, 96(AX)(R8*4)
+	VMOVUPS Y4, 128(AX)(R8*4)
+	VMOVUPS Y5, 160(AX)(R8*4)
+	VMOVUPS Y6, 192(AX)(R8*4)
+	VMOVUPS Y7, 224(AX)(R8*4)
+	ADDQ    $0x40, R8
+	SUBQ    $0x40, R9
+	JMP     panel149
+
+done150:
+panel154:
+	CMPQ    R9, $0x10
+	JL      done155
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	CMPB    add+72(FP), $0x00
+	JE      overwrite156
+	VMOVUPS (AX)(R8*4), Y0
+	VMOVUPS 32(AX)(R8*4), Y1
+
+overwrite156:
+	MOVQ  b+16(FP), R11
+	LEAQ  (R11)(R8*4), R11
+	MOVQ  (SI), R10
+	TESTQ R10, R10
+	JZ    done158
+
+element157:
+	TZCNTQ       R10, R12
+	MOVQ         R12, R13
+	IMULQ        BX, R12
+	IMULQ        DX, R13
+	VBROADCASTSS (CX)(R12*4), Y2
+	LEAQ         (R11)(R13*4), R13
+	VFMADD231PS  (R13), Y2, Y0
+	VFMADD231PS  32(R13), Y2, Y1
+	BLSRQ        R10, R10
+	JNZ          element157
+
+done158:
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS Y1, 32(AX)(R8*4)
+	ADDQ    $0x10, R8
+	SUBQ    $0x10, R9
+	JMP     panel154
+
+done155:
+panel159:
+	CMPQ       R9, $0x01
+	JL         done160
+	XORL       R10, R10
+	MOVQ       $0x00000008, R11
+	SUBQ       R9, R11
+	CMOVQGT    R11, R10
+	LEAQ       tailMasks<>+0(SB), R11
+	VMOVUPS    (R11)(R10*4), Y0
+	VXORPS     Y1, Y1, Y1
+	CMPB       add+72(FP), $0x00
+	JE         overwrite161
+	VMASKMOVPS (AX)(R8*4), Y0, Y1
+
+overwrite161:
+	MOVQ  b+16(FP), R11
+	LEAQ  (R11)(R8*4), R11
+	MOVQ  (SI), R10
+	TESTQ R10, R10
+	JZ    done163
+
+element162:
+	TZCNTQ       R10, R12
+	MOVQ         R12, R13
+	IMULQ        BX, R12
+	IMULQ        DX, R13
+	VBROADCASTSS (CX)(R12*4), Y2
+	LEAQ         (R11)(R13*4), R13
+	VMASKMOVPS   (R13), Y0, Y3
+	VFMADD231PS  Y3, Y2, Y1
+	BLSRQ        R10, R10
+	JNZ          element162
+
+done163:
+	VMASKMOVPS Y1, Y0, (AX)(R8*4)
+	ADDQ       $0x08, R8
+	SUBQ       $0x08, R9
+	JMP        panel159
+
+done160:
+	LEAQ (AX)(DX*4), AX
+	MOVQ rowStride+56(FP), R8
+	LEAQ (CX)(R8*4), CX
+	ADDQ $0x08, SI
+	DECQ DI
+	JNZ  row148
+	VZEROUPPER
+	RET
+
 // func gatherAVX2(dst []float32, src []float32, width int, ends []int32, index []int32, scales []float32, add bool)
 // Requires: AVX, CMOV, FMA3
 TEXT ·gatherAVX2(SB), NOSPLIT, $0-129
@@ -2284,10 +2547,10 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $0-129
 	XORL BX, BX
 	XORL SI, SI
 
-row141:
+row164:
 	MOVQ         ends_len+64(FP), DI
 	CMPQ         BX, DI
-	JGE          done142
+	JGE          done165
 	MOVQ         ends_base+56(FP), DI
 	MOVLQSX      (DI)(BX*4), DI
 	MOVQ         scales_base+104(FP), R8
@@ -2295,9 +2558,9 @@ row141:
 	XORL         R8, R8
 	MOVQ         CX, R9
 
-panel143:
+panel166:
 	CMPQ    R9, $0x40
-	JL      done144
+	JL      done167
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2307,7 +2570,7 @@ panel143:
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	CMPB    add+128(FP), $0x00
-	JE      overwrite145
+	JE      overwrite168
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 	VMOVUPS 64(AX)(R8*4), Y3
@@ -2317,13 +2580,13 @@ panel143:
 	VMOVUPS 192(AX)(R8*4), Y7
 	VMOVUPS 224(AX)(R8*4), Y8
 
-overwrite145:
+overwrite168:
 	MOVQ src_base+24(FP), R12
 	LEAQ (R12)(R8*4), R12
 	MOVQ SI, R10
-	JMP  test147
+	JMP  test170
 
-entry146:
+entry169:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y9
@@ -2344,9 +2607,9 @@ entry146:
 	VFMADD231PS Y9, Y0, Y8
 	INCQ        R10
 
-test147:
+test170:
 	CMPQ    R10, DI
-	JL      entry146
+	JL      entry169
 	VMOVUPS Y1, (AX)(R8*4)
 	VMOVUPS Y2, 32(AX)(R8*4)
 	VMOVUPS Y3, 64(AX)(R8*4)
@@ -2357,26 +2620,26 @@ test147:
 	VMOVUPS Y8, 224(AX)(R8*4)
 	ADDQ    $0x40, R8
 	SUBQ    $0x40, R9
-	JMP     panel143
+	JMP     panel166
 
-done144:
-panel148:
+done167:
+panel171:
 	CMPQ    R9, $0x10
-	JL      done149
+	JL      done172
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	CMPB    add+128(FP), $0x00
-	JE      overwrite150
+	JE      overwrite173
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 
-overwrite150:
+overwrite173:
 	MOVQ src_base+24(FP), R12
 	LEAQ (R12)(R8*4), R12
 	MOVQ SI, R10
-	JMP  test152
+	JMP  test175
 
-entry151:
+entry174:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y3
@@ -2385,19 +2648,19 @@ entry151:
 	VFMADD231PS Y3, Y0, Y2
 	INCQ        R10
 
-test152:
+test175:
 	CMPQ    R10, DI
-	JL      entry151
+	JL      entry174
 	VMOVUPS Y1, (AX)(R8*4)
 	VMOVUPS Y2, 32(AX)(R8*4)
 	ADDQ    $0x10, R8
 	SUBQ    $0x10, R9
-	JMP     panel148
+	JMP     panel171
 
-done149:
-panel153:
+done172:
+panel176:
 	CMPQ       R9, $0x01
-	JL         done154
+	JL         done177
 	XORL       R10, R10
 	MOVQ       $0x00000008, R11
 	SUBQ       R9, R11
@@ -2406,37 +2669,37 @@ panel153:
 	VMOVUPS    (R11)(R10*4), Y1
 	VXORPS     Y2, Y2, Y2
 	CMPB       add+128(FP), $0x00
-	JE         overwrite155
+	JE         overwrite178
 	VMASKMOVPS (AX)(R8*4), Y1, Y2
 
-overwrite155:
+overwrite178:
 	MOVQ src_base+24(FP), R12
 	LEAQ (R12)(R8*4), R12
 	MOVQ SI, R10
-	JMP  test157
+	JMP  test180
 
-entry156:
+entry179:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMASKMOVPS  (R12)(R11*4), Y1, Y3
 	VFMADD231PS Y3, Y0, Y2
 	INCQ        R10
 
-test157:
+test180:
 	CMPQ       R10, DI
-	JL         entry156
+	JL         entry179
 	VMASKMOVPS Y2, Y1, (AX)(R8*4)
 	ADDQ       $0x08, R8
 	SUBQ       $0x08, R9
-	JMP        panel153
+	JMP        panel176
 
-done154:
+done177:
 	LEAQ (AX)(CX*4), AX
 	MOVQ DI, SI
 	INCQ BX
-	JMP  row141
+	JMP  row164
 
-done142:
+done165:
 	VZEROUPPER
 	RET
 
@@ -2449,10 +2712,10 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $0-128
 	XORL BX, BX
 	XORL SI, SI
 
-row158:
+row181:
 	MOVQ         ends_len+64(FP), DI
 	CMPQ         BX, DI
-	JGE          done159
+	JGE          done182
 	MOVQ         ends_base+56(FP), DI
 	MOVLQSX      (DI)(BX*4), DI
 	MOVQ         scales_base+104(FP), R8
@@ -2460,9 +2723,9 @@ row158:
 	XORL         R8, R8
 	MOVQ         CX, R9
 
-panel160:
+panel183:
 	CMPQ    R9, $0x40
-	JL      done161
+	JL      done184
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 	VMOVUPS 64(AX)(R8*4), Y3
@@ -2474,9 +2737,9 @@ panel160:
 	MOVQ    dst_base+0(FP), R12
 	LEAQ    (R12)(R8*4), R12
 	MOVQ    SI, R10
-	JMP     test163
+	JMP     test186
 
-entry162:
+entry185:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y9
@@ -2505,25 +2768,25 @@ entry162:
 	VMOVUPS     Y9, 224(R12)(R11*4)
 	INCQ        R10
 
-test163:
+test186:
 	CMPQ R10, DI
-	JL   entry162
+	JL   entry185
 	ADDQ $0x40, R8
 	SUBQ $0x40, R9
-	JMP  panel160
+	JMP  panel183
 
-done161:
-panel164:
+done184:
+panel187:
 	CMPQ    R9, $0x10
-	JL      done165
+	JL      done188
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 	MOVQ    dst_base+0(FP), R12
 	LEAQ    (R12)(R8*4), R12
 	MOVQ    SI, R10
-	JMP     test167
+	JMP     test190
 
-entry166:
+entry189:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y3
@@ -2534,17 +2797,17 @@ entry166:
 	VMOVUPS     Y3, 32(R12)(R11*4)
 	INCQ        R10
 
-test167:
+test190:
 	CMPQ R10, DI
-	JL   entry166
+	JL   entry189
 	ADDQ $0x10, R8
 	SUBQ $0x10, R9
-	JMP  panel164
+	JMP  panel187
 
-done165:
-panel168:
+done188:
+panel191:
 	CMPQ       R9, $0x01
-	JL         done169
+	JL         done192
 	XORL       R10, R10
 	MOVQ       $0x00000008, R11
 	SUBQ       R9, R11
@@ -2555,9 +2818,9 @@ panel168:
 	MOVQ       dst_base+0(FP), R12
 	LEAQ       (R12)(R8*4), R12
 	MOVQ       SI, R10
-	JMP        test171
+	JMP        test194
 
-entry170:
+entry193:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMASKMOVPS  (R12)(R11*4), Y1, Y3
@@ -2565,20 +2828,20 @@ entry170:
 	VMASKMOVPS  Y3, Y1, (R12)(R11*4)
 	INCQ        R10
 
-test171:
+test194:
 	CMPQ R10, DI
-	JL   entry170
+	JL   entry193
 	ADDQ $0x08, R8
 	SUBQ $0x08, R9
-	JMP  panel168
+	JMP  panel191
 
-done169:
+done192:
 	LEAQ (AX)(CX*4), AX
 	MOVQ DI, SI
 	INCQ BX
-	JMP  row158
+	JMP  row181
 
-done159:
+done182:
 	VZEROUPPER
 	RET
 
@@ -2598,21 +2861,21 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-76
 	CMOVQLT      SI, AX
 	XORL         SI, SI
 
-panel172:
+panel195:
 	CMPQ        AX, $0x08
-	JL          done173
+	JL          done196
 	VMOVUPS     (DX)(SI*4), Y1
 	VMOVUPS     (BX)(SI*4), Y2
 	VFMADD231PS Y2, Y0, Y1
 	VMOVUPS     Y1, (CX)(SI*4)
 	ADDQ        $0x08, SI
 	SUBQ        $0x08, AX
-	JMP         panel172
+	JMP         panel195
 
-done173:
-panel174:
+done196:
+panel197:
 	CMPQ        AX, $0x01
-	JL          done175
+	JL          done198
 	XORL        DI, DI
 	MOVQ        $0x00000008, R8
 	SUBQ        AX, R8
@@ -2625,9 +2888,9 @@ panel174:
 	VMASKMOVPS  Y2, Y1, (CX)(SI*4)
 	ADDQ        $0x08, SI
 	SUBQ        $0x08, AX
-	JMP         panel174
+	JMP         panel197
 
-done175:
+done198:
 	VZEROUPPER
 	RET
 
@@ -2643,20 +2906,20 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-52
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel176:
+panel199:
 	CMPQ    AX, $0x08
-	JL      done177
+	JL      done200
 	VMOVUPS (DX)(BX*4), Y1
 	VMULPS  Y1, Y0, Y1
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel176
+	JMP     panel199
 
-done177:
-panel178:
+done200:
+panel201:
 	CMPQ       AX, $0x01
-	JL         done179
+	JL         done202
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -2668,9 +2931,9 @@ panel178:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel178
+	JMP        panel201
 
-done179:
+done202:
 	VZEROUPPER
 	RET
 
@@ -2689,21 +2952,21 @@ TEXT ·mulAVX2(SB), NOSPLIT, $0-72
 	CMOVQLT SI, AX
 	XORL    SI, SI
 
-panel180:
+panel203:
 	CMPQ    AX, $0x08
-	JL      done181
+	JL      done204
 	VMOVUPS (DX)(SI*4), Y0
 	VMOVUPS (BX)(SI*4), Y1
 	VMULPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(SI*4)
 	ADDQ    $0x08, SI
 	SUBQ    $0x08, AX
-	JMP     panel180
+	JMP     panel203
 
-done181:
-panel182:
+done204:
+panel205:
 	CMPQ       AX, $0x01
-	JL         done183
+	JL         done206
 	XORL       DI, DI
 	MOVQ       $0x00000008, R8
 	SUBQ       AX, R8
@@ -2716,9 +2979,9 @@ panel182:
 	VMASKMOVPS Y1, Y0, (CX)(SI*4)
 	ADDQ       $0x08, SI
 	SUBQ       $0x08, AX
-	JMP        panel182
+	JMP        panel205
 
-done183:
+done206:
 	VZEROUPPER
 	RET
 
@@ -2734,20 +2997,20 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	CMOVQLT BX, AX
 	XORL    BX, BX
 
-panel184:
+panel207:
 	CMPQ        AX, $0x08
-	JL          done185
+	JL          done208
 	VMOVUPS     (CX)(BX*4), Y1
 	VMOVUPS     (DX)(BX*4), Y2
 	VFMADD231PS Y1, Y2, Y0
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel184
+	JMP         panel207
 
-done185:
-panel186:
+done208:
+panel209:
 	CMPQ        AX, $0x01
-	JL          done187
+	JL          done210
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -2759,9 +3022,9 @@ panel186:
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel186
+	JMP         panel209
 
-done187:
+done210:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VHADDPS      X1, X1, X1
@@ -2782,20 +3045,20 @@ TEXT ·reluAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT BX, AX
 	XORL    BX, BX
 
-panel188:
+panel211:
 	CMPQ    AX, $0x08
-	JL      done189
+	JL      done212
 	VMOVUPS (DX)(BX*4), Y1
 	VMAXPS  Y1, Y0, Y1
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel188
+	JMP     panel211
 
-done189:
-panel190:
+done212:
+panel213:
 	CMPQ       AX, $0x01
-	JL         done191
+	JL         done214
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -2807,9 +3070,9 @@ panel190:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel190
+	JMP        panel213
 
-done191:
+done214:
 	VZEROUPPER
 	RET
 
@@ -2854,9 +3117,9 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel192:
+panel215:
 	CMPQ        AX, $0x08
-	JL          done193
+	JL          done216
 	VMOVUPS     (DX)(BX*4), Y10
 	VMULPS      Y10, Y0, Y10
 	VMAXPS      Y10, Y1, Y10
@@ -2878,12 +3141,12 @@ panel192:
 	VMOVUPS     Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel192
+	JMP         panel215
 
-done193:
-panel194:
+done216:
+panel217:
 	CMPQ        AX, $0x01
-	JL          done195
+	JL          done218
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -2911,9 +3174,9 @@ panel194:
 	VMASKMOVPS  Y11, Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel194
+	JMP         panel217
 
-done195:
+done218:
 	VZEROUPPER
 	RET
 
@@ -2958,9 +3221,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel196:
+panel219:
 	CMPQ        AX, $0x08
-	JL          done197
+	JL          done220
 	VMOVUPS     (DX)(BX*4), Y10
 	VMULPS      Y10, Y0, Y10
 	VMAXPS      Y10, Y1, Y10
@@ -2983,12 +3246,12 @@ panel196:
 	VMOVUPS     Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel196
+	JMP         panel219
 
-done197:
-panel198:
+done220:
+panel221:
 	CMPQ        AX, $0x01
-	JL          done199
+	JL          done222
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -3017,9 +3280,9 @@ panel198:
 	VMASKMOVPS  Y11, Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel198
+	JMP         panel221
 
-done199:
+done222:
 	VZEROUPPER
 	RET
 
@@ -3064,9 +3327,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel200:
+panel223:
 	CMPQ        AX, $0x08
-	JL          done201
+	JL          done224
 	VMOVUPS     (DX)(BX*4), Y10
 	VMULPS      Y10, Y0, Y10
 	VMAXPS      Y10, Y1, Y10
@@ -3086,12 +3349,12 @@ panel200:
 	VMOVUPS     Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel200
+	JMP         panel223
 
-done201:
-panel202:
+done224:
+panel225:
 	CMPQ        AX, $0x01
-	JL          done203
+	JL          done226
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -3117,9 +3380,9 @@ panel202:
 	VMASKMOVPS  Y11, Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel202
+	JMP         panel225
 
-done203:
+done226:
 	VZEROUPPER
 	RET
 
@@ -3135,9 +3398,9 @@ TEXT ·reluGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT BX, AX
 	XORL    BX, BX
 
-panel204:
+panel227:
 	CMPQ    AX, $0x08
-	JL      done205
+	JL      done228
 	VMOVUPS (DX)(BX*4), Y1
 	VCMPPS  $0x1e, Y0, Y1, Y1
 	VMOVUPS (CX)(BX*4), Y2
@@ -3145,12 +3408,12 @@ panel204:
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel204
+	JMP     panel227
 
-done205:
-panel206:
+done228:
+panel229:
 	CMPQ       AX, $0x01
-	JL         done207
+	JL         done230
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3164,9 +3427,9 @@ panel206:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel206
+	JMP        panel229
 
-done207:
+done230:
 	VZEROUPPER
 	RET
 
@@ -3184,9 +3447,9 @@ TEXT ·sigmoidGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel208:
+panel231:
 	CMPQ    AX, $0x08
-	JL      done209
+	JL      done232
 	VMOVUPS (CX)(BX*4), Y1
 	VMOVUPS (DX)(BX*4), Y2
 	VSUBPS  Y2, Y0, Y3
@@ -3195,12 +3458,12 @@ panel208:
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel208
+	JMP     panel231
 
-done209:
-panel210:
+done232:
+panel233:
 	CMPQ       AX, $0x01
-	JL         done211
+	JL         done234
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3215,9 +3478,9 @@ panel210:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel210
+	JMP        panel233
 
-done211:
+done234:
 	VZEROUPPER
 	RET
 
@@ -3235,9 +3498,9 @@ TEXT ·tanhGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel212:
+panel235:
 	CMPQ    AX, $0x08
-	JL      done213
+	JL      done236
 	VMOVUPS (CX)(BX*4), Y1
 	VMOVUPS (DX)(BX*4), Y2
 	VMULPS  Y2, Y2, Y2
@@ -3246,12 +3509,12 @@ panel212:
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel212
+	JMP     panel235
 
-done213:
-panel214:
+done236:
+panel237:
 	CMPQ       AX, $0x01
-	JL         done215
+	JL         done238
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3266,9 +3529,9 @@ panel214:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel214
+	JMP        panel237
 
-done215:
+done238:
 	VZEROUPPER
 	RET
 
@@ -3310,9 +3573,9 @@ TEXT ·dropoutAVX2(SB), NOSPLIT, $0-60
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel216:
+panel239:
 	CMPQ     AX, $0x08
-	JL       done217
+	JL       done240
 	VPSRLD   $0x10, Y0, Y6
 	VXORPS   Y6, Y0, Y6
 	VPMULLD  Y6, Y4, Y6
@@ -3328,12 +3591,12 @@ panel216:
 	VPADDD   Y3, Y0, Y0
 	ADDQ     $0x08, BX
 	SUBQ     $0x08, AX
-	JMP      panel216
+	JMP      panel239
 
-done217:
-panel218:
+done240:
+panel241:
 	CMPQ       AX, $0x01
-	JL         done219
+	JL         done242
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3355,9 +3618,9 @@ panel218:
 	VPADDD     Y3, Y0, Y0
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel218
+	JMP        panel241
 
-done219:
+done242:
 	VZEROUPPER
 	RET
 
@@ -3394,9 +3657,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-104
 	CMOVQLT      DI, AX
 	XORL         DI, DI
 
-panel220:
+panel243:
 	CMPQ         AX, $0x08
-	JL           done221
+	JL           done244
 	VMOVUPS      (SI)(DI*4), Y11
 	VMULPS       Y11, Y0, Y11
 	VMOVUPS      (CX)(DI*4), Y12
@@ -3428,12 +3691,12 @@ panel220:
 	VMOVUPS      Y12, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, AX
-	JMP          panel220
+	JMP          panel243
 
-done221:
-panel222:
+done244:
+panel245:
 	CMPQ         AX, $0x01
-	JL           done223
+	JL           done246
 	XORL         R8, R8
 	MOVQ         $0x00000008, R9
 	SUBQ         AX, R9
@@ -3471,8 +3734,8 @@ panel222:
 	VMASKMOVPS   Y13, Y11, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, AX
-	JMP          panel222
+	JMP          panel245
 
-done223:
+done246:
 	VZEROUPPER
 	RET

@@ -24,6 +24,8 @@ func main() {
 	}
 	band("bandAVX2", false)
 	band("bandAVX512", true)
+	nonzero()
+	sparse()
 	gather()
 	scatter()
 	arithmetic()
