@@ -20,7 +20,7 @@ type drugMemory[F kernel.Float] struct {
 
 // convolution is two layers of a graph convolution (Kipf and Welling, 2017).
 type convolution[F kernel.Float] struct {
-	adjacency     []F // N: the graph with its diagonal, and rows that sum to 1
+	adjacency     *kernel.Pattern[F] // N: the graph with its diagonal, and rows that sum to 1
 	first, second nn.Linear[F]
 }
 
@@ -43,26 +43,25 @@ func newDrugMemory[F kernel.Float](params *autograd.Params[F], size train.Networ
 // forward returns M = Z_E − λ Z_A, [drugs × dim].
 func (m *drugMemory[F]) forward(t *autograd.Tape[F]) *autograd.Value[F] {
 	embed := func(c *convolution[F]) *autograd.Value[F] {
-		drugs := c.first.Weight.Rows
-		adjacency := t.Constant(c.adjacency, drugs, drugs)
-		return c.second.Forward(t, t.MatMul(adjacency, t.ReLU(t.Dropout(c.first.Forward(t, adjacency), m.dropout))))
+		first := t.Add(t.Gather(t.Use(c.first.Weight), c.adjacency), repeat(t, c.first.Bias, c.adjacency.Rows()))
+		return c.second.Forward(t, t.Gather(t.ReLU(t.Dropout(first, m.dropout)), c.adjacency))
 	}
 	together, interacting := embed(&m.together), embed(&m.interacting)
 	return t.AddScaled(together, t.ScaleRows(interacting, repeat(t, m.lambda, together.Rows)), -1)
 }
 
-func meanOfNeighbours[F kernel.Float](adjacency []F, drugs int) []F {
+// meanOfNeighbours keeps only a graph's edges, so that a step costs no more than they do.
+func meanOfNeighbours[F kernel.Float](adjacency []F, drugs int) *kernel.Pattern[F] {
+	mean := new(kernel.Pattern[F])
 	for a := range drugs {
-		row, degree := adjacency[a*drugs:][:drugs], F(0)
-		row[a] = 1
-		for _, edge := range row {
-			degree += edge
+		for b, edge := range adjacency[a*drugs:][:drugs] {
+			if edge != 0 || a == b {
+				mean.Add(int32(b))
+			}
 		}
-		for b := range row {
-			row[b] /= degree
-		}
+		mean.EndRow(1 / F(mean.Open()))
 	}
-	return adjacency
+	return mean
 }
 
 func prescribedTogether[F kernel.Float](task *train.Task) []F {

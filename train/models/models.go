@@ -37,6 +37,8 @@ type Traits struct {
 	cost float64
 	// maxPairs limits a model whose memory grows with codes times drugs.
 	maxPairs int
+	// maxDrugs limits the training of a model whose cost grows with their square.
+	maxDrugs int
 	build    constructor
 }
 
@@ -55,11 +57,11 @@ var registry = []Traits{
 	{Name: "frequent", build: newFrequent, cost: 1, FitsAtOnce: true, Seedless: true},
 	{Name: "repeat-last", build: newRepeatLast, cost: 1, Parts: train.Past, FitsAtOnce: true, Seedless: true},
 	{Name: "lr", build: newLogistic, cost: 3, FitsAtOnce: true, Seedless: true, maxPairs: manyPairs},
-	{Name: "ecc", build: newChains, cost: 30, FitsAtOnce: true, maxPairs: manyPairs / ensembleSize},
+	{Name: "ecc", build: newChains, cost: 30, FitsAtOnce: true, maxPairs: manyPairs / ensembleSize, maxDrugs: 2000},
 	{Name: "retain", build: retainModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
 	{Name: "leap", build: leapModel, cost: 2},
 	{Name: "gamenet", build: gameNetModel, cost: 1, Parts: train.Past, HasDDITarget: true},
-	{Name: "gamenet-linear", build: linearGameNetModel, cost: 1, Parts: train.Past, HasDDITarget: true},
+	{Name: "gamenet-linear", build: linearGameNetModel, cost: 1, maxDrugs: 2000, Parts: train.Past, HasDDITarget: true},
 	{Name: "micron", build: micronModel, cost: 0.5, Parts: train.Past, HasDDITarget: true},
 	{Name: "safedrug", build: safeDrugModel, cost: 0.5, Parts: train.Past, HasDDITarget: true, ReadsMolecules: true},
 	{Name: "cognet", build: cogNetModel, cost: 14, Parts: train.Past},
@@ -95,6 +97,20 @@ func Names() []string {
 	return names
 }
 
+// CheckSize refuses vocabularies that are too large to train the named model on.
+func CheckSize(name string, sizes [data.NumKinds]int) error {
+	const advice = "group the drugs into classes, or use model causalmed"
+	model, codes, drugs := TraitsOf(name), sizes[data.Diagnosis]+sizes[data.Procedure], sizes[data.Medication]
+	switch {
+	case model.maxPairs > 0 && codes*drugs > model.maxPairs:
+		return fmt.Errorf("model %s has a weight for each pair of a code and a drug, and %d codes by %d drugs is past its limit of %d pairs: %s",
+			name, codes, drugs, model.maxPairs, advice)
+	case model.maxDrugs > 0 && drugs > model.maxDrugs:
+		return fmt.Errorf("model %s has a number for each pair of drugs, and %d drugs is past its limit of %d: %s", name, drugs, model.maxDrugs, advice)
+	}
+	return nil
+}
+
 // New builds the untrained model that the settings name. To restore a saved
 // model, build it for a task without histories and copy into its tensors.
 func New(settings train.Settings, task *train.Task) (train.Model, error) {
@@ -102,10 +118,8 @@ func New(settings train.Settings, task *train.Task) (train.Model, error) {
 	if model.build == nil {
 		return nil, fmt.Errorf("unknown model %q: use one of %s", settings.Model, strings.Join(Names(), ", "))
 	}
-	codes, drugs := task.Sizes[data.Diagnosis]+task.Sizes[data.Procedure], task.Sizes[data.Medication]
-	if limit := model.maxPairs; limit > 0 && codes*drugs > limit {
-		return nil, fmt.Errorf("model %s has a weight for each pair of a code and a drug, and %d codes by %d drugs is past its limit of %d pairs: group the drugs into classes, or use model causalmed",
-			settings.Model, codes, drugs, limit)
+	if err := CheckSize(settings.Model, task.Sizes); err != nil && len(task.Train) > 0 {
+		return nil, err
 	}
 	if model.ReadsMolecules {
 		if err := checkMolecules(task); err != nil {

@@ -258,8 +258,10 @@ func TestAnUnknownModelIsNamed(t *testing.T) {
 }
 
 func TestTooManyPairsAreRefused(t *testing.T) {
-	_, err := models.New(train.Settings{Model: "causalmed-plus"}, &train.Task{Sizes: [...]int{90_000, 10_000, 5000}})
+	_, err := models.New(train.Settings{Model: "causalmed-plus"}, &train.Task{Sizes: [...]int{90_000, 10_000, 5000}, Train: make([]train.History, 1)})
 	assert.ErrorContains(t, err, "100000 codes by 5000 drugs is past its limit")
+	assert.ErrorContains(t, models.CheckSize("ecc", [...]int{10, 0, 5000}), "5000 drugs is past its limit of 2000")
+	assert.NoError(t, models.CheckSize("gamenet", [...]int{10, 0, 5000}))
 }
 
 func Example() {
