@@ -108,7 +108,7 @@ func (r *Run) with(manifest folder.Manifest) (*Run, error) {
 	switch err := cmp.Or(next.loadRecords(), next.loadGiven()); {
 	case err != nil:
 		return nil, err
-	case manifest.Best == nil || next.CheckMined() != nil:
+	case manifest.Best == nil || next.Graphs == nil || next.Effects == nil:
 	case next.Epoch != manifest.Best.Number:
 		return &next, next.loadModel()
 	case next.Final == r.Final:
