@@ -225,7 +225,7 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 	drug.Ignored = Keep(drug.indicated, func(term query.Term) bool { return !has(drug.For, term.ID) })
 
 	parts[Continuing] = raises(drug.ID)
-	switch routine := drug.Score >= e.Threshold && parts[Routine] > max(parts[ForCodes], parts[Continuing]); {
+	switch routine := drug.Score >= e.Threshold && len(drug.Shares) > 0 && drug.Shares[0].Part == Routine; {
 	case routine:
 		drug.Basis = Routine
 	case len(drug.For) > 0 && parts[ForCodes] >= parts[Continuing]:

@@ -53,8 +53,30 @@ func (latex) list(items List) string {
 	return "\\begin{itemize}\n\\item " + strings.Join(explain.Each(items, latexText), "\n\\item ") + "\n\\end{itemize}"
 }
 
-// table does not float, so that it stays in its section and above its notes.
+// table is cut into parts that each fit a page, since a tabular that is too long runs off it.
 func (latex) table(t *Table) string {
+	const linesToAPage, lettersToALine = 44, 80
+	var parts []string
+	part, lines := *t, 0
+	part.Rows = nil
+	for _, row := range t.Rows {
+		height := 1
+		for i, column := range t.Columns {
+			if column.Style == prose {
+				height = max(height, 1+Columns(row.Cells[i])*len(t.Columns)/lettersToALine)
+			}
+		}
+		if lines += height; lines > linesToAPage && part.Rows != nil {
+			parts = append(parts, tabular(&part))
+			part.Caption, part.Rows, lines = "Continued", nil, height
+		}
+		part.Rows = append(part.Rows, row)
+	}
+	return strings.Join(append(parts, tabular(&part)), "\n\n")
+}
+
+// tabular does not float, so that it stays in its section and above its notes.
+func tabular(t *Table) string {
 	alignment := map[string]string{prose: `>{\raggedright\arraybackslash}X`, word: "l", digits: "r", gauge: "r"}
 	columns, environment, width := "", "tabular", ""
 	for _, column := range t.Columns {

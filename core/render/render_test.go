@@ -97,3 +97,14 @@ func TestNumbers(t *testing.T) {
 		assert.Equal(t, want, got)
 	}
 }
+
+func TestALongLaTeXTableIsCutIntoPagesAndLosesNoRow(t *testing.T) {
+	table, d := render.NewTable("Long", render.Prose("Name")), new(render.Document)
+	for range 100 {
+		table.Add("a row")
+	}
+	d.Section("").Add(table)
+	written := string(d.LaTeX())
+	assert.Equal(t, 3, strings.Count(written, `\toprule`))
+	assert.Equal(t, 100, strings.Count(written, "a row"))
+}

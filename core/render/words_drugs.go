@@ -91,7 +91,7 @@ func Why(drug explain.Drug) []Clause {
 		clauses = append(clauses, Clause{Relied, "partly for", drug.For})
 	}
 	if len(drug.Ignored) > 0 {
-		clauses = append(clauses, Clause{Quiet, "records only:", drug.Ignored})
+		clauses = append(clauses, Clause{Quiet, cmp.Or(When(drug.Basis == explain.Untold, "in the records:"), "records only:"), drug.Ignored})
 	}
 	against := drug.Against
 	if drug.Despite() {
@@ -107,6 +107,9 @@ func Why(drug explain.Drug) []Clause {
 // WhyKey explains the clauses of Why.
 const WhyKey = "A drug is for a code only if the model relies on that code. " +
 	"\"Records only\" is a link in the training visits that the model does not rely on, and \"records against\" a negative link."
+
+// SharesCaveat stands wherever shares do.
+const SharesCaveat = "A share is not what removing its code would do: where several causes each suffice, the others take it up."
 
 // Despite is the alarm about the drugs that are recommended against a link, and is empty if there are none.
 func Despite(e *explain.Explanation) string {

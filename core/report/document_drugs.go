@@ -19,7 +19,7 @@ func addDrugs(s *render.Section, e *explain.Explanation) {
 	s.Add(render.Alert(render.Despite(e)))
 	t := render.NewTable("Base is the share of training visits that have the drug", render.Prose("Drug"), render.Prose("Code"),
 		render.Gauge("Score"), render.Digits("Base"), render.Word("Outcome"), render.Word("Course"), render.Prose("Why"))
-	if t.Notes = []string{render.WhyKey}; !e.OwnSet {
+	if t.Notes = []string{whyKey(e)}; !e.OwnSet {
 		t.Tick = e.Threshold
 	}
 	for _, drug := range e.InPlay() {
@@ -46,6 +46,7 @@ func droppedNotes(e *explain.Explanation) []string {
 func sharesTable(e *explain.Explanation) *render.Table {
 	t := render.NewTable("What this model did: each score, divided exactly into its shares",
 		render.Prose("Drug"), render.Digits("Share"), render.Prose("From"), render.Word("Recorded reason"))
+	t.Notes = []string{render.SharesCaveat}
 	for _, drug := range e.InPlay() {
 		shares, rest := drug.Parts()
 		for _, share := range shares {

@@ -50,7 +50,8 @@ func dotCaption(e *explain.Explanation) string {
 	for _, text := range slices.Concat([]string{
 		title(e), provenance(e), whatIf(e),
 		render.Despite(e), openRoles(e), "Between codes, an arrow's label says what settles it, and no arrowhead means that nothing does. Dashed: negative.",
-		"An arrow into a drug is what the model relies on, with its part of the score. A line without a head is only in the records, in points.",
+		when(!e.Source.Given, "An arrow into a drug is what the model relies on, with its part of the score. A line without a head is only in the records, in points."),
+		when(e.Source.Given, "A line into a drug is a link in the records, in points."), when(e.HasShares, render.SharesCaveat),
 		when(e.Source.HasDDI, "Dots at both ends: the drugs interact."),
 	}, detourNotes(e), interactionNotes(e), []string{render.Notice(e.Source.Synthetic) + "."}) {
 		if text != "" {

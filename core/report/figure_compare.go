@@ -30,6 +30,9 @@ func (f *figure) drawComparison() {
 		return
 	}
 	codes, leftOut := mostTelling(codes, pairs)
+	drugs = explain.Keep(drugs, func(drug explain.Drug) bool {
+		return slices.ContainsFunc(codes, func(code explain.Node) bool { return f.e.Of(code.Term, drug.Term).Enough })
+	})
 	maps := heatMaps(f.e, codes, drugs)
 	cell := min(widestCell, leastCell*mostColumns/length(len(codes)))
 	mapWidth := max(cell*length(len(codes)), 150)

@@ -160,7 +160,7 @@ func TestAnotherProgramsScoresHaveNoReasons(t *testing.T) {
 	require.NoError(t, err)
 	e, err = explain.WithReasons(t.Context(), &r, e)
 	require.NoError(t, err)
-	assert.Contains(t, written(t, e, HTML), "reasons unknown · records only: ")
+	assert.Contains(t, written(t, e, HTML), "reasons unknown · in the records: ")
 	assert.NotRegexp(t, "no cause found|>for |>the model ", written(t, e, HTML))
 
 	_, err = explain.Visit(&r, q.Forbid(e.Order[0], e.Order[1]))

@@ -25,7 +25,7 @@ type strand struct {
 
 func strands(e *explain.Explanation, drugs []explain.Drug) []strand {
 	var all []strand
-	pairs := e.Pairs(drugs)
+	pairs, only := e.Pairs(drugs), when(!e.Source.Given, " only")
 	for _, x := range pairs {
 		drug := e.Drug(x.Drug.ID)
 		value, _ := drug.Influence(x.Cause.ID)
@@ -39,9 +39,9 @@ func strands(e *explain.Explanation, drugs []explain.Drug) []strand {
 				s.dashes, s.meaning = dashed, "the model counts it against the drug"
 			}
 		case x.Indicates():
-			s.meaning = "a link in the records only, in points"
+			s.meaning = "a link in the records" + only + ", in points"
 		case x.Linked:
-			s.dashes, s.meaning = dashed, "a negative link in the records only"
+			s.dashes, s.meaning = dashed, "a negative link in the records"+only
 		default:
 			continue
 		}

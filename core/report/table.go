@@ -21,9 +21,9 @@ func caseTables(e *explain.Explanation) *render.Document {
 	}
 	drugs := render.NewTable("The drugs that are recommended or prescribed", render.Prose("Drug"), render.Digits("Score"), render.Word("Outcome"), render.Prose("Why"))
 	for _, drug := range e.InPlay() {
-		drugs.Add(drug.Label(), when(!e.Unscored, render.Hundredths(drug.Score)), outcome(drug), why(drug))
+		drugs.Add(render.Brief(drug.Label()), when(!e.Unscored, render.Hundredths(drug.Score)), outcome(drug), why(drug))
 	}
-	drugs.Notes = []string{verdictOnDrugs(e), render.WhyKey}
+	drugs.Notes = []string{verdictOnDrugs(e), whyKey(e)}
 	s := d.Section("")
 	s.Add(render.Note(provenance(e)+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)), record, drugs)
 	s.Say(interactionNotes(e)...)
@@ -37,4 +37,11 @@ func outcome(drug explain.Drug) string {
 
 func why(drug explain.Drug) string {
 	return strings.Join(explain.Each(render.Why(drug), render.Clause.String), " · ")
+}
+
+func whyKey(e *explain.Explanation) string {
+	if e.Source.Given {
+		return "These are another program's scores, so what it relies on is not known. The links are those of the training visits."
+	}
+	return render.WhyKey
 }
