@@ -159,10 +159,13 @@ func (d Diagram) search(set []data.Code, through data.Code) (found [Bystander]Pa
 }
 
 // PartOf says what a variable is to the pair, with a path that shows it. One that is several
-// things is first a mediator, since to adjust for it changes the question.
+// things is a confounder only if it cannot be a mediator, since to adjust for it changes the question.
 func (d Diagram) PartOf(variable data.Code) (Part, Path) {
 	open := d.search(nil, variable)
-	for _, part := range []Part{Mediator, Confounder, Unsettled} {
+	if d.reach([]data.Code{d.Cause}, Backward)[variable] && open[Confounder] != nil {
+		return Confounder, open[Confounder]
+	}
+	for _, part := range []Part{Mediator, Unsettled, Confounder} {
 		if open[part] != nil {
 			return part, open[part]
 		}
@@ -199,7 +202,7 @@ func (d Diagram) Blocks(set []data.Code) bool {
 }
 
 // Kin gives the part that each other cause of a drug would have, whatever the drug: Mediator
-// for a code's effects, and Confounder for its causes and their effects. The rest are left out.
+// for a code's effects, and Confounder for its causes and their effects. Any that may be either is left out.
 func (n *Network) Kin(code data.Code) map[data.Code]Part {
 	d, kin := Diagram{Cause: code, Drug: data.Code{Index: absent}, network: n}, map[data.Code]Part{}
 	var parents []data.Code
@@ -210,6 +213,12 @@ func (n *Network) Kin(code data.Code) map[data.Code]Part {
 	}
 	for other := range d.reach(slices.Collect(maps.Keys(d.reach(parents, Backward, EitherWay))), Forward, EitherWay) {
 		kin[other] = Confounder
+	}
+	causes := d.reach(parents, Backward)
+	for other := range d.reach([]data.Code{code}, Forward, EitherWay) {
+		if !causes[other] {
+			delete(kin, other)
+		}
 	}
 	for other := range d.reach([]data.Code{code}, Forward) {
 		kin[other] = Mediator

@@ -228,11 +228,7 @@ func (j judge) route(x *Evidence, other data.Code) (route Route, adjacent bool) 
 		if part, related := j.kin[x.Cause.ID][other]; related {
 			route = [...]Route{causal.Confounder: BackdoorPath, causal.Mediator: IndirectPath}[part]
 		}
-		at := slices.IndexFunc(j.network.Around(other), func(edge causal.Edge) bool { return joins(edge, other, x.Cause.ID) })
-		if at >= 0 && !j.network.Around(other)[at].Directed {
-			route = Alongside
-		}
-		return route, at >= 0
+		return route, slices.ContainsFunc(j.network.Around(other), func(edge causal.Edge) bool { return joins(edge, other, x.Cause.ID) })
 	}
 	for _, edge := range j.graph {
 		switch {

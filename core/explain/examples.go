@@ -87,8 +87,9 @@ func aptness(row query.Row, ofStory int) float64 {
 	return merit
 }
 
-// trios lists by part the candidates whose third code has an arrow with the first.
+// trios lists by part the candidates whose third code has an arrow with the first. Failing those, a confounder may be two arrows away.
 func (j judge) trios() (trios [causal.Bystander][]trio) {
+	var distant []trio
 	for _, estimate := range j.Effects.Estimates {
 		if !j.isRemoved(estimate) {
 			continue
@@ -97,9 +98,17 @@ func (j judge) trios() (trios [causal.Bystander][]trio) {
 		case x.Backdoor == nil:
 		case j.network == nil, x.Route == BackdoorPath && x.Adjacent:
 			trios[causal.Confounder] = append(trios[causal.Confounder], trio{x.Cause.ID, x.Drug.ID, x.Backdoor.ID})
+		case x.Route == BackdoorPath:
+			distant = append(distant, trio{x.Cause.ID, x.Drug.ID, x.Backdoor.ID})
 		case x.Route == IndirectPath && x.Adjacent:
 			trios[causal.Mediator] = append(trios[causal.Mediator], trio{x.Cause.ID, x.Drug.ID, x.Backdoor.ID})
 		}
+	}
+	if isClear := func(t trio) bool { return j.clarity(t, causal.Confounder) > 0 }; !slices.ContainsFunc(trios[causal.Confounder], isClear) {
+		trios[causal.Confounder] = Keep(Keep(distant, isClear), func(t trio) bool {
+			part, path := causal.NewDiagram(j.network, j.Effects, t.cause, t.drug).PartOf(t.by)
+			return part == causal.Confounder && len(path) == 3 && path[1].To == t.by && path[1].Way != causal.EitherWay
+		})
 	}
 	// cause → by ← the drug's indication
 	raises := func(edge causal.Edge) bool { return edge.Directed && !edge.Negative && edge.To.Kind != data.Medication }

@@ -189,7 +189,9 @@ func (s *story) training(status folder.Status) step {
 		chart.Curves[0].Points = append(chart.Curves[0].Points, plot.Point{X: float64(epoch.Number), Y: epoch.Validation.Jaccard})
 	}
 	text := ui.Line("The model learned by passing over the training patients again and again. After each pass, its drugs for other patients were set against the doctors': 1 is the same set.")
-	if best, found := session.BestEpoch(status); found {
+	if status.PlannedEpochs == 1 {
+		text = "This model learns in one pass. Its drugs for other patients were then set against the doctors': 1 is the same set."
+	} else if best, found := session.BestEpoch(status); found {
 		chart.Marks = []plot.Mark{{Point: plot.Point{X: float64(best.Number), Y: best.Validation.Jaccard}, Glyph: '★', Style: ui.Good}}
 		text += ui.Textf(" The best pass (★) is kept%s.", render.When(status.Test == nil, ", and training is not over"))
 	}

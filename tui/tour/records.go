@@ -85,11 +85,14 @@ func (s *story) confounder() step {
 				"This run searched each visit on its own, so no graph of the cohort says which.", name(x.By.Term), name(x.Cause)),
 		})
 	}
+	source := say("From a common cause, called a confounder. %s leads to %s,", name(x.By.Term), name(x.Cause))
+	if len(x.By.Path) > 2 {
+		source = say("From a confounder. %s travels with %s, by way of %s,", name(x.By.Term), name(x.Cause), name(x.By.Path[0].Term))
+	}
 	return append(pages, page{
 		title: "A confounder", pair: x, picture: explained(x, estimate{"Not adjusted", x.Unadjusted}, estimate{"Adjusted for the confounder", x.By.Alone}),
-		text: say("From a common cause, called a confounder. %s leads to %s, and is also a reason to give %s. So the two meet in the same patients. "+
-			"To compare like with like is to adjust for the confounder, and that takes the false gap away.",
-			name(x.By.Term), name(x.Cause), name(x.Drug)) + s.proviso(),
+		text: source + say(" and is also a reason to give %s. So the two meet in the same patients. "+
+			"To compare like with like is to adjust for the confounder, and that takes the false gap away.", name(x.Drug)) + s.proviso(),
 	})
 }
 
@@ -107,13 +110,17 @@ func (s *story) mediator() step {
 	if len(estimates) > 1 {
 		estimates[1].label = "  or, if an arrow is turned"
 	}
+	title, question, answer := "The same picture again", ui.Line("Is this gap false too?"), ui.Line("No. The bars look alike, but an arrow is reversed.")
+	if s.Confounder == nil {
+		title, question, answer = "A gap that goes away", "So was the gap false?", "No. To split the visits is to adjust, and"
+	}
 	return step{{
-		title: "The same picture again", picture: split(x), pair: x,
-		text:     say("Here is another pair, with a gap of %s. Split by %s, it falls to %s and %s.", points(x.Crude), name(x.By.Term), gapIn(x.By.Levels[1]), gapIn(x.By.Levels[0])),
-		question: "Is this gap false too?",
+		title: title, picture: split(x), pair: x,
+		text:     say("This pair has a gap of %s. Split by %s, it falls to %s and %s.", points(x.Crude), name(x.By.Term), gapIn(x.By.Levels[1]), gapIn(x.By.Levels[0])),
+		question: question,
 	}, {
 		title: "A mediator", pair: x, picture: explained(x, append(estimates, estimate{"Direct effect", x.Direct})...),
-		text: say("No. The bars look alike, but an arrow is reversed. %s is a mediator: a step on the way to the drug. "+
+		text: answer + say(" %s is a mediator: a step on the way to the drug. "+
 			"Adjusting for it blocks that way, and hides a real effect. It leaves only the direct effect, %s. "+
 			"Adjusting for confounders alone gives the total effect, %s: %s does lead to %s.",
 			name(x.By.Term), points(x.Direct.Effect), ui.Bold.Text(render.Total(x.Inquiry)), name(x.Cause), name(x.Drug)) + s.proviso(),
