@@ -108,7 +108,7 @@ func TestTheTeachingCohortHasEachPart(t *testing.T) {
 
 func TestTheVisitSearchNamesNoPart(t *testing.T) {
 	settings := runtest.Settings("frequent")
-	settings.Causal.Discovery.Search = "visit"
+	settings.Discovery.Search = "visit"
 	q := inquire(t, runtest.Trained(t, runtest.Cohort(t, 600), settings), bleedingName, "Corticosteroids")
 	v := variable(t, q, enteritisName)
 	assert.Equal(t, causal.Bystander, v.Part)

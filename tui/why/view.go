@@ -90,7 +90,7 @@ func (v *view) variables(size ui.Size) ui.Block {
 		return ui.Block{ui.Rule("", "", size.Width), "The drug has no other cause, and no path joins the two: nothing to adjust for."}.Fit(size)
 	}
 	parts := ui.Widest(q.Variables, func(by explain.Variable) string { return render.Part(q, by) })
-	table := ui.NewTable(size.Width, ui.Column{Width: 5}, ui.Column{Width: 16, Grow: 40}, ui.Column{Width: parts}, ui.Column{Width: 10, Right: true})
+	table := ui.NewTable(size.Width, ui.Column{Width: 5}, ui.Column{Width: 16, Grow: 40}, ui.Column{Width: parts}, ui.Column{Width: 12, Right: true})
 	from, to := ui.Window(len(q.Variables), v.cursor, size.Height-1)
 	block := ui.Block{ui.Rule(ui.Bold.Text("Adjust for"), ui.More(from, len(q.Variables)-to, "↑", "↓"), size.Width)}
 	for row := from; row < to; row++ {
@@ -99,7 +99,7 @@ func (v *view) variables(size ui.Size) ui.Block {
 			box = "[x]"
 		}
 		line := table.Row(ui.Pointer(row == v.cursor)+ui.Text(box), Name(by.Term).In(ui.Selected(row == v.cursor, true)),
-			Styles[by.Part].Text(render.Part(q, by)), ui.Muted.Text("alone ")+ui.Text(render.Points(by.Alone.Effect)).FitRight(4))
+			Styles[by.Part].Text(render.Part(q, by)), ui.Muted.Text("· alone ")+ui.Text(render.Points(by.Alone.Effect)).FitRight(4))
 		block = append(block, line.OnClick(func() tea.Cmd { return v.toggle(row) }))
 	}
 	return block.Fit(size)
