@@ -2,6 +2,9 @@ package causal_test
 
 import (
 	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"causalmed/causal"
 	"causalmed/data"
@@ -54,4 +57,11 @@ func one(holds bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+func (a accuracy) requireAtLeast(t *testing.T, least accuracy) {
+	t.Helper()
+	t.Logf("%+.3v", a)
+	require.True(t, a.precision >= least.precision && a.recall >= least.recall && a.arrowPrecision >= least.arrowPrecision &&
+		a.arrowRecall >= least.arrowRecall && a.roles >= least.roles, "want at least %+v", least)
 }

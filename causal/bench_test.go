@@ -2,7 +2,6 @@ package causal_test
 
 import (
 	"runtime"
-	"slices"
 	"strconv"
 	"testing"
 
@@ -39,28 +38,40 @@ func BenchmarkCounts(b *testing.B) {
 	})
 }
 
-func BenchmarkDiscover(b *testing.B) {
+// BenchmarkMine is all that a run mines: the cohort's graph, each visit's part of it, and the effects.
+func BenchmarkMine(b *testing.B) {
 	onCohorts(b, func(b *testing.B, cohort *data.Cohort) {
-		var graphs [][]causal.Graph
-		var err error
+		threads := runtime.GOMAXPROCS(0)
 		for b.Loop() {
-			graphs, err = causal.Graphs(b.Context(), byVisit(causal.Count(cohort, causal.DefaultSettings())), cohort, runtime.GOMAXPROCS(0), nil)
+			counts := causal.Count(cohort, causal.DefaultSettings())
+			search, err := counts.Discover(b.Context(), threads, nil)
 			require.NoError(b, err)
+			_, err = causal.Graphs(b.Context(), search, cohort, threads, nil)
+			require.NoError(b, err)
+			effects, err := counts.EstimateEffects(b.Context(), threads, nil)
+			require.NoError(b, err)
+			b.ReportMetric(float64(len(search.Network().Edges)), "edges")
+			b.ReportMetric(float64(len(effects.Estimates)), "pairs")
 		}
-		edges := 0
-		for _, graph := range slices.Concat(graphs...) {
-			edges += len(graph)
-		}
-		b.ReportMetric(float64(edges)/float64(cohort.Visits()), "edges/visit")
 	})
 }
 
-func BenchmarkEffects(b *testing.B) {
+func BenchmarkCohortSearch(b *testing.B) {
+	for _, name := range []string{"hepar2", "win95pts", "planted-6k", "eicu-demo", "nhanes", "namcs-2006", "uci-diabetes"} {
+		b.Run(name, func(b *testing.B) {
+			cohort := referenceCohort(b, name)
+			for b.Loop() {
+				discover(b, cohort)
+			}
+		})
+	}
+}
+
+func BenchmarkVisitSearch(b *testing.B) {
 	onCohorts(b, func(b *testing.B, cohort *data.Cohort) {
 		for b.Loop() {
-			effects, err := causal.Count(cohort, causal.DefaultSettings()).EstimateEffects(b.Context(), runtime.GOMAXPROCS(0), nil)
+			_, err := causal.Graphs(b.Context(), byVisit(causal.Count(cohort, causal.DefaultSettings())), cohort, runtime.GOMAXPROCS(0), nil)
 			require.NoError(b, err)
-			b.ReportMetric(float64(len(effects.Estimates)), "pairs")
 		}
 	})
 }
@@ -81,11 +92,21 @@ func BenchmarkDenseVisit(b *testing.B) {
 	}
 }
 
-func BenchmarkStability(b *testing.B) {
+func BenchmarkOneVisit(b *testing.B) {
 	cohort := plantedCohort(b, planted.MIMICIII())
-	counts := causal.Count(cohort, causal.DefaultSettings())
-	for b.Loop() {
-		_, err := byVisit(counts).Stability(b.Context(), &cohort.Patients[0].Visits[0], 100, 1)
-		require.NoError(b, err)
-	}
+	search, visit := discover(b, cohort), &cohort.Patients[0].Visits[0]
+	b.Run("stability", func(b *testing.B) {
+		for b.Loop() {
+			_, err := search.Stability(b.Context(), visit, 100, 1)
+			require.NoError(b, err)
+		}
+	})
+	b.Run("reversed-edge", func(b *testing.B) {
+		edge := search.Graph(visit)[0]
+		for b.Loop() {
+			whatIf, err := search.With([]data.Rule{{Source: edge.To, Target: edge.From, Require: true}})
+			require.NoError(b, err)
+			whatIf.Graph(visit)
+		}
+	})
 }

@@ -7,18 +7,15 @@ import (
 	"slices"
 )
 
-var (
-	Keep      = 40.0
-	Admit     = 0.35
-	CostBase  = 0.0
-	CostInfo  = 0.5
-	CostCodes = 1.0
-	CostNeg   = 0.0
-	Tilt      = 0.01
-	Margin    = 2.0
-	UseClass  = 1.0
-	UseLift   = 1.0
-	UseDeff   = 1.0
+const (
+	// strongest is how many of its associations a code offers the search from the start.
+	strongest = 40
+	// promising is the share of an edge's cost that a pair must gain by itself to be among those.
+	promising = 0.35
+	// reserved is how many of the commonest codes keep all their other pairs as reserves.
+	reserved = 100
+	// negativeCost is added for two codes that avoid each other, which is the rarer kind of edge.
+	negativeCost = 2
 )
 
 // association is a pair of codes, by rank, that may be worth an edge.
@@ -37,17 +34,16 @@ type pricing struct {
 	choice float64
 	// lift is how much more often than by chance two common codes usually meet.
 	lift float64
-	// repeats is the mean number of other visits that a visit's patient has, and
-	// persistence, by rank, the correlation of a code between two visits of a patient.
-	repeats     float64
-	persistence []float64
 }
 
 // commonCodes is how many of the commonest codes set the usual lift.
 const commonCodes = 60
 
+// slight is the part of the usual lift that true paths between codes may well account for.
+const slight = 0.05
+
 func (c *Counts) newPricing(ranks []int32) *pricing {
-	p := &pricing{Counts: c, choice: math.Log(float64(max(len(ranks), 20))), lift: 1, persistence: make([]float64, len(c.columns))}
+	p := &pricing{Counts: c, choice: math.Log(float64(max(len(ranks), 20))), lift: 1}
 	var lifts []float64
 	common := ranks[:min(len(ranks), commonCodes)]
 	for i, a := range common {
@@ -57,30 +53,9 @@ func (c *Counts) newPricing(ranks []int32) *pricing {
 			}
 		}
 	}
-	if slices.Sort(lifts); len(lifts) >= 100 && UseLift > 0 {
-		p.lift = math.Pow(lifts[len(lifts)/2], UseLift)
-	}
-
-	stays, pairs := map[int32]float64{}, 0.0
-	for _, patient := range c.patient {
-		pairs += 2 * stays[patient]
-		stays[patient]++
-	}
-	rows := float64(len(c.patient))
-	p.repeats = pairs / rows * UseDeff
-	for _, rank := range ranks {
-		// Of the ordered pairs of one patient's visits: those whose first has the code, and those in which both do.
-		var first, both, run float64
-		visits := c.columns[rank].visits
-		for i, v := range visits {
-			if run++; i == 0 || c.patient[v] != c.patient[visits[i-1]] {
-				run = 0
-			}
-			first, both = first+stays[c.patient[v]]-1, both+2*run
-		}
-		if first > 0 && first < pairs {
-			p.persistence[rank] = max(0, (both/first-first/pairs)/(1-first/pairs))
-		}
+	if slices.Sort(lifts); len(lifts) >= 100 {
+		median := lifts[len(lifts)/2]
+		p.lift = median - max(-slight, min(slight, median-1))
 	}
 	return p
 }
@@ -99,16 +74,19 @@ func (p *pricing) weigh(commoner, rarer int32) association {
 		}
 		return max(0, gain)
 	}
-	// The variance of the log odds ratio says how finely the data measure the edge.
+	// As in a Bayes factor, an edge pays for being picked among many, and for how finely the data
+	// measure its log odds ratio.
 	variance := 0.0
 	for _, count := range table(float64(met.together)) {
 		variance += 1 / (count + 1)
 	}
-	cost := max(1, CostBase+CostCodes*p.choice-CostInfo*math.Log(variance))
+	cost := max(1, p.choice-(1+math.Log(variance))/2)
 	if met.product < 0 {
-		cost += CostNeg
+		cost += negativeCost
 	}
-	cost *= 1 + p.repeats*p.persistence[commoner]*p.persistence[rarer]
+	// Repeated visits inflate the gain of two lasting codes by this design effect.
+	cost *= 1 + p.repeats*p.columns[commoner].persistence*p.columns[rarer].persistence
+	// Severity makes all codes meet more often, and a cap on a visit's codes less. An edge must stand out from that.
 	if met.product*(p.lift-1) > 0 {
 		usual := met.chance() + (p.lift-1)*met.chance()*(1-a/rows)*(1-b/rows)
 		root := math.Sqrt(cost) + math.Sqrt(gain(usual))
@@ -120,13 +98,13 @@ func (p *pricing) weigh(commoner, rarer int32) association {
 // associations returns a code's pairs with the commoner of some ascending ranks. Those of a common
 // code are all kept, as reserves if need be, since it has the visits to show a hidden edge.
 func (p *pricing) associations(rarer int32, ranks []int32, wanted []bool) (found []association) {
-	common := len(ranks) <= int(Reserve) || rarer < ranks[int(Reserve)]
+	common := len(ranks) <= reserved || rarer < ranks[reserved]
 	try := func(commoner int32) {
 		if !wanted[commoner] || !p.pair(commoner, rarer).evidence || p.rule(commoner, rarer) == required || p.rule(rarer, commoner) == required {
 			return
 		}
 		a := p.weigh(commoner, rarer)
-		if a.reserve = a.gain < Admit*a.cost; common || !a.reserve {
+		if a.reserve = a.gain < promising*a.cost; common || !a.reserve {
 			found = append(found, a)
 		}
 	}
@@ -164,7 +142,7 @@ func (p *pricing) partners(ctx context.Context, ranks []int32, threads int) ([][
 	slices.SortStableFunc(all, func(a, b association) int { return cmp.Compare(b.gain/b.cost, a.gain/a.cost) })
 	partners := make([][]association, len(p.columns))
 	for _, a := range all {
-		a.reserve = a.reserve || min(len(partners[a.commoner]), len(partners[a.rarer])) >= int(Keep)
+		a.reserve = a.reserve || min(len(partners[a.commoner]), len(partners[a.rarer])) >= strongest && !math.IsInf(a.gain, 1)
 		partners[a.commoner], partners[a.rarer] = append(partners[a.commoner], a), append(partners[a.rarer], a)
 	}
 	return partners, err

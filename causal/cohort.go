@@ -113,12 +113,13 @@ func (c *Counts) tiers(ctx context.Context, threads int, wanted func(data.Code) 
 		ranks := part.counts.searched(part.tiers[0][0], part.tiers[len(part.tiers)-1][1])
 		prices := part.counts.newPricing(ranks)
 		ranks = slices.DeleteFunc(ranks, func(rank int32) bool { return !wanted(prices.columns[rank].code) })
+		ranks, twins := prices.withoutTwins(ranks)
 		partners, err := prices.partners(ctx, ranks, threads)
 		if err != nil {
 			return nil, err
 		}
 		for _, kinds := range part.tiers {
-			tiers = append(tiers, prices.newTier(kinds[0], kinds[1], ranks, partners))
+			tiers = append(tiers, prices.newTier(kinds[0], kinds[1], ranks, partners, twins))
 		}
 	}
 	return tiers, nil

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"causalmed/causal/family"
 	"causalmed/data"
 )
 
@@ -17,6 +18,7 @@ type indicator struct {
 	// unknown marks the column of the visits that lack the covariate.
 	unknown bool
 	visits  []int32
+	holds   []bool // by visit
 	// position is its place among the cohort's indicators.
 	position int
 	// required says that a code must take it.
@@ -26,8 +28,9 @@ type indicator struct {
 // findIndicators returns those of age and sex that tell some training visits from others.
 func (c *Counts) findIndicators() (found []indicator) {
 	add := func(column indicator, holds func(*data.Visit) bool) {
+		column.holds = make([]bool, len(c.visits))
 		for v, visit := range c.visits {
-			if holds(visit) {
+			if column.holds[v] = holds(visit); column.holds[v] {
 				column.visits = append(column.visits, int32(v))
 			}
 		}
@@ -46,39 +49,72 @@ func (c *Counts) findIndicators() (found []indicator) {
 	return found
 }
 
-// indicatorsFor returns the indicators that the user allows to be causes of a code. Of a covariate
-// that is required, it marks the one that tells most about the code.
+// maxSteps bounds the steps of one covariate that are offered to a code.
+const maxSteps = 4
+
+// indicatorsFor returns the indicators that may be causes of a code. Of each covariate that the
+// user allows, those are the ones that best divide the code's visits from the others, while they
+// divide them at all. If the user requires the covariate, the first of them is required.
 func (c *Counts) indicatorsFor(rank int32) (allowed []indicator) {
-	col := &c.columns[rank]
 	for _, covariate := range [...]Covariate{Age, Sex} {
-		ruling, best, most := c.knowledge.on(covariate.Code(), col.code), -1, -1.0
+		ruling := c.knowledge.on(covariate.Code(), c.columns[rank].code)
+		// The covariate's indicators are nested or disjoint, so each divides one band of it in two.
+		var columns []indicator
+		counts := []family.Count{{Rows: int32(len(c.visits)), Outcomes: int32(len(c.columns[rank].visits))}}
 		for _, column := range c.indicators() {
-			if column.covariate != covariate || ruling == forbidden {
-				continue
-			}
-			if allowed = append(allowed, column); ruling == required {
-				share, both := float64(len(column.visits))/float64(len(c.visits)), 0.0
-				for _, v := range col.visits {
-					if _, has := slices.BinarySearch(column.visits, v); has {
-						both++
-					}
-				}
-				if z := math.Abs(both-share*float64(len(col.visits))) / math.Sqrt(share*(1-share)); z > most {
-					best, most = len(allowed)-1, z
-				}
+			if column.covariate == covariate && ruling != forbidden {
+				columns, counts = append(columns, column), append(counts, column.count(c.columns[rank].visits))
 			}
 		}
-		if best >= 0 {
-			allowed[best].required = true
+		taken := make([]bool, len(columns))
+		for step := range min(maxSteps, len(columns)) {
+			best, most := -1, math.Inf(-1)
+			for i := range columns {
+				taken[i] = !taken[i]
+				if gain := banded(counts, columns, taken); taken[i] && gain > most {
+					best, most = i, gain
+				}
+				taken[i] = !taken[i]
+			}
+			if columns[best].required = ruling == required && step == 0; !columns[best].required && most-banded(counts, columns, taken) < c.indicatorCost(rank)/2 {
+				break
+			}
+			taken[best], allowed = true, append(allowed, columns[best])
 		}
 	}
 	return allowed
 }
 
-// indicatorCost is the penalty of an indicator: the plain BIC's, since there are few to pick
-// from, and since one too many does less harm than a common cause left out.
-func (c *Counts) indicatorCost() float64 {
-	return c.settings.Discovery.Penalty * math.Log(float64(len(c.visits))) / 2
+// banded returns the likelihood of a code with a rate for each band between the columns that are taken.
+// counts has all the visits first, and then each column's.
+func banded(counts []family.Count, columns []indicator, taken []bool) (likelihood float64) {
+	var above, unknown family.Count
+	for i, column := range slices.Backward(columns) {
+		if taken[i] && column.unknown {
+			unknown = counts[i+1]
+		} else if taken[i] {
+			likelihood, above = likelihood+counts[i+1].Minus(above).Likelihood(), counts[i+1]
+		}
+	}
+	return likelihood + unknown.Likelihood() + counts[0].Minus(above).Minus(unknown).Likelihood()
+}
+
+// count returns the indicator's visits, and how many of them are among some others.
+func (i indicator) count(others []int32) family.Count {
+	count := family.Count{Rows: int32(len(i.visits))}
+	for _, v := range others {
+		if i.holds[v] {
+			count.Outcomes++
+		}
+	}
+	return count
+}
+
+// indicatorCost is the penalty of an indicator as a cause of a code. It is the plain BIC's, since there are few to
+// pick from, and since one too many does less harm than a common cause left out. A patient's age and sex
+// are the same at each visit, so their further visits say as little of them as of a lasting code.
+func (c *Counts) indicatorCost(rank int32) float64 {
+	return c.settings.Discovery.Penalty * math.Log(float64(len(c.visits))) / 2 * (1 + c.repeats*c.columns[rank].persistence)
 }
 
 // term is an indicator that is a cause of a code.
@@ -96,7 +132,10 @@ func (c *Counts) covariateEdges(to data.Code, terms []term) (edges []CovariateEd
 			if t.covariate != covariate {
 				continue
 			}
-			if edge.Gain, found = edge.Gain+t.gain, true; t.gain > strongest && !t.unknown {
+			if found = true; !t.unknown { // that a value is missing is adjusted for, but says nothing of the value
+				edge.Gain += t.gain
+			}
+			if t.gain > strongest && !t.unknown {
 				edge.Negative, strongest = t.negative, t.gain
 			}
 		}

@@ -8,6 +8,9 @@ import (
 	"causalmed/data"
 )
 
+// Z95 makes a 95% interval of a standard error.
+const Z95 = 1.959964
+
 // Estimate is the direct effect of a diagnosis or procedure on the prescribing
 // of a drug: one cell of the paper's M^dm or M^pm.
 type Estimate struct {

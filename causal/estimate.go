@@ -50,7 +50,7 @@ func (c *Counts) EstimateEffects(ctx context.Context, threads int, progress func
 }
 
 func (c *Counts) chosenCauses(ctx context.Context, drug int32) (*causes, error) {
-	if c.settings.Effects.Links == "linear" {
+	if c.linear() {
 		return c.linearCauses(ctx, drug)
 	}
 	return c.causesOf(drug), nil
@@ -62,52 +62,100 @@ func (c *Counts) estimateDrug(ctx context.Context, drug int32, chosen *causes) (
 	if len(causes) == 0 {
 		return nil, nil
 	}
-	problem := glm.Problem{
-		Stratum: c.stratum, Strata: len(c.stratumSizes), Cluster: c.patient,
-		Outcome:   c.columns[drug].visits,
-		Precision: 1 / (c.settings.Effects.PriorDeviation * c.settings.Effects.PriorDeviation),
-	}
-	for _, link := range chosen.links {
-		problem.Columns = append(problem.Columns, c.columns[link.rank].visits)
-	}
-	for _, term := range chosen.terms {
-		problem.Columns = append(problem.Columns, term.visits)
-	}
-	model, err := glm.Fit(problem)
+	model, links, err := c.confirm(drug, chosen)
 	if err != nil {
 		return nil, err
 	}
 	screen := glm.NewScreen(model)
 
-	estimates, column := make([]Estimate, len(causes)), 0
+	estimates := make([]Estimate, len(causes))
 	for i, cause := range causes {
-		if err := ctx.Err(); err != nil {
+		if len(links) > 0 && links[0].Cause == c.columns[cause].code {
+			estimates[i], links = links[0], links[1:]
+			continue
+		}
+		difference, err := screen.RiskDifference(c.columns[cause].visits)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		e := c.unadjusted(cause, drug)
-		var difference glm.Difference
-		if column < len(chosen.links) && chosen.links[column].rank == cause {
-			e.Linked, e.Required, e.Gain = true, chosen.links[column].required, chosen.links[column].gain
-			difference, column = model.RiskDifference(column), column+1
-		} else if difference, err = screen.RiskDifference(c.columns[cause].visits); err != nil {
-			return nil, err
-		}
-		if e.Effect, e.SE = difference.Value, difference.SE; c.settings.Effects.Links != "linear" {
-			e.SE = math.Sqrt(e.SE*e.SE + c.unseenVariance(cause, e))
-		}
-		estimates[i] = e
+		estimates[i] = c.estimate(cause, drug, difference)
 	}
 	return estimates, nil
 }
 
-// unseenVariance is what the sandwich misses when a drug follows nearly all or none of a code's visits, where
-// residuals are small by luck. It is what two more patients with the drug and two without
-// would add to the variance of the code's rate (Agresti and Coull 1998).
+// confirm fits a drug's logistic model, and returns it with the estimates of its links. A link of the
+// noisy-OR must hold here too: while any has an interval that reaches 0, the weakest is dropped.
+func (c *Counts) confirm(drug int32, chosen *causes) (*glm.Model, []Estimate, error) {
+	for links := slices.Clone(chosen.links); ; {
+		problem := glm.Problem{
+			Stratum: c.stratum, Strata: len(c.stratumSizes), Cluster: c.patient,
+			Outcome:   c.columns[drug].visits,
+			Precision: 1 / (c.settings.Effects.PriorDeviation * c.settings.Effects.PriorDeviation),
+		}
+		for _, link := range links {
+			problem.Columns = append(problem.Columns, c.columns[link.rank].visits)
+		}
+		for _, term := range chosen.terms {
+			problem.Columns = append(problem.Columns, term.visits)
+		}
+		model, err := glm.Fit(problem)
+		if err != nil {
+			return nil, nil, err
+		}
+		estimates, weakest, least := make([]Estimate, len(links)), -1, Z95
+		for i, link := range links {
+			difference := model.RiskDifference(i)
+			e := c.estimate(link.rank, drug, difference)
+			if z := e.Effect / e.SE * math.Copysign(1, link.Strength); z < least && !link.required && !c.linear() {
+				weakest, least = i, z
+			}
+			if !c.linear() {
+				own := glm.Difference{Value: link.Effect, SE: max(link.SE, difference.SE)}
+				e = c.estimate(link.rank, drug, averaged(difference, own, model.Merit()-chosen.fit))
+			}
+			e.Linked, e.Required, e.Gain = true, link.required, link.Gain
+			estimates[i] = e
+		}
+		if weakest < 0 {
+			return model, estimates, nil
+		}
+		links = slices.Delete(links, weakest, weakest+1)
+	}
+}
+
+// averaged weighs two models' estimates by their Akaike weights, and counts their disagreement as error (Buckland,
+// Burnham and Augustin 1997). They disagree most when a code seldom occurs without another cause of the drug.
+func averaged(first, second glm.Difference, firstsLead float64) glm.Difference {
+	weight, gap := 1/(1+math.Exp(-firstsLead)), first.Value-second.Value
+	variance := weight*first.SE*first.SE + (1-weight)*second.SE*second.SE + weight*(1-weight)*gap*gap
+	return glm.Difference{Value: second.Value + weight*gap, SE: math.Sqrt(variance)}
+}
+
+// estimate completes a pair's risk difference.
+func (c *Counts) estimate(cause, drug int32, difference glm.Difference) Estimate {
+	e := c.unadjusted(cause, drug)
+	if e.Effect, e.SE = difference.Value, difference.SE; !c.linear() {
+		e.SE = math.Sqrt(e.SE*e.SE + c.unseenVariance(cause, e))
+	}
+	return e
+}
+
+// unseenVariance is what the sandwich misses of a rare code's variance.
 func (c *Counts) unseenVariance(cause int32, e Estimate) float64 {
+	// When a drug follows nearly all or none of a code's visits, the residuals are small by luck.
+	// Two more patients with the drug and two without show how much (Agresti and Coull 1998).
 	patients, rate := float64(c.columns[cause].patients), e.Cooccurrence()
 	cautious := (rate*patients + 2) / (patients + 4)
-	return max(0, cautious*(1-cautious)-rate*(1-rate)) / (patients + 4)
+	variance := max(0, cautious*(1-cautious)-rate*(1-rate)) / (patients + 4)
+	// A pair that only just has enough evidence may owe that to a chance meeting or two.
+	met, least := c.pairOfCodes(e.Cause, data.Code{Kind: data.Medication, Index: e.Drug}), c.settings.Discovery.MinTogether
+	if met.chance() < float64(least) && int(met.together) <= least+1 {
+		variance += 2 / (patients * patients)
+	}
+	return variance
 }
+
+func (c *Counts) linear() bool { return c.settings.Effects.Links == "linear" }
 
 // unadjusted fills in a pair's counts and crude risk difference. That is 0 for a
 // cause that every visit has.

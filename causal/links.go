@@ -9,9 +9,6 @@ import (
 	"causalmed/data"
 )
 
-var LinkCost = 1.0
-var LinkDeff = 0.0
-
 // causes are what explains the prescribing of one drug, other drugs aside.
 type causes struct {
 	// links are in the order of their codes.
@@ -20,12 +17,14 @@ type causes struct {
 	terms []term
 	// levels sorts the visits by the risk that all of these give them.
 	levels [][]int32
+	// fit is the noisy-OR's log likelihood, less one for each parameter.
+	fit float64
 }
 
 type link struct {
 	rank     int32
-	gain     float64
 	required bool
+	family.Choice
 }
 
 // causesOf chooses a drug's causes by the likelihood of a noisy-OR, once. In that model a
@@ -45,27 +44,31 @@ func (c *Counts) chooseCauses(drug int32) *causes {
 	c.startModel(model, drug)
 
 	var candidates []family.Candidate
-	cost := LinkCost * c.linkBIC().Penalty
+	cost := c.linkBIC().Penalty
 	ranks := c.linkable(drug)
 	for _, cause := range ranks {
 		candidates = append(candidates, family.Candidate{In: c.columns[cause].visits, Cost: cost, Required: c.rule(cause, drug) == required})
 	}
 	indicators := c.indicatorsFor(drug)
 	if before := c.takenBefore(drug); len(before) > 0 {
-		indicators = append(indicators, indicator{covariate: TakenBefore, visits: before, required: true})
+		// A first visit is not one after which the drug was lacking, and often has a rate of its own.
+		indicators = append(indicators,
+			indicator{covariate: TakenBefore, visits: before, required: true},
+			indicator{covariate: TakenBefore, visits: c.firstVisits(), unknown: true})
 	}
 	for _, column := range indicators {
-		candidates = append(candidates, family.Candidate{In: column.visits, Cost: c.indicatorCost(), Required: column.required})
+		candidates = append(candidates, family.Candidate{In: column.visits, Cost: c.indicatorCost(drug), Required: column.required})
 	}
 
 	found := new(causes)
 	for _, choice := range model.Choose(candidates) {
 		if i := choice.Candidate; i < len(ranks) {
-			found.links = append(found.links, link{ranks[i], choice.Gain, candidates[i].Required})
+			found.links = append(found.links, link{ranks[i], candidates[i].Required, choice})
 		} else {
 			found.terms = append(found.terms, term{indicators[i-len(ranks)], choice.Strength < 0, choice.Gain})
 		}
 	}
+	found.fit = model.Likelihood() - float64(len(model.Terms))
 	found.levels = levelsBy(len(c.visits), model.Risk)
 	return found
 }
@@ -117,6 +120,16 @@ func (c *Counts) takenBefore(drug int32) (visits []int32) {
 	for _, v := range c.columns[drug].visits {
 		if next := v + 1; int(next) < len(c.patient) && c.patient[next] == c.patient[v] {
 			visits = append(visits, next)
+		}
+	}
+	return visits
+}
+
+// firstVisits returns each patient's first counted visit.
+func (c *Counts) firstVisits() (visits []int32) {
+	for v, patient := range c.patient {
+		if v == 0 || patient != c.patient[v-1] {
+			visits = append(visits, int32(v))
 		}
 	}
 	return visits

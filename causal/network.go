@@ -138,7 +138,8 @@ type CovariateEdge struct {
 	Negative bool
 	// Required marks an edge that the user gave.
 	Required bool
-	Gain     float64
+	// Gain is as an Edge's. At 0 or less the covariate is only adjusted for, and its sign means nothing.
+	Gain float64
 }
 
 func compareCovariateEdges(a, b CovariateEdge) int {

@@ -100,6 +100,7 @@ func randomNetwork(seed uint64, size, edges, patients int, draw mechanism) *data
 		}
 		cohort.Vocab[data.Diagnosis].Codes = append(cohort.Vocab[data.Diagnosis].Codes, fmt.Sprintf("d%03d", v))
 	}
+	cohort.Vocab[data.Diagnosis].Names = make([]string, size)
 	cohort.Vocab[data.Diagnosis].Known, cohort.Vocab[data.Medication] = size, data.Vocabulary{Codes: []string{"m"}, Known: 1}
 	for row := range cohort.Patients {
 		patient := &cohort.Patients[row]

@@ -12,6 +12,7 @@ import (
 	"causalmed/data"
 	"causalmed/data/records"
 	"causalmed/data/reference"
+	"causalmed/data/teaching"
 )
 
 func referenceCohort(tb testing.TB, name string) *data.Cohort {
@@ -75,7 +76,67 @@ func TestEffectsRecoverPlantedLinks(t *testing.T) {
 	t.Logf("%d estimates; average precision: adjusted %.3f, crude %.3f, co-occurrence %.3f; true positive links %.3f",
 		len(effects.Estimates), averagePrecision, crude, cooccurrence, precision)
 	assert.GreaterOrEqual(t, averagePrecision, 0.87)
-	assert.GreaterOrEqual(t, precision, 0.80)
+	assert.GreaterOrEqual(t, precision, 0.93)
+
+	var wanted, found float64
+	for _, edge := range cohort.Truth {
+		if edge.Source.Kind != data.Medication && edge.Target.Kind == data.Medication && counts.Visits(edge.Source) >= 20 {
+			link, _ := effects.Find(edge.Source, edge.Target.Index)
+			wanted, found = wanted+1, found+one(link.Indicates())
+		}
+	}
+	t.Logf("recall %.3f", found/wanted)
+	assert.GreaterOrEqual(t, found/wanted, 0.80)
+}
+
+func TestGraphsOfCohortsWithAKnownTruth(t *testing.T) {
+	measure := func(cohort *data.Cohort) accuracy { return accuracyOf(cohort, data.Test, discover(t, cohort).Graph) }
+	cohort, err := teaching.Generate(teaching.DefaultPatients, teaching.DefaultSeed)
+	require.NoError(t, err)
+	cohort, err = cohort.Split(data.DefaultSplitRule())
+	require.NoError(t, err)
+	measure(cohort).requireAtLeast(t, accuracy{0.96, 0.94, 0.93, 0.65, 0.88})
+
+	measure(referenceCohort(t, "planted-6k")).requireAtLeast(t, accuracy{0.98, 0.95, 0.96, 0.75, 0.95})
+	a, b := measure(referenceCohort(t, "hepar2")), measure(referenceCohort(t, "win95pts"))
+	accuracy{
+		(a.precision + b.precision) / 2, (a.recall + b.recall) / 2, (a.arrowPrecision + b.arrowPrecision) / 2,
+		(a.arrowRecall + b.arrowRecall) / 2, (a.roles + b.roles) / 2,
+	}.requireAtLeast(t, accuracy{0.92, 0.75, 0.86, 0.4, 0.83})
+}
+
+func TestHalvesOfRealCohortsAgreeOnArrows(t *testing.T) {
+	for _, name := range []string{"nhanes", "namcs-2006", "uci-diabetes"} {
+		t.Run(name, func(t *testing.T) {
+			cohort := referenceCohort(t, name)
+			arrows := [2]map[[2]data.Code]bool{{}, {}}
+			for half := range arrows {
+				part := *cohort
+				part.Patients = nil
+				for i := half; i < len(cohort.Patients); i += 2 {
+					part.Patients = append(part.Patients, cohort.Patients[i])
+				}
+				for _, edge := range discover(t, &part).Network().Edges {
+					arrows[half][[2]data.Code{edge.From, edge.To}] = edge.Directed && edge.From.Kind == edge.To.Kind
+				}
+			}
+			var same, opposite float64
+			for ends, directed := range arrows[0] {
+				same, opposite = same+one(directed && arrows[1][ends]), opposite+one(directed && arrows[1][[2]data.Code{ends[1], ends[0]}])
+			}
+			t.Logf("%v agree and %v do not", same, opposite)
+			assert.GreaterOrEqual(t, same/(same+opposite), 0.9)
+		})
+	}
+}
+
+func TestBleedingIsAgainstAntithrombotics(t *testing.T) {
+	cohort := referenceCohort(t, "eicu-demo")
+	bleeding, _ := cohort.Vocab[data.Diagnosis].Find("ICD9:5789")
+	antithrombotics, _ := cohort.Vocab[data.Medication].Find("B01A")
+	link, _ := estimate(t, cohort).Find(data.Code{Kind: data.Diagnosis, Index: bleeding}, antithrombotics)
+	assert.True(t, link.Linked)
+	assert.Less(t, link.Effect, -0.25)
 }
 
 func TestRealRecordsGiveFiniteResults(t *testing.T) {
@@ -83,7 +144,7 @@ func TestRealRecordsGiveFiniteResults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			cohort := referenceCohort(t, name)
 			counts := causal.Count(cohort, causal.DefaultSettings())
-			graphs, err := causal.Graphs(t.Context(), byVisit(counts), cohort, 2, nil)
+			graphs, err := causal.Graphs(t.Context(), discover(t, cohort), cohort, 2, nil)
 			require.NoError(t, err)
 			assert.NotEmpty(t, slices.Concat(slices.Concat(graphs...)...))
 			effects, err := counts.EstimateEffects(t.Context(), 2, nil)

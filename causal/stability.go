@@ -73,7 +73,7 @@ func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds i
 		return nil, err
 	}
 	tiers = slices.DeleteFunc(tiers, func(t *tier) bool {
-		return !slices.ContainsFunc(graph, func(edge Edge) bool { return edge.To.Kind >= t.first && edge.To.Kind <= t.last })
+		return !slices.ContainsFunc(graph, func(edge Edge) bool { return t.has(edge.To) })
 	})
 	return c.stabilityOf(ctx, graph, rounds, seed, func(ctx context.Context, drawn []int32) (graph Graph) {
 		times := make([]int32, len(c.cohort.Patients))
@@ -82,6 +82,7 @@ func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds i
 		}
 		for _, shared := range tiers {
 			t := *shared
+			t.problem.Restarts = 0
 			for _, patient := range t.patient {
 				t.problem.Weights = append(t.problem.Weights, times[patient])
 			}

@@ -9,22 +9,27 @@ import (
 	"causalmed/data"
 )
 
-var Reserve = 100.0
-var Room = 40.0
+const (
+	// restarts is the most that a small search is repeated from random orders.
+	restarts = 4
+	// tilt is added to the cost of an edge from the rarer code, so that an open edge runs from the commoner.
+	tilt = 0.01
+)
 
 // tier is the search for the causes of the codes of some kinds. Its variables are the
 // indicators of age and sex, then the codes. Those of earlier kinds are given.
 type tier struct {
-	*Counts
+	*pricing
 	first, last data.Kind
 	indicators  []indicator
 	ranks       []int32
+	twins       twins
 	problem     boss.Problem
 }
 
 // newTier sets up the search among some ranks. partners lists, by rank, the associations of each.
-func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]association) *tier {
-	t := &tier{Counts: p.Counts, first: first, last: last, problem: boss.Problem{Rows: len(p.visits), Penalty: p.settings.Discovery.Penalty}}
+func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]association, twins twins) *tier {
+	t := &tier{pricing: p, twins: twins, first: first, last: last, problem: boss.Problem{Rows: len(p.visits), Restarts: restarts, Penalty: p.settings.Discovery.Penalty}}
 	if first != data.Medication { // a drug's levels hold its age and sex
 		t.indicators = p.indicators()
 	}
@@ -38,7 +43,7 @@ func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]ass
 	}
 	for _, rank := range t.ranks {
 		v := boss.Variable{Rows: p.columns[rank].visits}
-		if p.columns[rank].code.Kind >= first {
+		if t.has(p.columns[rank].code) {
 			t.offer(&v, rank, partners[rank], variableOf)
 		}
 		t.problem.Variables = append(t.problem.Variables, v)
@@ -53,7 +58,7 @@ func (t *tier) offer(v *boss.Variable, rank int32, partners []association, varia
 	} else {
 		v.Levels = t.strataLevels(rank)
 		for _, column := range t.indicatorsFor(rank) {
-			v.Candidates = append(v.Candidates, boss.Candidate{Variable: column.position, Cost: t.indicatorCost(), Required: column.required})
+			v.Candidates = append(v.Candidates, boss.Candidate{Variable: column.position, Cost: t.indicatorCost(rank), Required: column.required})
 		}
 	}
 	for _, a := range partners {
@@ -64,9 +69,10 @@ func (t *tier) offer(v *boss.Variable, rank int32, partners []association, varia
 		}
 		candidate := boss.Candidate{Variable: variable, Cost: a.cost, Required: t.rule(other, rank) == required}
 		if other == a.rarer {
-			candidate.Cost += Tilt
+			candidate.Cost += tilt
 		}
-		if a.reserve || len(v.Candidates) >= len(t.indicators)+int(Room) && !candidate.Required || len(v.Candidates) == boss.MaxCandidates {
+		full := len(v.Candidates) >= strongest && !candidate.Required || len(v.Candidates) == boss.MaxCandidates
+		if a.reserve || full {
 			v.Reserves = append(v.Reserves, candidate)
 		} else {
 			v.Candidates = append(v.Candidates, candidate)
@@ -104,32 +110,32 @@ func (c *Counts) startingOrder(ranks []int32) (order []int32) {
 	return order
 }
 
-// search returns the tier's edges, and those into it from age and sex.
+// search returns the tier's edges in no order, and those into it from age and sex.
 func (t *tier) search(ctx context.Context) (graph Graph, covariates []CovariateEdge) {
-	found := boss.Search(ctx, t.problem)
 	terms := map[data.Code][]term{}
-	for _, e := range found {
-		to := t.codeOf(e.To)
-		if e.From < len(t.indicators) {
+	var amongCodes []boss.Edge
+	for _, e := range boss.Search(ctx, t.problem) {
+		if to := t.codeOf(e.To); e.From < len(t.indicators) {
 			terms[to] = append(terms[to], term{t.indicators[e.From], e.Negative, e.Gain})
-			continue
+		} else {
+			graph, amongCodes = append(graph, Edge{From: t.codeOf(e.From), To: to, Negative: e.Negative, Gain: e.Gain}), append(amongCodes, e)
 		}
-		edge := Edge{From: t.codeOf(e.From), To: to, Directed: true, Negative: e.Negative, Gain: e.Gain}
-		switch edge.Required = t.knowledge.on(edge.From, edge.To) == required; {
-		case edge.From.Kind < edge.To.Kind && !edge.Required:
-			edge.Basis = ByTiers
-		case !t.knowledge.allows(edge.To, edge.From):
-			edge.Basis = ByUser
-		default:
-			edge.Directed = (e.Compelled || UseClass == 0) && e.Margin >= Margin
-		}
-		graph = append(graph, edge)
 	}
+	t.settleArrows(graph, amongCodes)
 	for to, columns := range terms {
 		covariates = append(covariates, t.covariateEdges(to, columns)...)
 	}
+	graph, covariates = t.twins.share(graph, covariates)
+	for first, others := range t.twins {
+		if t.has(first) {
+			graph = append(graph, others...)
+		}
+	}
 	return graph, covariates
 }
+
+// has reports whether the tier seeks the causes of a code.
+func (t *tier) has(code data.Code) bool { return code.Kind >= t.first && code.Kind <= t.last }
 
 func (t *tier) codeOf(variable int) data.Code {
 	return t.columns[t.ranks[variable-len(t.indicators)]].code

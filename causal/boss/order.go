@@ -7,8 +7,12 @@ import (
 	"slices"
 )
 
-var Tucks = 2
-var Moves int
+const (
+	// valley is the loss at which a node gives up looking for a better place further on.
+	valley = 20
+	// heavy is the merged rows times parents from which a node is too slow to move in a trial.
+	heavy = 10_000
+)
 
 // node is a variable during the search. Only its order against its neighbours matters,
 // so a place is a number, and a move costs the same however many variables there are.
@@ -53,11 +57,11 @@ func (s *search) set(v *node, place float64, earlier uint64, start *parentSet) {
 	s.changes = append(s.changes, change{v, was})
 	v.standing = standing{place, earlier, s.parentsAmong(v, start, earlier)}
 	if v.parents != was.parents {
-		s.score += v.parents.score - was.parents.score
+		s.score += v.parents.Score - was.parents.Score
 		s.enqueue(v)
-		unsettled := v.parents.members | was.parents.members
-		if bits.OnesCount64(unsettled) > Few {
-			unsettled = v.parents.members ^ was.parents.members
+		unsettled := v.parents.Parents | was.parents.Parents
+		if bits.OnesCount64(unsettled) > few {
+			unsettled = v.parents.Parents ^ was.parents.Parents
 		}
 		for rest := unsettled; rest != 0; rest &= rest - 1 {
 			s.enqueue(s.candidate(v, rest))
@@ -97,7 +101,6 @@ func (s *search) between(low, high float64) float64 {
 // improve moves a node to the place among its neighbours that scores best. It passes
 // no neighbour that a required edge or the present trial ties it to.
 func (s *search) improve(v *node) {
-	Moves++
 	slices.SortFunc(v.neighbours, func(a, b neighbour) int { return cmp.Compare(a.place, b.place) })
 	now, _ := slices.BinarySearchFunc(v.neighbours, v.place, func(u neighbour, place float64) int { return cmp.Compare(u.place, place) })
 	s.work += 50 * len(v.neighbours)
@@ -107,11 +110,11 @@ func (s *search) improve(v *node) {
 		for i := way.first; i >= 0 && i < len(v.neighbours) && !s.tied(v, v.neighbours[i]); i += way.step {
 			u := v.neighbours[i]
 			earlier ^= u.mine
-			others += s.parentsAmong(u.node, u.parents, u.earlier^u.theirs).score - u.parents.score
+			others += s.parentsAmong(u.node, u.parents, u.earlier^u.theirs).Score - u.parents.Score
 			parents = s.parentsAmong(v, parents, earlier)
-			if gain := others + parents.score - v.parents.score; gain > bestGain {
+			if gain := others + parents.Score - v.parents.Score; gain > bestGain {
 				best, bestGain, bestParents = i+max(0, way.step), gain+minGain, parents
-			} else if gain < -Valley {
+			} else if gain < -valley {
 				break
 			}
 		}
@@ -138,73 +141,11 @@ func (s *search) tied(v *node, u neighbour) bool {
 // settle improves the queued nodes, and those that their moves unsettle, until none moves.
 func (s *search) settle() {
 	for i := 0; i < len(s.queue); i++ {
-		if s.queue[i].queued = false; !s.spent() {
-			s.improve(s.queue[i])
+		v := s.queue[i]
+		inTrial := s.pinned[0] != nil
+		if v.queued = false; !s.spent() && (!inTrial || len(v.counts)*bits.OnesCount64(v.parents.Parents) < heavy) {
+			s.improve(v)
 		}
 	}
 	s.queue = s.queue[:0]
-}
-
-// challenge looks for the best order in which an edge's target comes before its source, and
-// returns what that loses. An order that gains is kept, which gets the search out of
-// optima that no move of one node can leave.
-func (s *search) challenge(from, to *node) (loss float64) {
-	loss = math.Inf(1)
-	for _, way := range []float64{-1, +1}[:Tucks] {
-		before := s.score
-		s.changes, s.pinned = s.changes[:0], [2]*node{from, to}
-		if way < 0 {
-			s.tuck(to, from, way)
-		} else {
-			s.tuck(from, to, way)
-		}
-		s.settle()
-		s.pinned = [2]*node{}
-		if to.place < from.place {
-			if loss = min(loss, before-s.score); loss < -minGain {
-				return loss
-			}
-		}
-		for _, c := range slices.Backward(s.changes) {
-			c.node.standing = c.was
-		}
-		s.score = before
-	}
-	return loss
-}
-
-// tuck moves v just past another node: backward if way is -1, with those of its ancestors
-// that lie between them, or forward with its descendants (Lam, Andrews and Ramsey, UAI 2022).
-// It does nothing if that would turn a required edge.
-func (s *search) tuck(v, past *node, way float64) {
-	moving := []*node{v}
-	for i := 0; i < len(moving); i++ {
-		w := moving[i]
-		for _, u := range w.neighbours {
-			child, bit := w, u.mine
-			if way > 0 {
-				child, bit = u.node, u.theirs
-			}
-			if u.node == past && child.required&bit != 0 {
-				return
-			}
-			if child.parents.members&bit != 0 && way*u.place < way*past.place && !slices.Contains(moving, u.node) {
-				moving = append(moving, u.node)
-			}
-		}
-	}
-	slices.SortFunc(moving, func(a, b *node) int { return cmp.Compare(way*b.place, way*a.place) })
-	for _, w := range moving {
-		next := math.Inf(1) // times way: the first of its neighbours beyond past
-		for _, u := range w.neighbours {
-			if way*u.place > way*past.place {
-				next = min(next, way*u.place)
-			}
-		}
-		place := s.between(way*past.place, next)
-		if place <= way*past.place || place >= next {
-			return
-		}
-		s.put(w, way*place, w.parents)
-	}
 }

@@ -8,15 +8,12 @@ import (
 	"causalmed/causal/family"
 )
 
-var (
-	Promise          = 0.5
-	Doubt            = 1.5
-	Few              = 4
-	Valley           = 20.0
-	Expansions, Sets int
-)
-
 const (
+	// A candidate is fitted if its estimated gain is over this share of its cost, and a parent's
+	// loss if its estimated gain is under this multiple.
+	promising, doubtful = 0.5, 1.5
+	// few is the most parents that are all looked at again whenever one of them changes.
+	few = 4
 	// maxParents bounds the parents that the search gives a variable.
 	maxParents = 20
 	// minGain is the least rise in score that is more than the error of a fit.
@@ -26,10 +23,11 @@ const (
 // parentSet is a set of one variable's candidates, a bit for each, with all that has
 // been worked out about it.
 type parentSet struct {
-	members uint64
-	score   float64
+	// Fit's score is less the parents' costs.
+	family.Fit
 	// growths lists the candidates that may raise the score, the most promising first.
-	growths  []growth
+	growths []growth
+	// screened has the candidates that were considered for it.
 	screened uint64
 	// shrunk is what is left when no loss of a parent raises the score.
 	shrunk *parentSet
@@ -45,15 +43,15 @@ type growth struct {
 // Andrews et al. start from none, it starts from those that it has and may keep, which
 // spares most of the fits. It adds one while that raises the score, then drops one while that does.
 func (s *search) parentsAmong(v *node, set *parentSet, allowed uint64) *parentSet {
-	if set.members&^allowed != 0 {
-		set = s.setOf(v, set.members&allowed)
+	if set.Parents&^allowed != 0 {
+		set = s.setOf(v, set.Parents&allowed, set)
 	}
 	for {
 		grown := set
 		for next := set; next != nil; next = s.grow(v, grown, allowed) {
 			grown = next
 		}
-		if grown == set && bits.OnesCount64(set.members) > Few {
+		if grown == set && bits.OnesCount64(set.Parents) > few {
 			return set
 		}
 		if set = s.shrink(v, grown); set == grown {
@@ -64,15 +62,15 @@ func (s *search) parentsAmong(v *node, set *parentSet, allowed uint64) *parentSe
 
 // grow returns a better set with one more of the allowed candidates, or nil.
 func (s *search) grow(v *node, set *parentSet, allowed uint64) *parentSet {
-	if fresh := allowed &^ (set.members | set.screened); fresh != 0 {
+	if fresh := allowed &^ (set.Parents | set.screened); fresh != 0 {
 		s.screen(v, set, fresh)
 	}
 	for i := range set.growths {
 		if g := &set.growths[i]; allowed&g.candidate != 0 {
 			if g.to == nil {
-				g.to = s.setOf(v, set.members|g.candidate)
+				g.to = s.setOf(v, set.Parents|g.candidate, set)
 			}
-			if g.to.score > set.score+minGain {
+			if g.to.Score > set.Score+minGain {
 				return g.to
 			}
 		}
@@ -84,18 +82,18 @@ func (s *search) shrink(v *node, set *parentSet) *parentSet {
 	if set.shrunk != nil {
 		return set.shrunk
 	}
-	var doubtful uint64
-	s.cutFor(&v.table, set.members)
+	var weak uint64
+	s.cutFor(&v.table, set.Parents)
 	s.cells = v.appendCells(s.cells[:0])
 	family.Sort(s.cells)
-	for rest := set.members &^ v.required; rest != 0; rest &= rest - 1 {
-		if s.scorer.Worth(s.cells, rest&-rest).Least() < Doubt*v.Candidates[bits.TrailingZeros64(rest)].Cost {
-			doubtful |= rest & -rest
+	for rest := set.Parents &^ v.required; rest != 0; rest &= rest - 1 {
+		if s.scorer.Worth(s.cells, rest&-rest).Least() < doubtful*v.Candidates[bits.TrailingZeros64(rest)].Cost {
+			weak |= rest & -rest
 		}
 	}
 	best := set
-	for rest := doubtful; rest != 0; rest &= rest - 1 {
-		if smaller := s.setOf(v, set.members&^(rest&-rest)); smaller.score > best.score {
+	for rest := weak; rest != 0; rest &= rest - 1 {
+		if smaller := s.setOf(v, set.Parents&^(rest&-rest), set); smaller.Score > best.Score {
 			best = smaller
 		}
 	}
@@ -105,16 +103,15 @@ func (s *search) shrink(v *node, set *parentSet) *parentSet {
 	return set.shrunk
 }
 
-func (s *search) setOf(v *node, members uint64) *parentSet {
+func (s *search) setOf(v *node, members uint64, near *parentSet) *parentSet {
 	set := v.sets[members]
 	if set == nil {
-		Sets++
 		s.cutFor(&v.table, members)
 		s.cells = v.appendCells(s.cells[:0])
-		set = &parentSet{members: members, score: s.scorer.Score(s.cells, members, 1+len(v.levels))}
-		s.work += 50 * len(s.cells)
+		set = &parentSet{Fit: s.scorer.Score(s.cells, 1+len(v.levels), members, &near.Fit)}
+		s.work += 20 * len(s.cells)
 		for rest := members; rest != 0; rest &= rest - 1 {
-			set.score -= v.Candidates[bits.TrailingZeros64(rest)].Cost
+			set.Score -= v.Candidates[bits.TrailingZeros64(rest)].Cost
 		}
 		v.sets[members] = set
 	}
@@ -124,14 +121,13 @@ func (s *search) setOf(v *node, members uint64) *parentSet {
 // screen lists, without fitting any, those of some further candidates that may raise a set's score.
 func (s *search) screen(v *node, set *parentSet, candidates uint64) {
 	set.screened |= candidates
-	if bits.OnesCount64(set.members) >= maxParents {
+	if bits.OnesCount64(set.Parents) >= maxParents {
 		return
 	}
-	s.cutFor(&v.table, set.members)
+	s.cutFor(&v.table, set.Parents)
 	for rest := candidates; rest != 0; rest &= rest - 1 {
-		Expansions++
 		i := bits.TrailingZeros64(rest)
-		if gain, cost := s.worthOf(&v.partition, v.with[i]).Likely(), v.Candidates[i].Cost; gain > Promise*cost {
+		if gain, cost := s.worthOf(&v.partition, v.with[i]).Likely(), v.Candidates[i].Cost; gain > promising*cost {
 			set.growths = append(set.growths, growth{candidate: 1 << i, promise: gain - cost})
 		}
 	}

@@ -18,10 +18,10 @@ func (s *search) recruit() bool {
 	var offers []offer
 	for i := range s.nodes {
 		v := &s.nodes[i]
-		if len(v.Reserves) == 0 || v.parents.members == 0 || s.spent() {
+		if len(v.Reserves) == 0 || v.parents.Parents == 0 || s.spent() {
 			continue
 		}
-		s.cutRows(v, v.parents.members)
+		s.cutRows(v, v.parents.Parents)
 		for _, reserve := range v.Reserves {
 			if u := &s.nodes[reserve.Variable]; u.given || u.place < v.place {
 				if promise := s.worthOf(&s.rows, u.Rows).Likely() - reserve.Cost; promise > 0 {
@@ -60,6 +60,9 @@ func (s *search) connect(isNew func(*node) bool) {
 	}
 	for i := range s.nodes {
 		v := &s.nodes[i]
+		if v.earlier = 0; v.given {
+			continue
+		}
 		for rest := v.everyCandidate(); rest != 0; rest &= rest - 1 {
 			u, bit := s.candidate(v, rest), rest&-rest
 			if v.Candidates[bits.TrailingZeros64(rest)].Required {
@@ -74,11 +77,11 @@ func (s *search) connect(isNew func(*node) bool) {
 				v.neighbours, u.neighbours = append(v.neighbours, neighbour{u, bit, 0}), append(u.neighbours, neighbour{v, 0, bit})
 			}
 		}
-		if !isNew(v) {
-			continue
+		if isNew(v) {
+			v.table = s.tableOf(v)
 		}
-		if v.table = s.tableOf(v); v.parents == nil {
-			v.parents = s.setOf(v, v.required)
+		if v.parents == nil {
+			v.parents = s.setOf(v, v.required, new(parentSet))
 		}
 		v.parents = s.parentsAmong(v, v.parents, v.earlier)
 	}

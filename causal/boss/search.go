@@ -11,6 +11,7 @@ package boss
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -18,10 +19,16 @@ import (
 	"causalmed/causal/family"
 )
 
-var Rounds = 6
-var Seed uint64
-var Total float64
-var Work int
+const (
+	// A climb has at most so many rounds of challenges, the first few of which may recruit reserves.
+	maxRounds, recruitingRounds = 6, 3
+	// settled is the rise in score that is worth no further round.
+	settled = 1
+
+	// Work is counted in steps of a few nanoseconds, never in time, so every run gives the same graph.
+	// A search may take baseWork, and workPerRow for each 1 in its data. It restarts only below spareWork.
+	baseWork, workPerRow, spareWork = 100_000_000, 6000, 40_000_000
+)
 
 // MaxCandidates bounds the candidates of one variable.
 const MaxCandidates = 64
@@ -33,6 +40,8 @@ type Problem struct {
 	Weights []int32
 	// Variables are in the order that the search starts from, which no required edge may run against.
 	Variables []Variable
+	// Restarts bounds the further searches from random orders. They are only made while the work has been slight.
+	Restarts int
 	// Penalty multiplies the price of a table's cells.
 	Penalty float64
 }
@@ -73,18 +82,20 @@ type search struct {
 	ctx   context.Context
 	nodes []node
 	// weight is that of all the rows.
-	weight int32
-	random *rand.Rand
-	score  float64
-	// budget bounds partition.work, in which all other work is counted too.
+	weight       int32
+	random       *rand.Rand
+	score        float64
 	work, budget int
 
 	queue   []*node
 	changes []change
 	// pinned is the pair whose order a challenge holds fixed.
 	pinned [2]*node
+	// losses has, for each edge, the least loss of this round's trials that turned it.
+	losses map[[2]int]float64
 
 	scorer *family.Scorer
+	// rows has the problem's own rows, from which the nodes' tables are made.
 	rows   partition
 	inside []family.Count
 	cells  []family.Cell // scratch
@@ -93,33 +104,63 @@ type search struct {
 // Search returns the edges, by target. If the context ends, it returns early with those that it has.
 func Search(ctx context.Context, problem Problem) []Edge {
 	s := newSearch(ctx, problem)
+	margins := s.climb()
+	for first := s.spentWork(); problem.Restarts > 0 && s.spentWork()+first/2 < spareWork && ctx.Err() == nil; problem.Restarts-- {
+		margins = s.restart(margins)
+	}
+	return s.edges(margins)
+}
+
+// climb searches from the present order, and returns the margins of the edges that it challenged.
+func (s *search) climb() map[[2]int]float64 {
 	margins := map[[2]int]float64{}
 	s.sweep()
-	for round := range Rounds {
-		recruited := round < 3 && s.recruit()
+	for round := range maxRounds {
+		recruited := round < recruitingRounds && s.recruit()
 		before := s.score
 		s.sweep()
-		s.challengeAll(margins)
+		s.losses = map[[2]int]float64{}
+		s.challengeAll()
+		maps.Copy(margins, s.losses)
 		if !recruited && s.score < before+settled {
 			break
 		}
 	}
-	for i := range s.nodes {
-		Total += s.nodes[i].parents.score
-	}
-	Work += s.work
-	return s.edges(margins)
+	return margins
 }
 
-// settled is the rise in score that is worth no further round.
-const settled = 1
+// restart climbs again from a random order, and keeps the better graph of the two.
+func (s *search) restart(margins map[[2]int]float64) map[[2]int]float64 {
+	best, bestScore := make([]standing, len(s.nodes)), s.total()
+	for i := range s.nodes {
+		v := &s.nodes[i]
+		best[i], v.place = v.standing, s.random.Float64()
+		for rest := v.required; rest != 0; rest &= rest - 1 {
+			v.place = max(v.place, s.candidate(v, rest).place+s.random.Float64()/2)
+		}
+	}
+	s.connect(func(*node) bool { return false })
+	if others := s.climb(); s.total() > bestScore+settled {
+		return others
+	}
+	for i := range s.nodes {
+		s.nodes[i].standing = best[i]
+	}
+	s.connect(func(*node) bool { return false })
+	return margins
+}
 
-const baseWork = 100_000_000
+func (s *search) total() (score float64) {
+	for i := range s.nodes {
+		score += s.nodes[i].parents.Score
+	}
+	return score
+}
 
-var WorkPerRow = 1500.0
+func (s *search) spentWork() int { return s.work + 2*s.scorer.Work() }
 
 func newSearch(ctx context.Context, problem Problem) *search {
-	s := &search{ctx: ctx, nodes: make([]node, len(problem.Variables)), random: rand.New(rand.NewPCG(1, Seed)), budget: baseWork}
+	s := &search{ctx: ctx, nodes: make([]node, len(problem.Variables)), random: rand.New(rand.NewPCG(1, 0)), budget: baseWork}
 	s.rows = partition{counts: slices.Repeat([]family.Count{{Rows: 1}}, problem.Rows), cellOf: make([]int32, problem.Rows)}
 	for row := range s.rows.counts {
 		if problem.Weights != nil {
@@ -136,23 +177,11 @@ func newSearch(ctx context.Context, problem Problem) *search {
 		if s.nodes[i].given {
 			s.nodes[i].parents = new(parentSet)
 		} else {
-			s.budget += int(WorkPerRow) * len(variable.Rows)
+			s.budget += workPerRow * len(variable.Rows)
 		}
 	}
 	s.connect(func(v *node) bool { return !v.given })
 	return s
-}
-
-// challengeAll challenges each edge that could point the other way, and notes its margin.
-func (s *search) challengeAll(margins map[[2]int]float64) {
-	for i := range s.nodes {
-		to := &s.nodes[i]
-		for rest := to.parents.members; rest != 0 && !s.spent(); rest &= (rest - 1) & to.parents.members {
-			if from := s.candidate(to, rest); lists(from.Candidates, to) {
-				margins[[2]int{from.id, to.id}] = s.challenge(from, to)
-			}
-		}
-	}
 }
 
 func lists(candidates []Candidate, v *node) bool {
@@ -160,7 +189,7 @@ func lists(candidates []Candidate, v *node) bool {
 }
 
 // spent reports whether the search must stop.
-func (s *search) spent() bool { return s.work > s.budget || s.ctx.Err() != nil }
+func (s *search) spent() bool { return s.spentWork() > s.budget || s.ctx.Err() != nil }
 
 // sweep gives every node the chance to move. It first spaces their places out evenly.
 func (s *search) sweep() {
@@ -181,10 +210,10 @@ func (s *search) sweep() {
 func (s *search) edges(margins map[[2]int]float64) (edges []Edge) {
 	for i := range s.nodes {
 		to := &s.nodes[i]
-		for rest := to.parents.members; rest != 0; rest &= rest - 1 {
-			from, others := s.candidate(to, rest), to.parents.members&^(rest&-rest)
+		for rest := to.parents.Parents; rest != 0; rest &= rest - 1 {
+			from, others := s.candidate(to, rest), to.parents.Parents&^(rest&-rest)
 			edge := Edge{
-				From: from.id, To: i, Gain: to.parents.score - s.setOf(to, others).score, Margin: margins[[2]int{from.id, i}],
+				From: from.id, To: i, Gain: to.parents.Score - s.setOf(to, others, to.parents).Score, Margin: margins[[2]int{from.id, i}],
 				Compelled: !lists(from.Candidates, to) && !lists(from.Reserves, to),
 			}
 			s.cutFor(&to.table, others)

@@ -27,6 +27,8 @@ type Choice struct {
 	Strength  float64
 	// Gain is the likelihood that it adds, less its cost.
 	Gain float64
+	// Effect is its mean change in risk over all rows. SE is the error that comes from its own strength.
+	Effect, SE float64
 }
 
 // Choose gives the model those candidates that are worth their cost, as causes or as
@@ -48,6 +50,7 @@ func (m *NoisyOR) Choose(candidates []Candidate) []Choice {
 		c.prune()
 	}
 	c.prune()
+	c.measure()
 	slices.SortFunc(c.choices, func(a, b Choice) int { return a.Candidate - b.Candidate })
 	return c.choices
 }
@@ -70,8 +73,8 @@ func (c *chooser) take(choice Choice) {
 // grow adds candidates, the best first, and reports whether it added any.
 func (c *chooser) grow() bool {
 	c.byCount = c.byCount[:0]
-	for i := range c.counts {
-		c.byCount = append(c.byCount, c.derivativesAt(int32(i)))
+	for i := range int32(len(c.rows)) {
+		c.byCount = append(c.byCount, c.derivativesOver([]int32{i}))
 	}
 	var queue []Choice
 	for i, candidate := range c.candidates {
@@ -107,7 +110,7 @@ func (c *chooser) grow() bool {
 // outside returns the share of the counts that a term lacks. A term's worth with the background held
 // still is about that share of its worth with the background fitted again.
 func (c *chooser) outside(in []int32) float64 {
-	return max(0.1, 1-float64(len(in))/float64(len(c.counts)))
+	return max(0.1, 1-float64(len(in))/float64(len(c.rows)))
 }
 
 // try fits one more term while the others stay as they are, and takes it out again.
@@ -118,15 +121,17 @@ func (c *chooser) try(i int) Choice {
 	}
 	gain := c.worth(term)/c.outside(term.In) - c.candidates[i].Cost
 	c.shift(term.In, term.Strength, 0)
-	return Choice{i, term.Strength, gain}
+	return Choice{Candidate: i, Strength: term.Strength, Gain: gain}
 }
 
 // worth returns the likelihood that the model would lose without a term that it has.
 func (c *chooser) worth(t Term) float64 {
-	var with, without logSum
+	with, without := logSum{product: 1}, logSum{product: 1}
+	off, allowed := 1/(1-max(0, t.Strength)), 1/(1+min(0, t.Strength))
 	for _, i := range t.In {
-		with.add(c.counts[i], c.Risk(i))
-		without.add(c.counts[i], bounded((1-c.off[i]/(1-max(0, t.Strength)))*c.allowed[i]/(1+min(0, t.Strength))))
+		g := &c.rows[i]
+		with.add(g.Count, g.risk())
+		without.add(g.Count, bounded((1-g.off*off)*g.allowed*allowed))
 	}
 	return with.total() - without.total()
 }
@@ -149,8 +154,30 @@ func (c *chooser) prune() {
 		term := c.Terms[c.fixed+worst]
 		c.shift(term.In, term.Strength, 0)
 		c.Terms, c.choices = slices.Delete(c.Terms, c.fixed+worst, c.fixed+worst+1), slices.Delete(c.choices, worst, worst+1)
-		if math.Abs(term.Strength)*float64(len(term.In)) > 0.002*float64(len(c.counts)) {
+		if math.Abs(term.Strength)*float64(len(term.In)) > 0.002*float64(len(c.rows)) {
 			c.Fit()
 		}
+	}
+}
+
+// measure gives the choices their effects. A cause acts on what is left of the risk, and an inhibitor on the risk.
+func (c *chooser) measure() {
+	var allRoom, allRisk float64
+	for i := range c.rows {
+		allRoom, allRisk = allRoom+c.rows[i].off*c.rows[i].allowed, allRisk+c.rows[i].risk()
+	}
+	for j := range c.choices {
+		term := c.Terms[c.fixed+j]
+		d, left := c.derivativesOver(term.In), 1-math.Abs(term.Strength)
+		var room, risk float64
+		for _, i := range term.In {
+			room, risk = room+c.rows[i].off*c.rows[i].allowed, risk+c.rows[i].risk()
+		}
+		reach, curve := allRoom+room*(1/left-1), d.curveFor
+		if term.Strength < 0 {
+			reach, curve = allRisk+risk*(1/left-1), d.curveAgainst
+		}
+		reach /= float64(len(c.rows))
+		c.choices[j].Effect, c.choices[j].SE = term.Strength*reach, min(0.5, reach*left/math.Sqrt(curve*c.outside(term.In)+margin))
 	}
 }

@@ -1,9 +1,9 @@
 // Package family is the local score of the cohort search: how well some 0/1 parents
 // explain a 0/1 variable. It is the log likelihood of the best of three forms,
 //
-//	noisy-OR   -ln(1 - p) = background + sum of the parents' slopes
-//	logistic   logit(p)   = background + sum of the parents' slopes
-//	table      a free p for each pattern of the parents
+//	noisy-OR   each parent may switch it on, or veto it
+//	logistic   each parent multiplies its odds
+//	table      a free risk for each pattern of the parents
 //
 // where the table pays for each parameter beyond those of the other two. A table
 // alone can describe anything, but its price doubles with each parent, so it misses
@@ -17,17 +17,20 @@ import (
 	"slices"
 )
 
-var (
-	CellPrice  = 0.5
-	CellLog    = 0.5
-	LogitPrice = 0.0
-	OrPrice    = 0.0
-	AndPrice   = 1e9
-	Fits       int
+// The prices of the forms, in log likelihood.
+const (
+	// A table's further cell pays cellPrice and the BIC's price for its own rows. If its outcome is
+	// certain it pays at most certainPrice, because rules of coding and of logic make many such cells.
+	cellPrice, certainPrice = 1, 1.5
+	// The noisy-OR is the likeliest form for codes. The others pay this once.
+	tablePrice, logisticPrice = 2, 1
 )
 
 // MaxLevels bounds the levels of background risk.
 const MaxLevels = 8
+
+// maxFurther bounds the further cells of a table. So many never pay for themselves.
+const maxFurther = 200
 
 // Cell is the rows that share a level of background risk and a pattern of parents.
 type Cell struct {
@@ -43,8 +46,7 @@ type Scorer struct {
 	xLogX   []float64 // by count
 
 	// Scratch.
-	sizes    []int32
-	start    []Term
+	prices   []float64
 	counts   []Count
 	in       [][]int32
 	noisyOR  NoisyOR
@@ -55,7 +57,7 @@ type Scorer struct {
 func NewScorer(rows int, penalty float64) *Scorer {
 	s := &Scorer{penalty: penalty, xLogX: make([]float64, rows+1)}
 	for x := 2; x <= rows; x++ {
-		s.xLogX[x] = float64(x) * math.Log(float64(x))
+		s.xLogX[x] = xLogX(int32(x))
 	}
 	return s
 }
@@ -65,63 +67,134 @@ func (s *Scorer) Likelihood(rows, outcomes int32) float64 {
 	return s.xLogX[outcomes] + s.xLogX[rows-outcomes] - s.xLogX[rows]
 }
 
-// Score scores the cells, none of them empty, into which some parents cut the rows.
-func (s *Scorer) Score(cells []Cell, parents uint64, levels int) float64 {
-	saturated := 0.0
-	s.sizes = s.sizes[:0]
-	for _, cell := range cells {
-		saturated += s.Likelihood(cell.Rows, cell.Outcomes)
-		s.sizes = append(s.sizes, cell.Rows)
-	}
-	further := len(cells) - levels - bits.OnesCount64(parents)
-	if further <= 0 {
-		return saturated
-	}
-	// The largest cells stand for the parameters that every form has.
-	best := math.Inf(-1)
-	if further < 200 {
-		slices.Sort(s.sizes)
-		best = saturated
-		for _, rows := range s.sizes[:further] {
-			best -= s.penalty * (CellPrice + CellLog*s.xLogX[rows]/float64(rows))
-		}
-	}
-	s.setTerms(cells, parents, levels)
-	s.start = append(s.start[:0], s.noisyOR.Terms...)
-	s.noisyOR.Fit()
-	best = max(best, s.noisyOR.Likelihood()-OrPrice)
-	if best < saturated-LogitPrice {
-		best = max(best, s.logistic.likelihood(s.counts, s.start, best+LogitPrice)-LogitPrice)
-	}
-	return best
+// Work returns a count of the steps that the scorer has taken.
+func (s *Scorer) Work() int { return s.noisyOR.Work + s.logistic.work }
+
+// Fit is the score of some parents.
+type Fit struct {
+	Score   float64
+	Parents uint64
+	// The rest is where the fit of similar parents may start: the coefficients of
+	// each level and then each parent, if any were fitted, and the form that did better.
+	coefficients []coefficient
+	logisticWon  bool
 }
 
-// setTerms gives the noisy-OR a term for each parent, and a background for each level
-// that starts at the rate of its cell without parents.
-func (s *Scorer) setTerms(cells []Cell, parents uint64, levels int) {
-	size := bits.OnesCount64(parents)
-	s.counts, s.in = s.counts[:0], slices.Grow(s.in[:0], size+levels)[:size+levels]
+type coefficient struct{ strength, oddsRatio float32 }
+
+// form is a model that is fitted in passes over its terms.
+type form interface {
+	pass() (rise float64)
+	Likelihood() float64
+}
+
+// Score scores the cells, none of them empty, into which some levels and parents cut
+// the rows. It is quickest if near is the fit of nearly the same parents, but that may be zero.
+func (s *Scorer) Score(cells []Cell, levels int, parents uint64, near *Fit) Fit {
+	fit := Fit{Parents: parents}
+	further := len(cells) - levels - bits.OnesCount64(parents)
+	if fit.Score = s.tableScore(cells, further); further <= 0 {
+		return fit
+	}
+	s.start(cells, levels, parents, near)
+	forms := [...]form{&s.noisyOR, &s.logistic}
+	if near.logisticWon {
+		slices.Reverse(forms[:])
+	}
+	for _, f := range forms {
+		price := 0.0
+		if f == &s.logistic {
+			price = logisticPrice
+		}
+		if likelihood := climb(f, fit.Score+price) - price; likelihood > fit.Score {
+			fit.Score, fit.logisticWon = likelihood, f == &s.logistic
+		}
+	}
+	fit.coefficients = make([]coefficient, len(s.in))
+	for j := range fit.coefficients {
+		fit.coefficients[j] = coefficient{float32(s.noisyOR.Terms[j].Strength), float32(s.logistic.terms[j].Strength)}
+	}
+	return fit
+}
+
+// tableScore is the score of a table that has so many cells beyond the other forms' parameters.
+// The cheapest pay.
+func (s *Scorer) tableScore(cells []Cell, further int) (score float64) {
+	if further > maxFurther {
+		return math.Inf(-1)
+	}
+	s.prices = s.prices[:0]
+	for _, cell := range cells {
+		price := cellPrice + s.xLogX[cell.Rows]/float64(cell.Rows)/2
+		if cell.Outcomes == 0 || cell.Outcomes == cell.Rows {
+			price = min(price, certainPrice)
+		}
+		score, s.prices = score+s.Likelihood(cell.Rows, cell.Outcomes), append(s.prices, price)
+	}
+	slices.Sort(s.prices)
+	for _, price := range s.prices[:max(0, further)] {
+		score -= s.penalty * price
+	}
+	if further > 0 {
+		score -= s.penalty * tablePrice
+	}
+	return score
+}
+
+// climb returns a form's greatest likelihood, or less once that is clearly below a rival's.
+func climb(f form, rival float64) float64 {
+	for pass := 1; ; pass++ {
+		rise := f.pass()
+		if rise < converged || pass == maxPasses {
+			return f.Likelihood()
+		}
+		if pass%3 == 1 {
+			if likelihood := f.Likelihood(); likelihood+3*rise < rival {
+				return likelihood
+			}
+		}
+	}
+}
+
+// start gives both forms a term for each level and each parent. Without a near fit, a
+// level starts at the rate of its cell that has no parent.
+func (s *Scorer) start(cells []Cell, levels int, parents uint64, near *Fit) {
+	size := levels + bits.OnesCount64(parents)
+	s.counts, s.in = s.counts[:0], slices.Grow(s.in[:0], size)[:size]
 	for j := range s.in {
 		s.in[j] = s.in[j][:0]
 	}
-	var bare [MaxLevels]Count
+	var termOf [64]uint8
+	var from [MaxLevels + 64]coefficient
+	for j, rest := levels, parents; rest != 0; j, rest = j+1, rest&(rest-1) {
+		termOf[bits.TrailingZeros64(rest)], from[j] = uint8(j), coefficient{0, 1}
+		if bit := rest & -rest; near.coefficients != nil && near.Parents&bit != 0 {
+			from[j] = near.coefficients[levels+bits.OnesCount64(near.Parents&(bit-1))]
+		}
+	}
 	for i, cell := range cells {
-		s.counts = append(s.counts, cell.Count)
-		s.in[size+int(cell.Level)] = append(s.in[size+int(cell.Level)], int32(i))
+		s.counts, s.in[cell.Level] = append(s.counts, cell.Count), append(s.in[cell.Level], int32(i))
 		for rest := cell.Parents; rest != 0; rest &= rest - 1 {
-			j := bits.OnesCount64(parents & (rest&-rest - 1))
+			j := termOf[bits.TrailingZeros64(rest)]
 			s.in[j] = append(s.in[j], int32(i))
 		}
 		if cell.Parents == 0 {
-			bare[cell.Level] = cell.Count
+			from[cell.Level] = coefficient{float32(cell.rate()), float32(cell.rate() / (1 - cell.rate()))}
 		}
 	}
+	// That cell is a poor guide when it is one among very many.
+	if near.Parents&^parents == 0 || len(cells) > maxFurther {
+		copy(from[:levels], near.coefficients)
+	}
 	s.noisyOR.Reset(s.counts)
+	s.logistic.reset(s.counts)
 	for j, in := range s.in {
-		term := Term{In: in, Background: j >= size}
-		if term.Background {
-			term.Strength = bare[j-size].rate()
+		// The way back from an extreme is slow.
+		strength := max(-0.98, min(0.98, float64(from[j].strength)))
+		if j < levels {
+			strength = max(1e-5, strength)
 		}
-		s.noisyOR.Add(term)
+		s.noisyOR.Add(Term{In: in, Strength: strength, Background: j < levels})
+		s.logistic.add(in, max(1e-5, min(1e4, float64(from[j].oddsRatio))))
 	}
 }

@@ -21,6 +21,13 @@ func (c Count) Plus(other Count) Count {
 // Minus takes a part out of a count.
 func (c Count) Minus(part Count) Count { return Count{c.Rows - part.Rows, c.Outcomes - part.Outcomes} }
 
+// Likelihood returns the log likelihood of the rows at their own rate.
+func (c Count) Likelihood() float64 {
+	return xLogX(c.Outcomes) + xLogX(c.Rows-c.Outcomes) - xLogX(c.Rows)
+}
+
+func xLogX(x int32) float64 { return float64(x) * math.Log(max(1, float64(x))) }
+
 // rate is the share of rows with the outcome, kept away from 0 and 1.
 func (c Count) rate() float64 { return (float64(c.Outcomes) + 0.1) / (float64(c.Rows) + 0.2) }
 
@@ -31,11 +38,19 @@ func (c Count) rate() float64 { return (float64(c.Outcomes) + 0.1) / (float64(c.
 //
 // It is fitted a term at a time. The risk is linear in one strength, so a step takes no logarithm.
 type NoisyOR struct {
-	counts []Count
-	// off and allowed are the two products, by count.
-	off, allowed []float64
-	Terms        []Term
+	rows  []gate
+	Terms []Term
+	// Work counts the rows that steps have read.
+	Work int
 }
+
+// gate is a count, with the two products that make its risk.
+type gate struct {
+	Count
+	off, allowed float64
+}
+
+func (g *gate) risk() float64 { return bounded((1 - g.off) * g.allowed) }
 
 // Term is a cause, if its strength is above 0, or an inhibitor, if it is below.
 type Term struct {
@@ -48,9 +63,9 @@ type Term struct {
 
 // Reset starts a model with no terms, reusing the memory of the last.
 func (m *NoisyOR) Reset(counts []Count) {
-	m.counts, m.off, m.allowed, m.Terms = counts, m.off[:0], m.allowed[:0], m.Terms[:0]
-	for range counts {
-		m.off, m.allowed = append(m.off, 1), append(m.allowed, 1)
+	m.rows, m.Terms = m.rows[:0], m.Terms[:0]
+	for _, count := range counts {
+		m.rows = append(m.rows, gate{count, 1, 1})
 	}
 }
 
@@ -61,7 +76,7 @@ func (m *NoisyOR) Add(term Term) {
 }
 
 // Risk returns the fitted risk of a count.
-func (m *NoisyOR) Risk(i int32) float64 { return bounded((1 - m.off[i]) * m.allowed[i]) }
+func (m *NoisyOR) Risk(i int32) float64 { return m.rows[i].risk() }
 
 func bounded(risk float64) float64 {
 	if risk < margin*margin {
@@ -74,34 +89,45 @@ func bounded(risk float64) float64 {
 
 // shift changes the strength of a term.
 func (m *NoisyOR) shift(in []int32, from, to float64) {
+	if from == to {
+		return
+	}
 	off, allowed := (1-max(0, to))/(1-max(0, from)), (1+min(0, to))/(1+min(0, from))
 	for _, i := range in {
-		m.off[i] *= off
-		m.allowed[i] *= allowed
+		g := &m.rows[i]
+		g.off, g.allowed = g.off*off, g.allowed*allowed
 	}
 }
 
 // Fit climbs to the greatest likelihood.
 func (m *NoisyOR) Fit() {
-	for range maxPasses {
-		rise := 0.0
-		for j := range m.Terms {
-			rise += m.step(&m.Terms[j])
-		}
-		if rise < converged {
-			return
-		}
+	for pass := 0; pass < maxPasses && m.pass() > converged; pass++ {
+		continue
 	}
+}
+
+// pass takes a step in each term, and returns the rise that it expects.
+func (m *NoisyOR) pass() (rise float64) {
+	for j := range m.Terms {
+		rise += m.step(&m.Terms[j])
+	}
+	return rise
 }
 
 // derivatives are those of the log likelihood in a new term's strength, as a cause and as an inhibitor.
 type derivatives struct{ slopeFor, curveFor, slopeAgainst, curveAgainst float64 }
 
-func (m *NoisyOR) derivativesAt(i int32) derivatives {
-	p, room, count := m.Risk(i), m.off[i]*m.allowed[i], m.counts[i]
-	weight := 1 / (p * (1 - p))
-	residual, rows := weight*(float64(count.Outcomes)-float64(count.Rows)*p), weight*float64(count.Rows)
-	return derivatives{residual * room, rows * room * room, residual * p, rows * p * p}
+func (m *NoisyOR) derivativesOver(in []int32) derivatives {
+	var slopeFor, curveFor, slopeAgainst, curveAgainst float64
+	for _, i := range in {
+		g := &m.rows[i]
+		p, room, rows := g.risk(), g.off*g.allowed, float64(g.Rows)
+		weight, residual := 1/(p*(1-p)), float64(g.Outcomes)-rows*p
+		slopeFor, curveFor = slopeFor+weight*room*residual, curveFor+weight*room*rows*room
+		slopeAgainst, curveAgainst = slopeAgainst+weight*p*residual, curveAgainst+weight*p*rows*p
+	}
+	m.Work += len(in)
+	return derivatives{slopeFor, curveFor, slopeAgainst, curveAgainst}
 }
 
 func (d derivatives) plus(e derivatives) derivatives {
@@ -123,10 +149,7 @@ func (d derivatives) statistic() float64 {
 
 // step is one of Fisher scoring on a term's strength. It returns the rise that it expects.
 func (m *NoisyOR) step(t *Term) float64 {
-	var d derivatives
-	for _, i := range t.In {
-		d = d.plus(m.derivativesAt(i))
-	}
+	d := m.derivativesOver(t.In)
 	from, left := t.Strength, 1-math.Abs(t.Strength)
 	// One step may close only most of the way to certainty, from which the way back is slow.
 	most := 1 - max(margin, left/50)
@@ -148,41 +171,32 @@ func (m *NoisyOR) step(t *Term) float64 {
 
 // Likelihood returns the log likelihood of all the counts.
 func (m *NoisyOR) Likelihood() float64 {
-	var sum logSum
-	for i, count := range m.counts {
-		sum.add(count, m.Risk(int32(i)))
+	sum := logSum{product: 1}
+	for i := range m.rows {
+		sum.add(m.rows[i].Count, m.rows[i].risk())
 	}
 	return sum.total()
 }
 
-// logSum adds up log likelihoods. Most counts are of one row, and those share a logarithm.
-type logSum struct {
-	logs    float64
-	product float64
-	started bool
-}
+// logSum adds up log likelihoods. Most counts are of a few rows, and those share a logarithm.
+type logSum struct{ logs, product float64 }
 
 func (s *logSum) add(count Count, risk float64) {
-	if !s.started || s.product < 1e-200 {
-		*s = logSum{s.total(), 1, true}
+	if s.product < 1e-100 {
+		*s = logSum{s.total(), 1}
 	}
 	s.power(risk, count.Outcomes)
 	s.power(1-risk, count.Rows-count.Outcomes)
 }
 
 func (s *logSum) power(chance float64, times int32) {
-	if times > 3 {
+	if times > 7 {
 		s.logs += float64(times) * math.Log(chance)
 		return
 	}
-	for range times {
-		s.product *= chance
-	}
+	square := chance * chance
+	powers := [...]float64{1, chance, square, square * chance}
+	s.product *= powers[times&3] * [...]float64{1, square * square}[times>>2&1]
 }
 
-func (s *logSum) total() float64 {
-	if !s.started {
-		return 0
-	}
-	return s.logs + math.Log(s.product)
-}
+func (s *logSum) total() float64 { return s.logs + math.Log(s.product) }

@@ -45,6 +45,7 @@ type Model struct {
 	centre, precision []float64 // of each coefficient's prior
 	odds, risk        []float64 // by pattern
 	information       *information
+	likelihood        float64
 }
 
 // Difference is an average risk difference and its standard error.
@@ -117,11 +118,15 @@ func (m *Model) evaluate() (height float64) {
 		m.risk[i] = risk(m.odds[i])
 		height += p.outcomes*logOdds - p.rows*math.Log(1+m.odds[i])
 	}
+	m.likelihood = height
 	for j, coefficient := range m.coefficients {
 		height -= m.precision[j] * (coefficient - m.centre[j]) * (coefficient - m.centre[j]) / 2
 	}
 	return height
 }
+
+// Merit returns the log likelihood, less one for each parameter.
+func (m *Model) Merit() float64 { return m.likelihood - float64(m.parameters()) }
 
 func risk(odds float64) float64 { return odds / (1 + odds) }
 
