@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +61,7 @@ func newAuditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		say(os.Stderr, "this is a page to hand over. "+audit.PageCaveat+" The text report has it all.")
 		return out.write(out.ending(), disk.Bytes(page.HTML()))
 	}
 	return command

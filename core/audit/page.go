@@ -178,3 +178,6 @@ func (t teller) addSettings(section *render.Section) {
 	}
 	section.Add(table)
 }
+
+// PageCaveat is for whoever makes a page, who may have seen more than it holds.
+const PageCaveat = "It leaves out whatever rests on ten patients or fewer."

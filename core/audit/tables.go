@@ -225,7 +225,8 @@ func (t teller) partsTable() Table {
 	for _, p := range t.parts() {
 		table.add(p.subset(), p.title, render.Number(p.Changed), render.Number(p.Visits), render.Signed(p.Gap, 3), p.interval.text(render.Signed))
 		table.Notes = []string{"The model is not trained again, so this shows what it relies on, and not what the part is worth." +
-			render.When(p.Visits < t.Visits, " The visits are an even sample.")}
+			render.When(p.Visits < t.Visits, " The visits are an even sample.") +
+			render.When(!slices.ContainsFunc(t.chosen, func(v *visit) bool { return v.Query.Visit > 0 }), " All are first visits, where the RGCN sends nothing and there is no history.")}
 	}
 	return table
 }

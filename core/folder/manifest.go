@@ -57,7 +57,9 @@ func ReadManifest(dir string) (Manifest, error) {
 		}
 		return manifest.Settings.Check()
 	})
-	if errors.Is(err, fs.ErrNotExist) {
+	if listed := filepath.Join(home(), dir); errors.Is(err, fs.ErrNotExist) && filepath.Base(dir) == dir && isRun(listed) {
+		err = fmt.Errorf("%s %w here: name the one in your data folder by its path, %s", dir, ErrNotARun, listed)
+	} else if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s %w: it has no %s. `causalmed explore` lists your runs, and `causalmed train` makes one", dir, ErrNotARun, manifestFile)
 	}
 	if err != nil {

@@ -31,6 +31,13 @@ func NewPlan(records *data.Cohort, config settings.Config) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	var sizes [data.NumKinds]int
+	for kind, vocab := range split.Vocab {
+		sizes[kind] = vocab.Known
+	}
+	if err := models.CheckSize(config.Model, sizes); err != nil {
+		return nil, err
+	}
 	info := folder.CohortInfo{
 		About: split.About, Fingerprint: split.Fingerprint(),
 		Patients: len(split.Patients), Visits: split.Visits(), HasDDI: split.DDI != nil,

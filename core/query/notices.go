@@ -40,12 +40,17 @@ func (r *Run) Familiarity(splits ...data.Split) (f Familiarity) {
 	return f
 }
 
+const fewPatients = 20
+
 // Notices says what a reader of the run's figures should know of its records. It takes a pass over the cohort.
 func (r *Run) Notices() []string {
 	notices := slices.Clone(r.Cohort.About.Notices)
 	if f := r.Familiarity(data.Validation, data.Test); 100*(f.Unseen+f.TooRare) >= max(f.Rows, 1) {
 		notices = append(notices, fmt.Sprintf("of the held-out patients' diagnoses and procedures, %.0f%% are unseen in training and %.0f%% more are too rare to judge",
 			100*f.UnseenShare(), 100*f.TooRareShare()))
+	}
+	if test := len(r.Patients(data.Test)); test > 0 && test < fewPatients {
+		notices = append(notices, fmt.Sprintf("with test patients as few as %d, figures on them are largely chance, and their intervals are too narrow", test))
 	}
 	if notice := r.MoleculeNotice(); notice != "" {
 		notices = append(notices, notice)

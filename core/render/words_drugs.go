@@ -114,7 +114,9 @@ const SharesCaveat = "A share is not what removing its code would do: where seve
 // Despite is the alarm about the drugs that are recommended against a link, and is empty if there are none.
 func Despite(e *explain.Explanation) string {
 	drugs := explain.Each(e.Despite(), func(drug explain.Drug) string {
-		return drug.Label() + ", despite " + strings.Join(explain.Each(drug.Opposing, func(cause query.Term) string {
+		// The examples would crowd out the cause.
+		class, _, _ := strings.Cut(drug.Label(), " (e.g. ")
+		return class + ", despite " + strings.Join(explain.Each(drug.Opposing, func(cause query.Term) string {
 			effect := e.Of(cause, drug.Term).Effect
 			return fmt.Sprintf("%s (%s points)", cause.Label(), cmp.Or(When(effect > -0.01, Signed(100*effect, 1)), Points(effect)))
 		}), " and ")

@@ -7,17 +7,13 @@ package report
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 
 	"causalmed/core/explain"
-	"causalmed/core/render"
 	"causalmed/data/disk"
 )
 
@@ -89,15 +85,7 @@ func Save(dir string, e *explain.Explanation, format Format) (path string, err e
 	}
 	stem := filepath.Join(dir, "patient-"+fileWord(e.Patient)+"-visit-"+fileWord(e.Stay().ID)+
 		when(whatIf(e) != "", "-what-if")+when(slices.Contains(Figures, format), "-"+string(format)))
-	for n := 1; ; n++ {
-		path = stem + render.When(n > 1, fmt.Sprintf(".%d", n)) + format.ending()
-		if err = disk.Create(path, disk.Bytes(content.Bytes())); !errors.Is(err, fs.ErrExist) {
-			if err != nil {
-				_ = os.Remove(path) // what was written of it
-			}
-			return path, err
-		}
-	}
+	return disk.CreateNumbered(stem, format.ending(), content.Bytes())
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9-]+`)

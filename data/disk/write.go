@@ -50,6 +50,21 @@ func Create(path string, write func(io.Writer) error) error {
 	return cmp.Or(err, file.Close())
 }
 
+// CreateNumbered writes a new file, with a number after its stem if the name is taken.
+func CreateNumbered(stem, ending string, content []byte) (path string, err error) {
+	path = stem + ending
+	for n := 2; ; n++ {
+		if err = Create(path, Bytes(content)); !errors.Is(err, fs.ErrExist) {
+			break
+		}
+		path = fmt.Sprintf("%s.%d%s", stem, n, ending)
+	}
+	if err != nil {
+		_ = os.Remove(path) // what was written of it
+	}
+	return path, Explain(err)
+}
+
 // Buffered lets write make many small writes cheaply.
 func Buffered(w io.Writer, write func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(w, 1<<16)

@@ -14,6 +14,7 @@ import (
 	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
+	"causalmed/data/disk"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 )
@@ -25,9 +26,10 @@ var (
 	clearKey  = ui.NewKey("all visits", "Audit all the visits again", "esc").Needs("a search to clear")
 	versusKey = ui.NewKey("", "With two runs open, show where they differ, or the explored run's own audit", "o").Needs(session.SeveralRuns)
 	splitKey  = ui.NewKey("patients", "Audit the validation patients, then the training patients, then the test patients again", "d")
+	pageKey   = ui.NewKey("", "Save the audit as an HTML page to hand over, which has no id and no small count, in the working folder", "s").Needs("an audit")
 
 	// KeyMap lists the screen's own keys.
-	KeyMap = ui.KeyMap{Title: "Audit", Keys: []ui.Key{visitsKey, tableKey, searchKey, clearKey, versusKey, splitKey}}
+	KeyMap = ui.KeyMap{Title: "Audit", Keys: []ui.Key{visitsKey, tableKey, searchKey, clearKey, versusKey, splitKey, pageKey}}
 )
 
 // The panes.
@@ -102,6 +104,9 @@ func (m *Model) Actions() (actions []ui.Action) {
 	case s.Next() != nil:
 		actions = append(actions, versusKey.Hinted("both runs").Sets(func() { m.alone = false }))
 	}
+	if a := m.page.Audit; a != nil {
+		actions = append(actions, pageKey.Hinted("save page").Does(func() tea.Cmd { return s.Attempt(savePage(a)) }))
+	}
 	actions = append(actions, session.VariantKey.Does(func() tea.Cmd { return s.PickVariant(s.Explored.Listing) }))
 	if s.Where != "" || s.Having != nil {
 		actions = append(actions, clearKey.Sets(func() { s.Where, s.Having, s.Subset = "", nil, nil }))
@@ -109,6 +114,21 @@ func (m *Model) Actions() (actions []ui.Action) {
 	splits := []data.Split{data.Test, data.Validation, data.Train}
 	next := splits[(slices.Index(splits, m.split)+1)%len(splits)]
 	return slices.Concat(actions, []ui.Action{splitKey.Hinted(next.String()).Sets(func() { m.split = next })}, m.layout.Actions(), m.layout.ZoomActions())
+}
+
+func savePage(a *audit.Audit) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		whole, err := a.WithParts(ctx)
+		if err != nil {
+			return "", err
+		}
+		page, err := whole.Page()
+		if err != nil {
+			return "", err
+		}
+		path, err := disk.CreateNumbered("audit", ".html", page.HTML())
+		return "Saved " + path + ". " + audit.PageCaveat, err
+	}
 }
 
 // turn goes to another table. From the findings, it first goes to the one in hand.

@@ -39,13 +39,16 @@ func (d drugs) detail(width int) ui.Detail {
 	if e.HasShares {
 		add("Shares", d.shares(drug, width))
 	}
-	add("Records", ui.Facts(ui.Textf("in %s of training visits", render.BaseRate(drug)),
+	add("Records", ui.Facts(ui.Textf("in %s of the training visits", render.BaseRate(drug)),
 		d.why(drug, explain.Keep(clauses, ofRecords), d.figures), ui.If(d.Truth, missed(e, drug))).Wrap(width))
 	if e.Source.HasDDI && drug.Standing != explain.Other {
 		add("DDI", interactions(e, drug).Wrap(width))
 	}
 	if !e.Source.Given {
 		add(moved, ui.Beside(ui.Block{"moved by "}, d.moves(drug, width-len("moved by "))))
+	}
+	if e.HasShares {
+		add("", ui.Muted.Text(render.SharesCaveat).Wrap(width))
 	}
 	return detail
 }
