@@ -59,8 +59,8 @@ func (c *Counts) visitsWith(code data.Code) []int32 {
 	return nil
 }
 
-// Adjust estimates a code's effect on a drug with any set of variables held fixed, by the model
-// of EstimateEffects. With none, it is the crude difference. The pair must have enough evidence.
+// Adjust estimates a code's effect on a drug with any set of variables held fixed, by the logistic
+// model of EstimateEffects. With none, it is the crude difference. The pair must have enough evidence.
 func (c *Counts) Adjust(ctx context.Context, cause, drug data.Code, set []data.Code) (glm.Difference, error) {
 	c = c.WithDrugs()
 	problem := glm.Problem{

@@ -230,5 +230,5 @@ func (q *Inquiry) Adjust(ctx context.Context, set []data.Code) (Adjusted, error)
 }
 
 func interval(effect, se float64) (low, high float64) {
-	return max(-1, effect-z95*se), min(1, effect+z95*se)
+	return max(-1, effect-causal.Z95*se), min(1, effect+causal.Z95*se)
 }

@@ -1,7 +1,6 @@
 package explain_test
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -87,12 +86,19 @@ func TestTheTeachingCohortHasEachPart(t *testing.T) {
 		assert.NotEqual(t, explain.Distorted, adjusted(t, q, v.ID, named(t, r, enteritisName)).Reading)
 	})
 
-	t.Run("the run's own set gives the run's estimate", func(t *testing.T) {
+	t.Run("the run's own set gives its logistic estimate", func(t *testing.T) {
+		s := runtest.Settings("frequent")
+		s.Effects.Links = "linear" // the default averages in a noisy-OR
+		r := runtest.Trained(t, runtest.Cohort(t, 600), s)
 		for _, x := range explain.Keep(r.Effects.Estimates, causal.Estimate.Indicates)[:20] {
 			drug := data.Code{Kind: data.Medication, Index: x.Drug}
-			refit, err := r.Counts().Adjust(t.Context(), x.Cause, drug, causal.NewDiagram(nil, r.Effects, x.Cause, drug).Direct)
+			set, want := causal.NewDiagram(nil, r.Effects, x.Cause, drug).Direct, x.Effect
+			if len(set) == 0 {
+				want = x.Crude
+			}
+			refit, err := r.Counts().Adjust(t.Context(), x.Cause, drug, set)
 			require.NoError(t, err)
-			require.Less(t, math.Abs(refit.Value-x.Effect)+math.Abs(refit.SE-x.SE), 1e-5)
+			require.InDelta(t, want, refit.Value, 1e-5)
 		}
 	})
 

@@ -56,7 +56,8 @@ func Atlas(r *query.Run, code data.Code) (*Entry, error) {
 	j := newJudge(r, nil, r.Search().Network())
 	entry.addLinks(j)
 	if entry.Covariates = j.network.CovariatesOf(code); code.Kind == data.Medication {
-		entry.Covariates = r.Effects.CovariatesOf(code.Index)
+		// A term without gain is only adjusted for, and its sign is noise.
+		entry.Covariates = Keep(r.Effects.CovariatesOf(code.Index), func(c causal.CovariateEdge) bool { return c.Gain > 0 || c.Required })
 	}
 	edges := map[causal.Edge]int{}
 	for _, edge := range j.network.Around(code) {

@@ -111,8 +111,6 @@ func (p Pairs) By(route Route) Pairs {
 }
 
 const (
-	// z95 makes a 95% interval of a standard error.
-	z95 = 1.959964
 
 	// An association counts as removed when the crude risk difference is at least
 	// minCrude and minCrudeZ standard errors, the pair is not linked, and

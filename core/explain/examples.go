@@ -146,7 +146,7 @@ func (j judge) clarity(t trio, part causal.Part) float64 {
 		gaps[i] = gap
 	}
 	if part == causal.Collider {
-		return -gaps[1] - math.Abs(crude) - z95*noise[1]
+		return -gaps[1] - math.Abs(crude) - causal.Z95*noise[1]
 	}
 	left := max(math.Abs(gaps[0]), math.Abs(gaps[1]))
 	if left >= maxLeft*crude {

@@ -10,6 +10,7 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/runtest"
+	"causalmed/core/settings"
 	"causalmed/data"
 	"causalmed/data/teaching"
 	"causalmed/train/models"
@@ -18,7 +19,7 @@ import (
 // bleedingCase trains on the teaching cohort and finds its featured visit.
 func bleedingCase(t *testing.T, model string, patients int) (*query.Run, query.Question) {
 	t.Helper()
-	r := runtest.Trained(t, runtest.Cohort(t, patients), runtest.Settings(model))
+	r := runtest.Trained(t, runtest.Cohort(t, patients), wellTrained(model))
 	first := query.Rows(r)[0]
 	require.True(t, first.Featured)
 	require.Equal(t, data.Test, first.Split)
@@ -194,4 +195,11 @@ func TestEditsByName(t *testing.T) {
 		_, err := explain.WithEdits(r, q, []string{text}, nil)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+// wellTrained gives a model the epochs that it needs to rely on the true causes.
+func wellTrained(model string) settings.Settings {
+	s := runtest.Settings(model)
+	s.Epochs = 12
+	return s
 }

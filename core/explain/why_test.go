@@ -139,7 +139,7 @@ func stating(t *testing.T) *data.Cohort {
 
 func TestAccountsAndTheirAgreementAreThoseOfSingleVisits(t *testing.T) {
 	for _, model := range []string{"causalmed", "causalmed-plus"} {
-		r := runtest.Trained(t, stating(t), runtest.Settings(model))
+		r := runtest.Trained(t, stating(t), wellTrained(model))
 		var want explain.Agreement
 		var e *explain.Explanation
 		require.NoError(t, explain.Accounts(t.Context(), r, r.Patients(data.Test), r.Policy(), func(a explain.Account) error {
