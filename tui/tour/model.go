@@ -46,8 +46,8 @@ func (s *story) graph() step {
 	pages[0].question = "Should a root cause count the same as its complications?"
 	return append(pages, page{
 		title: "Roles", picture: s.roles,
-		text: "Not necessarily. Each diagnosis gets a role from its arrows, and the model learns how much weight to give each role at each visit. " +
-			"The paper calls this DSA." + s.roleChange(),
+		text: "Not necessarily. Each diagnosis gets a role from its arrows" + ui.If(open, ", an unsettled one taken one way") + ", and the model learns how much weight to give each role at each visit. " +
+			"The CausalMed paper calls this DSA." + s.roleChange(),
 	})
 }
 
@@ -99,7 +99,7 @@ func (s *story) relations() step {
 			table := ui.NewTable(size.Width, ui.Column{Title: "Today", Width: 20, Grow: 12}, ui.Column{Width: 3},
 				ui.Column{Title: "Given last time", Width: 20, Grow: 12}, ui.Column{Title: "Direct effect", Width: 16})
 			return slices.Concat(ui.Block{table.Header()}, atMost(explain.Each(links, func(x explain.Evidence) ui.Line {
-				return table.Row(why.Name(x.Cause), ui.Accent.Text("──▸"), why.Name(x.Drug), plot.Bar(x.Effect, 12, ui.Accent)+ui.Text(render.Points(x.Effect)).FitRight(4))
+				return table.Row(why.Name(x.Cause), ui.Muted.Text("and"), why.Name(x.Drug), plot.Bar(x.Effect, 12, ui.Accent)+ui.Text(render.Points(x.Effect)).FitRight(4))
 			}), size.Height-1))
 		},
 		text: say("The model also reads the drugs of the previous visit, and pairs each with each of today's diagnoses and procedures. Of those %s, adjustment leaves a direct link in %s. "+
@@ -127,16 +127,16 @@ func (s *story) drugs() step {
 		},
 		text: say("The model scores every drug, and recommends %s.", ui.Text(render.Number(len(chosen)))) +
 			ui.If(s.Compared(), ui.Textf(" Doctors gave %d of them, and %s.", s.Outcomes()[explain.Hit], render.Count(s.Outcomes()[explain.Miss], "other"))) +
-			ui.If(!s.OwnSet, " The tick in a bar is the score that a drug needs.") + " A drug is \"for\" something only if its score rests on it.",
+			ui.If(!s.OwnSet, " The tick in a bar is the score that a drug needs.") + " A drug is \"for\" something only if its score rests on it, whatever the records show.",
 	}}
 	if s.without == nil {
 		return pages
 	}
 	changes := s.without.Changes()
-	pages[0].question = say("Which would go if the record lacked %s?", name(changes.Removed[0]))
-	verdict := ui.Line("None.")
+	pages[0].question = say("Without %s, would any go, or only score less?", name(changes.Removed[0]))
+	verdict := ui.Line("None goes.")
 	if len(changes.Lost) > 0 {
-		verdict = ui.Names(explain.Each(changes.Lost[:min(len(changes.Lost), 3)], func(drug explain.Drug) ui.Line { return name(drug.Term) })...) +
+		verdict = "Out go: " + ui.Names(explain.Each(changes.Lost[:min(len(changes.Lost), 3)], func(drug explain.Drug) ui.Line { return name(drug.Term) })...) +
 			ui.If(len(changes.Lost) > 3, ui.Textf(" and %d more", len(changes.Lost)-3)) + "."
 	}
 	return append(pages, page{

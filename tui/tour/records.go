@@ -40,7 +40,7 @@ func explained(x *explain.Example, estimates ...estimate) func(ui.Size) ui.Block
 		for _, e := range estimates {
 			block = append(block, why.Estimate(x.Inquiry, ui.Text(e.label).Fit(29), e.Adjusted, size.Width))
 		}
-		return append(block, "", ui.Muted.Text("Arrows run from cause to effect. Lines are 95% intervals, and │ is zero."))
+		return append(block, "", ui.Muted.Text("Arrows run from cause to effect. Lines show the likely range (95%); │ is zero."))
 	}
 }
 
@@ -122,7 +122,7 @@ func (s *story) mediator() step {
 		title: "A mediator", pair: x, picture: explained(x, append(estimates, estimate{"Direct effect", x.Direct})...),
 		text: answer + say(" %s is a mediator: a step on the way to the drug. "+
 			"Adjusting for it blocks that way, and hides a real effect. It leaves only the direct effect, %s. "+
-			"Adjusting for confounders alone gives the total effect, %s: %s does lead to %s.",
+			"Adjusting only for its confounders, not drawn here, gives the total effect, %s: %s does lead to %s.",
 			name(x.By.Term), points(x.Direct.Effect), ui.Bold.Text(render.Total(x.Inquiry)), name(x.Cause), name(x.Drug)) + s.proviso(),
 	}}
 }
