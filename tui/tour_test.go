@@ -42,7 +42,7 @@ func TestTheTourTeachesTheBleedingCase(t *testing.T) {
 			`is a mediator.*direct effect, [-+]?\d\. .*total effect, \+\d\d`,
 			`just in case\?`, `a gap of -\d\d appears`, `called a collider`,
 			`Regional enteritis ──▸ Gastrointestinal bleeding`, `Roles`, `last time's drugs`,
-			`Which would go if the record lacked Regional enteritis\?`, `What if.* goes `, `Drugs that interact`, `10/10 How the model was trained`,
+			`Without Regional enteritis, would any go`, `What if.* goes `, `Drugs that interact`, `10/10 How the model was trained`,
 		} {
 			require.Greater(t, len(pages), i)
 			assert.Regexp(t, want, pages[i])
