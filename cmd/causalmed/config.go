@@ -88,7 +88,8 @@ func loadConfig(command *cobra.Command) (settings.Config, error) {
 
 // parseStrictly makes "2.5" epochs or a seed of "-1" an error, where Viper would round.
 func parseStrictly(_, to reflect.Kind, value any) (parsed any, err error) {
-	text, wanted := strings.ToLower(strings.TrimSpace(fmt.Sprint(value))), ""
+	var wanted string
+	text := strings.ToLower(strings.TrimSpace(fmt.Sprint(value)))
 	switch to {
 	case reflect.Bool:
 		parsed, err = strconv.ParseBool(text)

@@ -52,7 +52,8 @@ func newDraft(home string) (dir string, release func(), err error) {
 		held := newLock(filepath.Join(dir, draftLock))
 		// Where locks do not work the draft goes unguarded, and no sweep can take it either.
 		locked, lockErr := held.TryLock()
-		if _, err := os.Stat(held.Path()); !errors.Is(err, fs.ErrNotExist) && (locked || lockErr != nil) {
+		_, statErr := os.Stat(held.Path())
+		if usable := !errors.Is(statErr, fs.ErrNotExist) && (locked || lockErr != nil); usable {
 			return dir, func() { _ = held.Close() }, nil
 		}
 		_ = held.Close()

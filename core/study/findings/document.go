@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -45,11 +46,12 @@ func (r *Report) document() *render.Document {
 
 // WriteText writes the report for a terminal.
 func (r *Report) WriteText(w io.Writer) error {
-	// "0.4123±.0012" lets five columns fit.
+	// "0.4123±.0012", and drugs per visit without a deviation, let five columns fit.
+	drugs := regexp.MustCompile(`^(\d+\.\d) ± .*`)
 	tight, d := strings.NewReplacer(plusMinus+"0.", "±.", plusMinus, "±"), r.document()
 	for table := range blocksOf[*render.Table](d) {
 		for _, row := range table.Rows {
-			row.Cells = explain.Each(row.Cells, tight.Replace)
+			row.Cells = explain.Each(row.Cells, func(cell string) string { return tight.Replace(drugs.ReplaceAllString(cell, "$1")) })
 		}
 	}
 	_, err := w.Write(d.Text())
