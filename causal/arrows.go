@@ -103,7 +103,7 @@ func (t *tier) votesOn(network *Network, e Edge) (v votes) {
 // against their being joined through it. It takes the visits in which they meet as a Poisson count.
 func (t *tier) colliderEvidence(a, middle, b data.Code) float64 {
 	met, squares := t.pairOfCodes(a, b), t.columns[t.rank(middle)].squares
-	chance := met.chance() * t.lift
+	chance := met.chance() * t.clearLift()
 	if chance <= 0 || squares == 0 {
 		return 0
 	}

@@ -95,6 +95,9 @@ func BenchmarkDenseVisit(b *testing.B) {
 func BenchmarkOneVisit(b *testing.B) {
 	cohort := plantedCohort(b, planted.MIMICIII())
 	search, visit := discover(b, cohort), &cohort.Patients[0].Visits[0]
+	for i := 0; len(search.Graph(visit)) < 8; i++ {
+		visit = &cohort.Patients[i].Visits[0]
+	}
 	b.Run("stability", func(b *testing.B) {
 		for b.Loop() {
 			_, err := search.Stability(b.Context(), visit, 100, 1)

@@ -39,6 +39,9 @@ type pricing struct {
 // commonCodes is how many of the commonest codes set the usual lift.
 const commonCodes = 60
 
+// liftSpread is how many times the usual excess of meetings an edge must have, however many the visits.
+const liftSpread = 4
+
 // slight is the part of the usual lift that true paths between codes may well account for.
 const slight = 0.05
 
@@ -54,11 +57,13 @@ func (c *Counts) newPricing(ranks []int32) *pricing {
 		}
 	}
 	if slices.Sort(lifts); len(lifts) >= 100 {
-		median := lifts[len(lifts)/2]
-		p.lift = median - max(-slight, min(slight, median-1))
+		p.lift = lifts[len(lifts)/2]
 	}
 	return p
 }
+
+// clearLift is the lift less its slight part.
+func (p *pricing) clearLift() float64 { return p.lift - max(-slight, min(slight, p.lift-1)) }
 
 // weigh returns what an edge between two codes would gain and cost.
 func (p *pricing) weigh(commoner, rarer int32) association {
@@ -88,9 +93,9 @@ func (p *pricing) weigh(commoner, rarer int32) association {
 	cost *= 1 + p.repeats*p.columns[commoner].persistence*p.columns[rarer].persistence
 	// Severity makes all codes meet more often, and a cap on a visit's codes less. An edge must stand out from that.
 	if met.product*(p.lift-1) > 0 {
-		usual := met.chance() + (p.lift-1)*met.chance()*(1-a/rows)*(1-b/rows)
-		root := math.Sqrt(cost) + math.Sqrt(gain(usual))
-		cost = root * root
+		usual := func(excess float64) float64 { return gain(met.chance() * (1 + excess*(1-a/rows)*(1-b/rows))) }
+		root := math.Sqrt(cost) + math.Sqrt(usual(p.clearLift()-1))
+		cost = max(root*root, liftSpread*liftSpread*usual(p.lift-1))
 	}
 	return association{commoner: commoner, rarer: rarer, gain: gain(float64(met.together)), cost: cost * p.settings.Discovery.Penalty}
 }

@@ -82,7 +82,7 @@ func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds i
 		}
 		for _, shared := range tiers {
 			t := *shared
-			t.problem.Restarts = 0
+			t.problem.Quick = true
 			for _, patient := range t.patient {
 				t.problem.Weights = append(t.problem.Weights, times[patient])
 			}

@@ -9,12 +9,8 @@ import (
 	"causalmed/data"
 )
 
-const (
-	// restarts is the most that a small search is repeated from random orders.
-	restarts = 4
-	// tilt is added to the cost of an edge from the rarer code, so that an open edge runs from the commoner.
-	tilt = 0.01
-)
+// tilt is added to the cost of an edge from the rarer code, so that an open edge runs from the commoner.
+const tilt = 0.01
 
 // tier is the search for the causes of the codes of some kinds. Its variables are the
 // indicators of age and sex, then the codes. Those of earlier kinds are given.
@@ -29,7 +25,7 @@ type tier struct {
 
 // newTier sets up the search among some ranks. partners lists, by rank, the associations of each.
 func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]association, twins twins) *tier {
-	t := &tier{pricing: p, twins: twins, first: first, last: last, problem: boss.Problem{Rows: len(p.visits), Restarts: restarts, Penalty: p.settings.Discovery.Penalty}}
+	t := &tier{pricing: p, twins: twins, first: first, last: last, problem: boss.Problem{Rows: len(p.visits), Penalty: p.settings.Discovery.Penalty}}
 	if first != data.Medication { // a drug's levels hold its age and sex
 		t.indicators = p.indicators()
 	}

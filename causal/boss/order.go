@@ -140,12 +140,11 @@ func (s *search) tied(v *node, u neighbour) bool {
 
 // settle improves the queued nodes, and those that their moves unsettle, until none moves.
 func (s *search) settle() {
-	for i := 0; i < len(s.queue); i++ {
-		v := s.queue[i]
+	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
+		v := s.queue[0]
 		inTrial := s.pinned[0] != nil
 		if v.queued = false; !s.spent() && (!inTrial || len(v.counts)*bits.OnesCount64(v.parents.Parents) < heavy) {
 			s.improve(v)
 		}
 	}
-	s.queue = s.queue[:0]
 }

@@ -22,6 +22,8 @@ import (
 const (
 	// A climb has at most so many rounds of challenges, the first few of which may recruit reserves.
 	maxRounds, recruitingRounds = 6, 3
+	// maxRestarts bounds the further climbs from random orders.
+	maxRestarts = 4
 	// settled is the rise in score that is worth no further round.
 	settled = 1
 
@@ -40,8 +42,8 @@ type Problem struct {
 	Weights []int32
 	// Variables are in the order that the search starts from, which no required edge may run against.
 	Variables []Variable
-	// Restarts bounds the further searches from random orders. They are only made while the work has been slight.
-	Restarts int
+	// Quick leaves out the restarts, and the trials of hubs as sinks.
+	Quick bool
 	// Penalty multiplies the price of a table's cells.
 	Penalty float64
 }
@@ -84,6 +86,7 @@ type search struct {
 	// weight is that of all the rows.
 	weight       int32
 	random       *rand.Rand
+	quick        bool
 	score        float64
 	work, budget int
 
@@ -105,7 +108,7 @@ type search struct {
 func Search(ctx context.Context, problem Problem) []Edge {
 	s := newSearch(ctx, problem)
 	margins := s.climb()
-	for first := s.spentWork(); problem.Restarts > 0 && s.spentWork()+first/2 < spareWork && ctx.Err() == nil; problem.Restarts-- {
+	for i, first := 0, s.spentWork(); !s.quick && i < maxRestarts && s.spentWork()+first/2 < spareWork && ctx.Err() == nil; i++ {
 		margins = s.restart(margins)
 	}
 	return s.edges(margins)
@@ -160,7 +163,7 @@ func (s *search) total() (score float64) {
 func (s *search) spentWork() int { return s.work + 2*s.scorer.Work() }
 
 func newSearch(ctx context.Context, problem Problem) *search {
-	s := &search{ctx: ctx, nodes: make([]node, len(problem.Variables)), random: rand.New(rand.NewPCG(1, 0)), budget: baseWork}
+	s := &search{ctx: ctx, quick: problem.Quick, nodes: make([]node, len(problem.Variables)), random: rand.New(rand.NewPCG(1, 0)), budget: baseWork}
 	s.rows = partition{counts: slices.Repeat([]family.Count{{Rows: 1}}, problem.Rows), cellOf: make([]int32, problem.Rows)}
 	for row := range s.rows.counts {
 		if problem.Weights != nil {

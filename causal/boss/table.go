@@ -13,7 +13,8 @@ type partition struct {
 	cellOf []int32        // by row
 	cells  []family.Cell
 	// child is, by cell, the last cell that was cut from it.
-	child []int32
+	child   []int32
+	origins []int32 // scratch
 }
 
 // reset makes one cell of all the rows. Their cellOf must be 0.
@@ -23,22 +24,23 @@ func (p *partition) reset(all family.Count) {
 
 // cut moves some rows out of their cells, into new ones that also have a parent or a level.
 func (p *partition) cut(rows []int32, parent uint64, level uint8) {
-	firstNew := int32(len(p.cells))
+	cells, child, cellOf, counts, origins := p.cells, p.child, p.cellOf, p.counts, p.origins[:0]
+	firstNew := int32(len(cells))
 	for _, row := range rows {
-		from := p.cellOf[row]
-		if p.child[from] < firstNew {
-			p.child[from] = int32(len(p.cells))
-			p.cells = append(p.cells, family.Cell{Parents: p.cells[from].Parents | parent, Level: p.cells[from].Level + level})
-			p.child = append(p.child, 0)
+		from := cellOf[row]
+		to := child[from]
+		if to < firstNew {
+			to = int32(len(cells))
+			child[from] = to
+			cells, child, origins = append(cells, family.Cell{}), append(child, 0), append(origins, from)
 		}
-		to := p.child[from]
-		p.cellOf[row], p.cells[to].Count = to, p.cells[to].Plus(p.counts[row])
+		cellOf[row], cells[to].Count = to, cells[to].Plus(counts[row])
 	}
-	for from, to := range p.child[:firstNew] {
-		if to >= firstNew {
-			p.cells[from].Count = p.cells[from].Minus(p.cells[to].Count)
-		}
+	for i, from := range origins {
+		old, fresh := &cells[from], &cells[int(firstNew)+i]
+		old.Count, fresh.Parents, fresh.Level = old.Minus(fresh.Count), old.Parents|parent, old.Level+level
 	}
+	p.cells, p.child, p.origins = cells, child, origins
 }
 
 // appendCells appends the cells that have rows.
@@ -93,6 +95,15 @@ func (s *search) tableOf(v *node) table {
 	s.restoreRows(v)
 	s.cells = s.rows.appendCells(s.cells[:0])
 	t.counts, t.cellOf = make([]family.Count, len(s.cells)), make([]int32, len(s.cells))
+	var sizes [MaxCandidates]int
+	for _, cell := range s.cells {
+		for rest := cell.Parents; rest != 0; rest &= rest - 1 {
+			sizes[bits.TrailingZeros64(rest)]++
+		}
+	}
+	for i := range t.with {
+		t.with[i] = make([]int32, 0, sizes[i])
+	}
 	for row, cell := range s.cells {
 		if t.counts[row], t.all = cell.Count, t.all.Plus(cell.Count); cell.Level > 0 {
 			t.levels[cell.Level-1] = append(t.levels[cell.Level-1], int32(row))

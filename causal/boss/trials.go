@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// hub is the fewest children with which a node is tried as their effect.
-const hub = 3
+// A node with so many children is tried as their effect. More would take long, and seldom gain.
+const fewestChildren, mostChildren = 3, 10
 
 // challengeAll tries each hub as a sink, and challenges each edge that could point the other way.
 func (s *search) challengeAll() {
 	for i := range s.nodes {
-		if !s.spent() {
+		if !s.quick && !s.spent() {
 			s.sink(&s.nodes[i])
 		}
 	}
@@ -45,7 +45,7 @@ func (s *search) sink(v *node) {
 			last = u.node
 		}
 	}
-	if children >= hub {
+	if children >= fewestChildren && children <= mostChildren && len(v.counts) < heavy {
 		s.trial([2]*node{v, last}, func() { s.put(v, s.between(last.place, math.Inf(1)), v.parents) })
 	}
 }

@@ -9,8 +9,11 @@ import (
 const (
 	// maxRounds bounds how often Choose looks through all the candidates.
 	maxRounds = 10
-	// sieve is the share of its cost that a candidate's score statistic must reach before it is fitted.
-	sieve = 0.35
+	// A candidate is fitted once its score statistic reaches a share of its cost. The statistic understates
+	// an inhibitor of few rows by up to a half, and otherwise errs little or on the high side.
+	sieve, inhibitorSieve, fewRows = 0.8, 0.35, 1000
+	// hopeless is the share below which a candidate is not looked at again, once the model has taken shape.
+	hopeless = 0.15
 )
 
 // Candidate is a term that a NoisyOR may take.
@@ -35,15 +38,15 @@ type Choice struct {
 // inhibitors, and returns them in order. Each round adds the best while any is worth
 // it, fits the whole model again, and drops those that no longer are.
 func (m *NoisyOR) Choose(candidates []Candidate) []Choice {
-	c := chooser{NoisyOR: m, candidates: candidates, fixed: len(m.Terms), taken: make([]bool, len(candidates))}
+	c := chooser{NoisyOR: m, candidates: candidates, fixed: len(m.Terms), closed: make([]bool, len(candidates))}
 	for i, candidate := range candidates {
 		if candidate.Required {
 			c.take(Choice{Candidate: i})
 		}
 	}
 	m.Fit()
-	for range maxRounds {
-		if !c.grow() {
+	for round := range maxRounds {
+		if !c.grow(round > 0) {
 			break
 		}
 		m.Fit()
@@ -61,31 +64,44 @@ type chooser struct {
 	// The choices run parallel to the terms after the first few, which are fixed.
 	fixed   int
 	choices []Choice
-	taken   []bool
-	byCount []derivatives
+	// closed marks the candidates that were taken, even if dropped since, and the hopeless.
+	closed  []bool
+	byCount [][4]float32
 }
 
 func (c *chooser) take(choice Choice) {
 	c.Add(Term{In: c.candidates[choice.Candidate].In, Strength: choice.Strength})
-	c.choices, c.taken[choice.Candidate] = append(c.choices, choice), true
+	c.choices, c.closed[choice.Candidate] = append(c.choices, choice), true
 }
 
 // grow adds candidates, the best first, and reports whether it added any.
-func (c *chooser) grow() bool {
+func (c *chooser) grow(shaped bool) bool {
 	c.byCount = c.byCount[:0]
 	for i := range int32(len(c.rows)) {
-		c.byCount = append(c.byCount, c.derivativesOver([]int32{i}))
+		d := c.derivativesOver([]int32{i})
+		c.byCount = append(c.byCount, [4]float32{float32(d.slopeFor), float32(d.curveFor), float32(d.slopeAgainst), float32(d.curveAgainst)})
 	}
 	var queue []Choice
 	for i, candidate := range c.candidates {
-		var sum derivatives
-		for _, row := range candidate.In {
-			sum = sum.plus(c.byCount[row])
+		if c.closed[i] {
+			continue
 		}
-		if !c.taken[i] && sum.statistic() > sieve*candidate.Cost*c.outside(candidate.In) {
-			if choice := c.try(i); choice.Gain > 0 {
-				queue = append(queue, choice)
-			}
+		var slopeFor, curveFor, slopeAgainst, curveAgainst float32
+		for _, row := range candidate.In {
+			d := &c.byCount[row]
+			slopeFor, curveFor, slopeAgainst, curveAgainst = slopeFor+d[0], curveFor+d[1], slopeAgainst+d[2], curveAgainst+d[3]
+		}
+		d := derivatives{float64(slopeFor), float64(curveFor), float64(slopeAgainst), float64(curveAgainst)}
+		share, passes := c.promise(i, d)
+		if c.closed[i] = shaped && share < hopeless; !passes {
+			continue
+		}
+		choice := Choice{Candidate: i, Gain: (share - 1) * candidate.Cost}
+		if len(candidate.In) < fewRows {
+			choice = c.try(i)
+		}
+		if choice.Gain > 0 || len(candidate.In) >= fewRows {
+			queue = append(queue, choice)
 		}
 	}
 	byGain := func(a, b Choice) int { return cmp.Compare(b.Gain, a.Gain) }
@@ -93,8 +109,12 @@ func (c *chooser) grow() bool {
 	before := len(c.choices)
 	for len(queue) > 0 {
 		// Those that were added since it was tried may have taken its place.
-		choice := c.try(queue[0].Candidate)
+		next := queue[0].Candidate
 		queue = queue[1:]
+		if _, passes := c.promise(next, c.derivativesOver(c.candidates[next].In)); !passes {
+			continue
+		}
+		choice := c.try(next)
 		if at, _ := slices.BinarySearchFunc(queue, choice, byGain); choice.Gain > 0 && at > 0 {
 			queue = slices.Insert(queue, at, choice)
 		} else if choice.Gain > 0 {
@@ -105,6 +125,13 @@ func (c *chooser) grow() bool {
 		}
 	}
 	return len(c.choices) > before
+}
+
+// promise returns a candidate's score statistic as a share of its cost, and whether that is worth a fit.
+func (c *chooser) promise(i int, d derivatives) (share float64, passes bool) {
+	in := c.candidates[i].In
+	share = d.statistic() / c.outside(in) / c.candidates[i].Cost
+	return share, share > sieve || share > inhibitorSieve && d.against() && len(in) < fewRows
 }
 
 // outside returns the share of the counts that a term lacks. A term's worth with the background held

@@ -130,10 +130,6 @@ func (m *NoisyOR) derivativesOver(in []int32) derivatives {
 	return derivatives{slopeFor, curveFor, slopeAgainst, curveAgainst}
 }
 
-func (d derivatives) plus(e derivatives) derivatives {
-	return derivatives{d.slopeFor + e.slopeFor, d.curveFor + e.curveFor, d.slopeAgainst + e.slopeAgainst, d.curveAgainst + e.curveAgainst}
-}
-
 // against reports whether a new term does better as an inhibitor.
 func (d derivatives) against() bool {
 	return d.slopeAgainst < 0 && (d.slopeFor < 0 || d.slopeAgainst*d.slopeAgainst*d.curveFor > d.slopeFor*d.slopeFor*d.curveAgainst)
