@@ -74,7 +74,7 @@ func TestCountedPlusLearnsEachPartAtItsPaceAndCools(t *testing.T) {
 	settings.Optimizer.BatchSize = len(task.Train)
 	// Adam's first step moves a weight by the whole rate.
 	model := countedPlusModel(settings, task)
-	net, trainer := NetOf(model).(*countedPlus[float32]), train.NewTrainer(model, task, settings, 1)
+	net, trainer := model.(*traced).Net.(*countedPlus[float32]), train.NewTrainer(model, task, settings, 1)
 	moves := func(epoch int) (perDrug, network float64) {
 		imitation, head := slices.Clone(net.imitation.Data), slices.Clone(net.head.Weight.Data)
 		_, err := trainer.RunEpoch(t.Context(), epoch, nil)

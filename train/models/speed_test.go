@@ -2,7 +2,11 @@ package models_test
 
 import (
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -12,7 +16,6 @@ import (
 	"causalmed/data/reference"
 	"causalmed/train"
 	"causalmed/train/autograd"
-	"causalmed/train/models"
 	"causalmed/train/traintest"
 )
 
@@ -44,24 +47,44 @@ func BenchmarkEpoch(b *testing.B) {
 			b.ReportMetric(median(alone), "s/epoch@1")
 			b.ReportMetric(median(paired), "s/epoch@2")
 			b.ReportMetric(median(alone)/median(paired), "speedup")
-			b.ReportMetric(float64(epochFlops(models.NetOf(model), task))/1e9/median(alone), "GFLOP/s@1")
+			b.ReportMetric(float64(epochFlops(model.(train.Learner), task))/1e9/median(alone), "GFLOP/s@1")
 		})
 	}
 }
 
-func epochFlops(net train.Net[float32], task *train.Task) int {
-	t, gradients, total := autograd.NewTape[float32](), autograd.NewGradients(net.Params()), 0
+// epochFlops counts a dense product's work, zeros and all, and leaves out validation.
+func epochFlops(model train.Learner, task *train.Task) (total int) {
+	t, gradients := autograd.NewTape[float32](), autograd.NewGradients(model.Params())
 	for _, history := range task.Train {
 		t.Train(gradients, 0, 0)
-		net.Logits(t, []train.History{history})
-		total += t.Flops()
-	}
-	for _, history := range task.Validation {
-		t.Infer()
-		net.Logits(t, []train.History{history})
+		model.Loss(t, []train.History{history})
 		total += t.Flops()
 	}
 	return total
+}
+
+// BenchmarkEpochBesideRelease compares the CPU time of the default model's epochs on
+// planted-6k with that of the binary that $RELEASE_BINARY names. It takes a run
+// of one epoch from a longer one, which leaves out mining and testing.
+func BenchmarkEpochBesideRelease(b *testing.B) {
+	const epochs = 8
+	cohort, release, ours := reference.Path(b, "data/cohorts/planted-6k"), os.Getenv("RELEASE_BINARY"), filepath.Join(b.TempDir(), "causalmed")
+	if release == "" {
+		b.Skip("RELEASE_BINARY is not set")
+	}
+	require.NoError(b, exec.CommandContext(b.Context(), "go", "build", "-o", ours, "causalmed/cmd/causalmed").Run())
+	seconds := func(program string, epochs int) float64 {
+		command := exec.CommandContext(b.Context(), program, "train", "--data", cohort, "--run", filepath.Join(b.TempDir(), "run"),
+			"--epochs", strconv.Itoa(epochs), "--threads", "1")
+		require.NoError(b, command.Run())
+		return (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+	}
+	for b.Loop() {
+		then, now := seconds(release, 1+epochs)-seconds(release, 1), seconds(ours, 1+epochs)-seconds(ours, 1)
+		b.ReportMetric(then/epochs, "release-s/epoch")
+		b.ReportMetric(now/epochs, "s/epoch")
+		b.ReportMetric(then/now, "speedup")
+	}
 }
 
 // BenchmarkEpochAtScale times the paper's model on two threads, on made-up
