@@ -203,7 +203,17 @@ func (d Diagram) Blocks(set []data.Code) bool {
 
 // Kin gives the part that each other cause of a drug would have, whatever the drug: Mediator
 // for a code's effects, and Confounder for its causes and their effects. Any that may be either is left out.
+// The map is shared, and must not be changed.
 func (n *Network) Kin(code data.Code) map[data.Code]Part {
+	n.kinMu.Lock()
+	defer n.kinMu.Unlock()
+	if n.kin[code] == nil {
+		n.kin[code] = n.findKin(code)
+	}
+	return n.kin[code]
+}
+
+func (n *Network) findKin(code data.Code) map[data.Code]Part {
 	d, kin := Diagram{Cause: code, Drug: data.Code{Index: absent}, network: n}, map[data.Code]Part{}
 	var parents []data.Code
 	for _, step := range d.Steps(code) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"sync"
 
 	"causalmed/data"
 )
@@ -18,13 +19,16 @@ type Network struct {
 
 	// touching lists the positions in Edges of each code's edges.
 	touching map[data.Code][]int32
+	// kin remembers the answers of Kin, each of which walks much of the graph.
+	kinMu sync.Mutex
+	kin   map[data.Code]map[data.Code]Part
 }
 
 // NewNetwork indexes a cohort's edges, which it sorts in place.
 func NewNetwork(edges Graph, covariates []CovariateEdge) *Network {
 	slices.SortFunc(edges, compareEnds)
 	slices.SortFunc(covariates, compareCovariateEdges)
-	n := &Network{Edges: edges, Covariates: covariates, touching: map[data.Code][]int32{}}
+	n := &Network{Edges: edges, Covariates: covariates, touching: map[data.Code][]int32{}, kin: map[data.Code]map[data.Code]Part{}}
 	for i, edge := range edges {
 		n.touching[edge.From] = append(n.touching[edge.From], int32(i))
 		n.touching[edge.To] = append(n.touching[edge.To], int32(i))

@@ -145,7 +145,6 @@ type judge struct {
 	// network, or in the visit search graph, orients the paths behind removed associations.
 	graph   causal.Graph
 	network *causal.Network
-	kin     map[data.Code]map[data.Code]causal.Part
 	// counts are of the training visits that have drugs, and visits is their number.
 	counts *causal.Counts
 	visits float64
@@ -153,7 +152,7 @@ type judge struct {
 
 func newJudge(r *query.Run, graph causal.Graph, network *causal.Network) judge {
 	counts := r.Counts().WithDrugs()
-	return judge{r, truthOf(r.Cohort), graph, network, map[data.Code]map[data.Code]causal.Part{}, counts, float64(counts.TrainingVisits())}
+	return judge{r, truthOf(r.Cohort), graph, network, counts, float64(counts.TrainingVisits())}
 }
 
 func (j judge) evidence(cause, drug data.Code) Evidence {
@@ -220,10 +219,7 @@ func (j judge) account(x *Evidence) {
 // route says how the cause is tied to another cause of the drug, and whether by one edge.
 func (j judge) route(x *Evidence, other data.Code) (route Route, adjacent bool) {
 	if j.network != nil {
-		if j.kin[x.Cause.ID] == nil {
-			j.kin[x.Cause.ID] = j.network.Kin(x.Cause.ID)
-		}
-		if part, related := j.kin[x.Cause.ID][other]; related {
+		if part, related := j.network.Kin(x.Cause.ID)[other]; related {
 			route = [...]Route{causal.Confounder: BackdoorPath, causal.Mediator: IndirectPath}[part]
 		}
 		return route, slices.ContainsFunc(j.network.Around(other), func(edge causal.Edge) bool { return joins(edge, other, x.Cause.ID) })
