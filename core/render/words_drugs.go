@@ -195,9 +195,6 @@ func DDIRate(set explain.DrugSet) string {
 	return fmt.Sprintf("%.3f (%s)", set.DDIRate, Join("; ", Count(len(set.Interactions), "pair"), Coverage(set.Coverage)))
 }
 
-// Interaction names a pair.
-func Interaction(pair explain.Interaction) string { return pair.A.Label() + " × " + pair.B.Label() }
-
 var examples = regexp.MustCompile(` \(e\.g\. [^()]*\)`)
 
 // Brief leaves out of a text the example drugs that follow the names of classes.

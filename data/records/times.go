@@ -54,14 +54,6 @@ var (
 	thousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
 )
 
-// CheckTime reports text that is neither blank nor a time, so that a reader can name its line.
-func CheckTime(text string) (err error) {
-	if text != "" {
-		_, _, err = parseTime(text)
-	}
-	return err
-}
-
 // usualLayouts are, by their length, those of nearly every database. They are tried first, for speed.
 var usualLayouts = map[int][]string{len(time.DateOnly): {time.DateOnly}, len(time.DateTime): {time.DateTime, "2006-01-02T15:04:05"}}
 
