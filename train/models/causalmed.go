@@ -112,7 +112,8 @@ func (n *causalMed[F]) read(t *autograd.Tape[F], b *batch[F], seen *record[F]) *
 	}
 
 	for _, kind := range data.Kinds {
-		states[kind] = n.gru[kind].Forward(t, sets[kind], b.lengths, nil) //    [visits × dim]  eq. 13
+		states[kind] = n.gru[kind].Forward(t, sets[kind], b.lengths, seen.start(kind)) // [visits × dim]  eq. 13
 	}
+	seen.end(states)
 	return t.ReLU(t.Concat(t.Concat(states[0], states[1]), states[2])) //      [visits × 3dim] eq. 12
 }

@@ -17,6 +17,21 @@ type record[F kernel.Float] struct {
 	weights [data.NumKinds]*autograd.Value[F]
 	// layers holds each graph's nodes before the first layer and after each.
 	layers [len(causes)][]*autograd.Value[F]
+	// states are the GRUs' after each visit. initial, unless nil, gives them one to start each history from.
+	states, initial [data.NumKinds]*autograd.Value[F]
+}
+
+func (r *record[F]) start(kind data.Kind) *autograd.Value[F] {
+	if r == nil {
+		return nil
+	}
+	return r.initial[kind]
+}
+
+func (r *record[F]) end(states [data.NumKinds]*autograd.Value[F]) {
+	if r != nil {
+		r.states = states
+	}
 }
 
 func (r *record[F]) roleWeights(kind data.Kind, weights *autograd.Value[F]) {
@@ -45,10 +60,12 @@ func (v variant) model(settings train.Settings, task *train.Task) train.Model {
 
 // Trace implements train.Tracer.
 func (m *traced) Trace(history train.History, visit int) train.Trace {
-	return traceOf(m.network, func(t *autograd.Tape[float32], pass []train.History, seen *record[float32]) []train.Prediction {
-		b := newBatch(t, pass)
-		return train.Predictions(t, m.forward(t, &b, seen))
-	}, history, visit)
+	return traceOf(m.network, m.predict, history, visit)
+}
+
+func (m *traced) predict(t *autograd.Tape[float32], pass []train.History, seen *record[float32]) []train.Prediction {
+	b := newBatch(t, pass)
+	return train.Predictions(t, m.forward(t, &b, seen))
 }
 
 // predictor is a forward pass of a model that is built on the paper's network.
@@ -108,39 +125,52 @@ func cellsOf(n *causalMed[float32], t *autograd.Tape[float32], history train.His
 		own.Pick(int32(firstDrug + j))
 	}
 
-	cells := make([][]train.Relation, len(codes))
+	cells, depths := make([][]train.Relation, len(codes)), len(layers)
 	neighbours := make([][maxEdgeTypes]float32, own.Rows()) // c in eq. 7
 	for i, code := range codes {
+		cells[i] = make([]train.Relation, len(drugs))
+		room := make([]float32, 3*depths*len(drugs))
+		take := func(size int) (part []float32) {
+			part, room = room[:size:size], room[size:]
+			return part
+		}
 		for j, drug := range drugs {
 			r := n.edges.byDrug[kind][code][drug]
-			cells[i] = append(cells[i], train.Relation{Type: int(r)})
+			cells[i][j] = train.Relation{Type: int(r), ToCode: take(depths - 1), ToDrug: take(depths - 1), Similarity: take(depths)}
 			neighbours[i][r]++
 			neighbours[len(codes)+j][r]++
 		}
 	}
 
-	norm := func(x []float32) float32 { return float32(math.Sqrt(float64(t.Kernel.Dot(x, x)))) }
 	for depth, nodes := range layers {
 		h := t.Gather(nodes, own)
-		var sent []*autograd.Value[float32] // by relation; nothing is sent after the last layer
-		for r := 0; r < n.edges.count && depth < len(layers)-1; r++ {
-			messages := n.rgcn[kind][depth].Message(t, h, r)
+		lengths := norms(t, h)
+		var sent [][]float32 // by relation and sender; nothing is sent after the last layer
+		for r := 0; r < n.edges.count && depth < depths-1; r++ {
+			sent = append(sent, norms(t, n.rgcn[kind][depth].Message(t, h, r)))
 			if history[visit].Off.Has(train.RGCN) {
-				clear(messages.Data)
+				clear(sent[r])
 			}
-			sent = append(sent, messages)
 		}
 		for code := range cells {
 			for j := range cells[code] {
 				cell, drug := &cells[code][j], len(codes)+j
-				lengths := max(norm(h.Row(code))*norm(h.Row(drug)), math.SmallestNonzeroFloat32)
-				cell.Similarity = append(cell.Similarity, t.Kernel.Dot(h.Row(code), h.Row(drug))/lengths)
+				cell.Similarity[depth] = t.Kernel.Dot(h.Row(code), h.Row(drug)) / max(lengths[code]*lengths[drug], math.SmallestNonzeroFloat32)
 				if sent != nil {
-					cell.ToCode = append(cell.ToCode, norm(sent[cell.Type].Row(drug))/neighbours[code][cell.Type])
-					cell.ToDrug = append(cell.ToDrug, norm(sent[cell.Type].Row(code))/neighbours[drug][cell.Type])
+					cell.ToCode[depth] = sent[cell.Type][drug] / neighbours[code][cell.Type]
+					cell.ToDrug[depth] = sent[cell.Type][code] / neighbours[drug][cell.Type]
 				}
 			}
 		}
 	}
 	return cells
+}
+
+// norms returns the length of each row.
+func norms(t *autograd.Tape[float32], x *autograd.Value[float32]) []float32 {
+	lengths := make([]float32, x.Rows)
+	for row := range lengths {
+		lengths[row] = float32(math.Sqrt(float64(t.Kernel.Dot(x.Row(row), x.Row(row)))))
+	}
+	return lengths
 }
