@@ -2,8 +2,10 @@ package causal_test
 
 import (
 	"runtime"
+	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -38,22 +40,80 @@ func BenchmarkCounts(b *testing.B) {
 	})
 }
 
-// BenchmarkMine is all that a run mines: the cohort's graph, each visit's part of it, and the effects.
+// mine does all that a run does before it trains.
+func mine(b *testing.B, cohort *data.Cohort, threads int) (causal.Search, *causal.Effects) {
+	counts := causal.Count(cohort, causal.DefaultSettings())
+	search, err := counts.Discover(b.Context(), threads, nil)
+	require.NoError(b, err)
+	_, err = causal.Graphs(b.Context(), search, cohort, threads, nil)
+	require.NoError(b, err)
+	effects, err := counts.EstimateEffects(b.Context(), threads, nil)
+	require.NoError(b, err)
+	return search, effects
+}
+
 func BenchmarkMine(b *testing.B) {
 	onCohorts(b, func(b *testing.B, cohort *data.Cohort) {
-		threads := runtime.GOMAXPROCS(0)
 		for b.Loop() {
-			counts := causal.Count(cohort, causal.DefaultSettings())
-			search, err := counts.Discover(b.Context(), threads, nil)
-			require.NoError(b, err)
-			_, err = causal.Graphs(b.Context(), search, cohort, threads, nil)
-			require.NoError(b, err)
-			effects, err := counts.EstimateEffects(b.Context(), threads, nil)
-			require.NoError(b, err)
+			search, effects := mine(b, cohort, runtime.GOMAXPROCS(0))
 			b.ReportMetric(float64(len(search.Network().Edges)), "edges")
 			b.ReportMetric(float64(len(effects.Estimates)), "pairs")
 		}
 	})
+}
+
+// BenchmarkTenfold mines a generated cohort on one thread, and then one of ten times the patients. Of the larger, it also
+// reports what is false: of the test visits' edges, and of the links. A link through another drug is counted apart.
+// The peak is all that the process has taken from the system, so run it by itself.
+func BenchmarkTenfold(b *testing.B) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	shape := planted.MIMICIII()
+	small := plantedCohort(b, shape)
+	for b.Loop() {
+		start := time.Now()
+		mine(b, small, 1)
+		once := time.Since(start).Seconds()
+
+		tenfold := shape
+		tenfold.Patients *= 10
+		large := plantedCohort(b, tenfold)
+		start = time.Now()
+		search, effects := mine(b, large, 1)
+		seconds := time.Since(start).Seconds()
+
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(once, "1x-s")
+		b.ReportMetric(seconds, "10x-s")
+		b.ReportMetric(seconds/once, "ratio")
+		b.ReportMetric(float64(memory.Sys>>20), "peak-MiB")
+		b.ReportMetric(1-accuracyOf(large, data.Test, search.Graph).precision, "false-edges")
+		indirect, unfounded := notDirect(large, effects.Links())
+		b.ReportMetric(indirect, "indirect-links")
+		b.ReportMetric(unfounded, "false-links")
+	}
+}
+
+// notDirect returns the shares of the links that are true only by way of other drugs, and that are not true at all.
+func notDirect(cohort *data.Cohort, links causal.Graph) (indirect, unfounded float64) {
+	drugsOf := map[data.Code][]data.Code{}
+	for _, edge := range cohort.Truth {
+		if edge.Target.Kind == data.Medication {
+			drugsOf[edge.Source] = append(drugsOf[edge.Source], edge.Target)
+		}
+	}
+	var leads func(from, to data.Code) bool
+	leads = func(from, to data.Code) bool {
+		return from == to || slices.ContainsFunc(drugsOf[from], func(drug data.Code) bool { return leads(drug, to) })
+	}
+	for _, link := range links {
+		if !leads(link.From, link.To) {
+			unfounded++
+		} else if !slices.Contains(drugsOf[link.From], link.To) {
+			indirect++
+		}
+	}
+	return indirect / float64(len(links)), unfounded / float64(len(links))
 }
 
 func BenchmarkCohortSearch(b *testing.B) {

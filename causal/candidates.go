@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"causalmed/causal/family"
 )
 
 const (
@@ -36,19 +38,13 @@ type pricing struct {
 	lift float64
 }
 
-// commonCodes is how many of the commonest codes set the usual lift.
-const commonCodes = 60
-
-// liftSpread is how many times the usual excess of meetings an edge must have, however many the visits.
-const liftSpread = 4
-
 // slight is the part of the usual lift that true paths between codes may well account for.
 const slight = 0.05
 
 func (c *Counts) newPricing(ranks []int32) *pricing {
 	p := &pricing{Counts: c, choice: math.Log(float64(max(len(ranks), 20))), lift: 1}
 	var lifts []float64
-	common := ranks[:min(len(ranks), commonCodes)]
+	common := ranks[:min(len(ranks), family.CommonCodes)]
 	for i, a := range common {
 		for _, b := range common[:i] {
 			if met := c.pair(a, b); met.chance() >= 5 {
@@ -95,7 +91,7 @@ func (p *pricing) weigh(commoner, rarer int32) association {
 	if met.product*(p.lift-1) > 0 {
 		usual := func(excess float64) float64 { return gain(met.chance() * (1 + excess*(1-a/rows)*(1-b/rows))) }
 		root := math.Sqrt(cost) + math.Sqrt(usual(p.clearLift()-1))
-		cost = max(root*root, liftSpread*liftSpread*usual(p.lift-1))
+		cost = max(root*root, family.StandOut*family.StandOut*usual(p.lift-1))
 	}
 	return association{commoner: commoner, rarer: rarer, gain: gain(float64(met.together)), cost: cost * p.settings.Discovery.Penalty}
 }

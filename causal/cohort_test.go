@@ -147,6 +147,26 @@ func TestAPatientsRepeatedStaysMakeNoEdge(t *testing.T) {
 	assert.Empty(t, r.build(t).edges(t))
 }
 
+func TestEffectsThatOutlastTheirCauseAreNotJoined(t *testing.T) {
+	r := newRecords()
+	for range 4000 {
+		visits := []codes{{}}
+		for i := range 3 {
+			cause := r.chance(0.1)
+			visits = append(visits, codes{
+				"d-cause": cause,
+				"d-left":  r.given(cause, 0.6, 0.02) || r.given(visits[i]["d-left"], 0.5, 0),
+				"d-right": r.given(cause, 0.6, 0.02) || r.given(visits[i]["d-right"], 0.5, 0),
+			})
+		}
+		r.patient("", visits[1:]...)
+	}
+	cohort := r.build(t)
+	network := discover(t, cohort.Cohort).Network()
+	assert.Len(t, network.Edges, 2)
+	assert.Len(t, network.Around(cohort.code("d-cause")), 2)
+}
+
 func TestMorePenaltyGivesFewerEdges(t *testing.T) {
 	cohort := plantedCohort(t, smallShape())
 	for _, name := range []string{"cohort", "visit"} {

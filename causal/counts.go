@@ -30,6 +30,8 @@ type Counts struct {
 	starts           []int
 	patient, stratum []int32
 	stratumSizes     []int32
+	// firstVisits has each patient's first.
+	firstVisits []int32
 	// repeats is the mean number of other visits that a visit's patient has.
 	repeats float64
 
@@ -187,29 +189,6 @@ func (c *Counts) summarise(col *column, perStratum []int32) {
 		s.visits, perStratum[s.stratum] = perStratum[s.stratum], 0
 		s.share = float64(s.visits) / float64(c.stratumSizes[s.stratum])
 		col.squares += float64(s.visits) * (1 - s.share)
-	}
-}
-
-// measurePersistence works over the ordered pairs of one patient's visits.
-func (c *Counts) measurePersistence() {
-	stays, pairs := make([]float64, len(c.cohort.Patients)), 0.0
-	for _, patient := range c.patient {
-		pairs += 2 * stays[patient]
-		stays[patient]++
-	}
-	c.repeats = pairs / float64(max(1, len(c.visits)))
-	for rank := range c.columns {
-		col := &c.columns[rank]
-		var first, both, earlier float64 // pairs whose first visit has the code, and whose second has too
-		for i, v := range col.visits {
-			if earlier++; i == 0 || c.patient[v] != c.patient[col.visits[i-1]] {
-				earlier = 0
-			}
-			first, both = first+stays[c.patient[v]]-1, both+2*earlier
-		}
-		if first > 0 && first < pairs {
-			col.persistence = max(0, (both/first-first/pairs)/(1-first/pairs))
-		}
 	}
 }
 

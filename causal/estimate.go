@@ -58,7 +58,7 @@ func (c *Counts) chosenCauses(ctx context.Context, drug int32) (*causes, error) 
 
 // estimateDrug returns the estimates of one drug, by cause.
 func (c *Counts) estimateDrug(ctx context.Context, drug int32, chosen *causes) ([]Estimate, error) {
-	causes := c.judgedWith(drug)
+	causes := chosen.judged
 	if len(causes) == 0 {
 		return nil, nil
 	}
@@ -111,7 +111,7 @@ func (c *Counts) confirm(drug int32, chosen *causes) (*glm.Model, []Estimate, er
 			}
 			if !c.linear() {
 				own := glm.Difference{Value: link.Effect, SE: max(link.SE, difference.SE)}
-				e = c.estimate(link.rank, drug, averaged(difference, own, model.Merit()-chosen.fit))
+				e = c.estimate(link.rank, drug, averaged(difference, own, model.Merit()-chosen.merit))
 			}
 			e.Linked, e.Required, e.Gain = true, link.required, link.Gain
 			estimates[i] = e

@@ -7,26 +7,40 @@ import (
 	"causalmed/causal/family"
 )
 
-// levelsBy sorts visits into a few equal bands of log odds. It lists the visits of each
-// band but the largest. A score that holds a code's level fixed has adjusted for whatever
+// levelsBy sorts visits into a few equal bands of log odds, given the group of each and the risks of the groups. It lists
+// the visits of each band but the largest. A score that holds a code's level fixed has adjusted for whatever
 // set those risks, however many terms that took.
-func levelsBy(visits int, risk func(visit int32) float64) [][]int32 {
+func levelsBy(groupOf []int32, risks []float64) [][]int32 {
 	// Risks beyond these bounds are as good as certain.
 	const least, most = 0.002, 0.98
-	logOdds := make([]float64, visits)
-	for v := range logOdds {
-		p := max(least, min(most, risk(int32(v))))
-		logOdds[v] = math.Log(p / (1 - p))
+	sizes := make([]int, len(risks))
+	for _, group := range groupOf {
+		sizes[group]++
 	}
-	low := slices.Min(logOdds)
-	width := max(0.1, 1.001*(slices.Max(logOdds)-low)/family.MaxLevels)
+	logOdds, low, high := make([]float64, len(risks)), math.Inf(1), math.Inf(-1)
+	for group, risk := range risks {
+		if p := max(least, min(most, risk)); sizes[group] > 0 {
+			logOdds[group] = math.Log(p / (1 - p))
+			low, high = min(low, logOdds[group]), max(high, logOdds[group])
+		}
+	}
+	width, levelOf := max(0.1, 1.001*(high-low)/family.MaxLevels), make([]int, len(risks))
+	var levelSizes [family.MaxLevels]int
+	for group, size := range sizes {
+		if size > 0 {
+			levelOf[group] = int((logOdds[group] - low) / width)
+			levelSizes[levelOf[group]] += size
+		}
+	}
 	levels := make([][]int32, family.MaxLevels)
-	for v, value := range logOdds {
-		level := int((value - low) / width)
-		levels[level] = append(levels[level], int32(v))
+	for level, size := range levelSizes {
+		levels[level] = make([]int32, 0, size)
+	}
+	for v, group := range groupOf {
+		levels[levelOf[group]] = append(levels[levelOf[group]], int32(v))
 	}
 	slices.SortStableFunc(levels, func(a, b []int32) int { return len(b) - len(a) })
-	return slices.DeleteFunc(levels, func(level []int32) bool { return len(level) == 0 })[1:]
+	return slices.Clone(slices.DeleteFunc(levels, func(level []int32) bool { return len(level) == 0 })[1:]) // lets the largest go
 }
 
 // strataLevels sorts the visits by a code's rate in their stratum, or returns nil if the rates
@@ -43,13 +57,14 @@ func (c *Counts) strataLevels(rank int32) [][]int32 {
 		return nil
 	}
 	priorVisits := rows / float64(len(c.stratumSizes)) * freedom / (pearson - freedom)
-	with := make([]float64, len(c.stratumSizes))
+	risks := make([]float64, len(c.stratumSizes))
 	for _, s := range col.strata {
-		with[s.stratum] = float64(s.visits)
+		risks[s.stratum] = float64(s.visits)
 	}
-	return levelsBy(len(c.visits), func(v int32) float64 {
-		return (with[c.stratum[v]] + priorVisits*rate) / (float64(c.stratumSizes[c.stratum[v]]) + priorVisits)
-	})
+	for stratum, size := range c.stratumSizes {
+		risks[stratum] = (risks[stratum] + priorVisits*rate) / (float64(size) + priorVisits)
+	}
+	return levelsBy(c.stratum, risks)
 }
 
 // visitsOutside returns the visits that are in none of some lists.
@@ -60,6 +75,7 @@ func (c *Counts) visitsOutside(lists [][]int32) (visits []int32) {
 			listed[v] = true
 		}
 	}
+	visits = make([]int32, 0, len(listed))
 	for v := range listed {
 		if !listed[v] {
 			visits = append(visits, int32(v))

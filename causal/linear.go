@@ -10,7 +10,8 @@ import (
 // linearCauses chooses a drug's parents by the score of the paper's search, in one
 // forward and one backward pass. It has no covariates, and adds required links afterwards.
 func (c *Counts) linearCauses(ctx context.Context, drug int32) (*causes, error) {
-	ranks, found := c.linkable(drug), new(causes)
+	found := &causes{judged: c.judgedWith(drug)}
+	ranks := c.linkable(found.judged, drug)
 	if len(ranks) == 0 {
 		return found, nil
 	}

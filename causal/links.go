@@ -11,14 +11,16 @@ import (
 
 // causes are what explains the prescribing of one drug, other drugs aside.
 type causes struct {
+	// judged is as judgedWith returns it.
+	judged []int32
 	// links are in the order of their codes.
 	links []link
 	// terms are the covariates' columns, with what each gains.
 	terms []term
 	// levels sorts the visits by the risk that all of these give them.
 	levels [][]int32
-	// fit is the noisy-OR's log likelihood, less one for each parameter.
-	fit float64
+	// merit is the noisy-OR's log likelihood, less one for each parameter.
+	merit float64
 }
 
 type link struct {
@@ -36,31 +38,31 @@ func (c *Counts) causesOf(drug int32) *causes {
 	return col.causes
 }
 
-var noisyORs = sync.Pool{New: func() any { return new(family.NoisyOR) }}
+var noisyORs = sync.Pool{New: func() any { return new(family.Model) }}
 
 func (c *Counts) chooseCauses(drug int32) *causes {
-	model := noisyORs.Get().(*family.NoisyOR)
+	model := noisyORs.Get().(*family.Model)
 	defer noisyORs.Put(model)
 	c.startModel(model, drug)
 
-	var candidates []family.Candidate
 	cost := c.linkBIC().Penalty
-	ranks := c.linkable(drug)
+	found := &causes{judged: c.judgedWith(drug)}
+	ranks := c.linkable(found.judged, drug)
+	candidates := make([]family.Candidate, 0, len(ranks))
 	for _, cause := range ranks {
-		candidates = append(candidates, family.Candidate{In: c.columns[cause].visits, Cost: cost, Required: c.rule(cause, drug) == required})
+		candidates = append(candidates, family.Candidate{In: c.columns[cause].visits, Cost: cost, Required: c.rule(cause, drug) == required, Code: true})
 	}
 	indicators := c.indicatorsFor(drug)
-	if before := c.takenBefore(drug); len(before) > 0 {
+	if before := c.hadBefore(drug); len(before) > 0 {
 		// A first visit is not one after which the drug was lacking, and often has a rate of its own.
 		indicators = append(indicators,
 			indicator{covariate: TakenBefore, visits: before, required: true},
-			indicator{covariate: TakenBefore, visits: c.firstVisits(), unknown: true})
+			indicator{covariate: TakenBefore, visits: c.firstVisits, unknown: true})
 	}
 	for _, column := range indicators {
 		candidates = append(candidates, family.Candidate{In: column.visits, Cost: c.indicatorCost(drug), Required: column.required})
 	}
 
-	found := new(causes)
 	for _, choice := range model.Choose(candidates) {
 		if i := choice.Candidate; i < len(ranks) {
 			found.links = append(found.links, link{ranks[i], candidates[i].Required, choice})
@@ -68,19 +70,14 @@ func (c *Counts) chooseCauses(drug int32) *causes {
 			found.terms = append(found.terms, term{indicators[i-len(ranks)], choice.Strength < 0, choice.Gain})
 		}
 	}
-	found.fit = model.Likelihood() - float64(len(model.Terms))
-	found.levels = levelsBy(len(c.visits), model.Risk)
+	found.merit, found.levels = model.Merit(), levelsBy(model.Risks())
 	return found
 }
 
 // startModel gives a drug's model its background. Where strata differ, each level of them has its
 // own, and may also hold the drug back whatever its reasons, as a hospital does that never stocks it.
-func (c *Counts) startModel(model *family.NoisyOR, drug int32) {
-	counts := slices.Repeat([]family.Count{{Rows: 1}}, len(c.visits))
-	for _, v := range c.columns[drug].visits {
-		counts[v].Outcomes = 1
-	}
-	model.Reset(counts)
+func (c *Counts) startModel(model *family.Model, drug int32) {
+	model.Reset(len(c.visits), c.columns[drug].visits)
 	levels := c.strataLevels(drug)
 	for _, visits := range append(levels, c.visitsOutside(levels)) {
 		model.Add(family.Term{In: visits, Strength: 0.5, Background: true})
@@ -97,9 +94,9 @@ func (c *Counts) linkBIC() score.BIC {
 	return bic
 }
 
-// linkable returns those of judgedWith that the user does not forbid.
-func (c *Counts) linkable(drug int32) []int32 {
-	return slices.DeleteFunc(c.judgedWith(drug), func(cause int32) bool { return c.rule(cause, drug) == forbidden })
+// linkable returns those of some causes whose link to a drug the user does not forbid.
+func (c *Counts) linkable(causes []int32, drug int32) []int32 {
+	return slices.DeleteFunc(slices.Clone(causes), func(cause int32) bool { return c.rule(cause, drug) == forbidden })
 }
 
 // judgedWith returns, in the order of their codes, the ranks of the diagnoses and
@@ -113,24 +110,4 @@ func (c *Counts) judgedWith(drug int32) (causes []int32) {
 		}
 	}
 	return causes
-}
-
-// takenBefore returns the visits whose patient had a drug at the counted visit before.
-func (c *Counts) takenBefore(drug int32) (visits []int32) {
-	for _, v := range c.columns[drug].visits {
-		if next := v + 1; int(next) < len(c.patient) && c.patient[next] == c.patient[v] {
-			visits = append(visits, next)
-		}
-	}
-	return visits
-}
-
-// firstVisits returns each patient's first counted visit.
-func (c *Counts) firstVisits() (visits []int32) {
-	for v, patient := range c.patient {
-		if v == 0 || patient != c.patient[v-1] {
-			visits = append(visits, int32(v))
-		}
-	}
-	return visits
 }

@@ -40,6 +40,20 @@ func TestTheEffectOfACodeThatNeverOccursAlone(t *testing.T) {
 	assert.InDelta(t, 0.6*(1-0.2*0.35)*(1-0.3*0.2), found.Effect, 0.1)
 }
 
+func TestCodesThatOnlyMarkSeverityGetNoLink(t *testing.T) {
+	r := newRecords()
+	for range 20_000 {
+		severe, visit := r.chance(0.3), codes{"d-cause": r.chance(0.1)}
+		for code := range 70 {
+			visit["d"+strconv.Itoa(code)] = r.given(severe, 0.06, 0.03)
+		}
+		visit["m"] = r.given(severe, 0.7, 0.1) || r.given(visit["d-cause"], 0.7, 0)
+		r.patient("", visit)
+	}
+	cohort := r.build(t)
+	assert.Equal(t, []string{"d-cause -> m"}, describe(cohort.Cohort, estimate(t, cohort.Cohort).Links()))
+}
+
 func TestIntervalsCover(t *testing.T) {
 	const visits, size, drugs = 3000, 120, 12
 	// A code has from 7 to 600 visits, and one drug, which follows it always, often or seldom, or not at all.

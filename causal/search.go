@@ -45,21 +45,25 @@ func Restore(network *Network, counts func() *Counts) Search {
 	return cohortSearch{counts: counts, network: network}
 }
 
-// Graphs returns the graph of every visit of a cohort, by patient and visit. A drug
-// graph is only ever read by the next visit, so a patient's last visit gets none.
-// progress, which may be nil, counts patients and is never called concurrently.
+// Graphs is GraphsOf for every patient of a cohort. progress, which may be nil, counts patients and is never called concurrently.
 func Graphs(ctx context.Context, search Search, cohort *data.Cohort, threads int, progress func(done, total int)) ([][]Graph, error) {
 	graphs := make([][]Graph, len(cohort.Patients))
 	return graphs, inParallel(ctx, len(graphs), threads, progress, func(ctx context.Context, i int) error {
-		visits := cohort.Patients[i].Visits
-		graphs[i] = make([]Graph, len(visits))
-		for j := 0; j < len(visits) && ctx.Err() == nil; j++ {
-			visit := visits[j]
-			if j == len(visits)-1 {
-				visit.Codes[data.Medication] = nil
-			}
-			graphs[i][j] = search.Graph(&visit)
-		}
+		graphs[i] = GraphsOf(ctx, search, cohort.Patients[i].Visits)
 		return nil
 	})
+}
+
+// GraphsOf returns the graphs of one patient's visits. A drug graph is only ever read by the
+// next visit, so the last visit gets none. If the context ends, the remaining graphs are empty.
+func GraphsOf(ctx context.Context, search Search, visits []data.Visit) []Graph {
+	graphs := make([]Graph, len(visits))
+	for i := 0; i < len(visits) && ctx.Err() == nil; i++ {
+		visit := visits[i]
+		if i == len(visits)-1 {
+			visit.Codes[data.Medication] = nil
+		}
+		graphs[i] = search.Graph(&visit)
+	}
+	return graphs
 }

@@ -13,7 +13,7 @@ import (
 const tilt = 0.01
 
 // tier is the search for the causes of the codes of some kinds. Its variables are the
-// indicators of age and sex, then the codes. Those of earlier kinds are given.
+// indicators of age and sex, then the codes, then the columns of their history. Codes of earlier kinds are given.
 type tier struct {
 	*pricing
 	first, last data.Kind
@@ -38,23 +38,30 @@ func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]ass
 		variableOf[rank] = len(t.indicators) + i
 	}
 	for _, rank := range t.ranks {
-		v := boss.Variable{Rows: p.columns[rank].visits}
+		t.problem.Variables = append(t.problem.Variables, boss.Variable{Rows: p.columns[rank].visits})
+	}
+	for _, rank := range t.ranks {
 		if t.has(p.columns[rank].code) {
-			t.offer(&v, rank, partners[rank], variableOf)
+			v := t.variable(rank, partners[rank], variableOf)
+			t.problem.Variables[variableOf[rank]] = v
 		}
-		t.problem.Variables = append(t.problem.Variables, v)
 	}
 	return t
 }
 
-// offer gives a code its levels and its candidates.
-func (t *tier) offer(v *boss.Variable, rank int32, partners []association, variableOf map[int32]int) {
+// variable returns a code with its levels and its candidates.
+func (t *tier) variable(rank int32, partners []association, variableOf map[int32]int) boss.Variable {
+	v := boss.Variable{Rows: t.columns[rank].visits}
 	if t.first == data.Medication {
 		v.Levels = t.causesOf(rank).levels
 	} else {
 		v.Levels = t.strataLevels(rank)
 		for _, column := range t.indicatorsFor(rank) {
 			v.Candidates = append(v.Candidates, boss.Candidate{Variable: column.position, Cost: t.indicatorCost(rank), Required: column.required})
+		}
+		for _, visits := range t.history(rank) {
+			v.Checks = append(v.Checks, boss.Candidate{Variable: len(t.problem.Variables), Cost: t.indicatorCost(rank)})
+			t.problem.Variables = append(t.problem.Variables, boss.Variable{Rows: visits})
 		}
 	}
 	for _, a := range partners {
@@ -74,6 +81,7 @@ func (t *tier) offer(v *boss.Variable, rank int32, partners []association, varia
 			v.Candidates = append(v.Candidates, candidate)
 		}
 	}
+	return v
 }
 
 // startingOrder puts earlier kinds and then commoner codes first, but each code after those that are required to cause it.
@@ -113,7 +121,7 @@ func (t *tier) search(ctx context.Context) (graph Graph, covariates []CovariateE
 	for _, e := range boss.Search(ctx, t.problem) {
 		if to := t.codeOf(e.To); e.From < len(t.indicators) {
 			terms[to] = append(terms[to], term{t.indicators[e.From], e.Negative, e.Gain})
-		} else {
+		} else if e.From < len(t.indicators)+len(t.ranks) {
 			graph, amongCodes = append(graph, Edge{From: t.codeOf(e.From), To: to, Negative: e.Negative, Gain: e.Gain}), append(amongCodes, e)
 		}
 	}

@@ -21,12 +21,14 @@ type DDITable struct {
 	Covered []bool
 
 	partners [][]int32
+	// bits has, for each drug, a bit for each later partner: 3 MB at the limit on drugs.
+	bits [][]uint64
 }
 
 // NewDDITable indexes the pairs, which may repeat and come in either order.
 // covered has an entry per drug; a drug with a pair always counts as covered.
 func NewDDITable(pairs []Interaction, covered []bool) *DDITable {
-	table := &DDITable{Covered: slices.Clone(covered), partners: make([][]int32, len(covered))}
+	table := &DDITable{Covered: slices.Clone(covered), partners: make([][]int32, len(covered)), bits: make([][]uint64, len(covered))}
 	for _, pair := range pairs {
 		if pair.A != pair.B {
 			table.Pairs = append(table.Pairs, Interaction{min(pair.A, pair.B), max(pair.A, pair.B), pair.Description})
@@ -37,7 +39,11 @@ func NewDDITable(pairs []Interaction, covered []bool) *DDITable {
 		return cmp.Or(compareDrugs(x, y), cmp.Compare(y.Description, x.Description))
 	})
 	table.Pairs = slices.CompactFunc(table.Pairs, func(x, y Interaction) bool { return compareDrugs(x, y) == 0 })
+	for drug := range table.bits {
+		table.bits[drug] = make([]uint64, len(covered)/64+1)
+	}
 	for _, pair := range table.Pairs {
+		table.bits[pair.A][pair.B/64] |= 1 << (pair.B % 64)
 		table.Covered[pair.A], table.Covered[pair.B] = true, true
 		table.partners[pair.A] = append(table.partners[pair.A], pair.B)
 		table.partners[pair.B] = append(table.partners[pair.B], pair.A)
@@ -72,18 +78,30 @@ func (t *DDITable) Partners(drug int32) []int32 { return t.partners[drug] }
 // Among returns the interacting pairs within an ascending set of drugs.
 func (t *DDITable) Among(drugs []int32) []Interaction {
 	var found []Interaction
-	t.eachAmong(drugs, func(a, b int32) {
-		i, _ := slices.BinarySearchFunc(t.Pairs, Interaction{A: a, B: b}, compareDrugs)
-		found = append(found, t.Pairs[i])
-	})
+	for i, a := range drugs {
+		for _, b := range drugs[i+1:] {
+			if t.bit(a, b) == 1 {
+				at, _ := slices.BinarySearchFunc(t.Pairs, Interaction{A: a, B: b}, compareDrugs)
+				found = append(found, t.Pairs[at])
+			}
+		}
+	}
 	return found
 }
 
 // CountAmong is len(Among(drugs)), without allocating.
-func (t *DDITable) CountAmong(drugs []int32) int {
-	count := 0
-	t.eachAmong(drugs, func(_, _ int32) { count++ })
+func (t *DDITable) CountAmong(drugs []int32) (count int) {
+	for i, a := range drugs {
+		for _, b := range drugs[i+1:] {
+			count += t.bit(a, b)
+		}
+	}
 	return count
+}
+
+// bit is 1 if a drug interacts with a later one, and otherwise 0.
+func (t *DDITable) bit(a, later int32) int {
+	return int(t.bits[a][uint32(later)/64] >> (uint32(later) % 64) & 1)
 }
 
 // CoveredPairs counts the pairs within a set of drugs whose two drugs the table covers.
@@ -95,21 +113,4 @@ func (t *DDITable) CoveredPairs(drugs []int32) int {
 		}
 	}
 	return covered * (covered - 1) / 2
-}
-
-func (t *DDITable) eachAmong(drugs []int32, visit func(a, b int32)) {
-	for i, a := range drugs {
-		later, partners := drugs[i+1:], t.partners[a]
-		for len(later) > 0 && len(partners) > 0 {
-			switch {
-			case later[0] < partners[0]:
-				later = later[1:]
-			case later[0] > partners[0]:
-				partners = partners[1:]
-			default:
-				visit(a, later[0])
-				later, partners = later[1:], partners[1:]
-			}
-		}
-	}
 }

@@ -143,7 +143,7 @@ func (s *search) settle() {
 	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 		v := s.queue[0]
 		inTrial := s.pinned[0] != nil
-		if v.queued = false; !s.spent() && (!inTrial || len(v.counts)*bits.OnesCount64(v.parents.Parents) < heavy) {
+		if v.queued = false; !s.spent() && (!inTrial || len(v.Counts)*bits.OnesCount64(v.parents.Parents) < heavy) {
 			s.improve(v)
 		}
 	}

@@ -84,8 +84,7 @@ func (s *search) shrink(v *node, set *parentSet) *parentSet {
 	}
 	var weak uint64
 	s.cutFor(&v.table, set.Parents)
-	s.cells = v.appendCells(s.cells[:0])
-	family.Sort(s.cells)
+	s.cells = v.AppendSorted(s.cells[:0])
 	for rest := set.Parents &^ v.required; rest != 0; rest &= rest - 1 {
 		if s.scorer.Worth(s.cells, rest&-rest).Least() < doubtful*v.Candidates[bits.TrailingZeros64(rest)].Cost {
 			weak |= rest & -rest
@@ -107,7 +106,7 @@ func (s *search) setOf(v *node, members uint64, near *parentSet) *parentSet {
 	set := v.sets[members]
 	if set == nil {
 		s.cutFor(&v.table, members)
-		s.cells = v.appendCells(s.cells[:0])
+		s.cells = v.AppendCells(s.cells[:0])
 		set = &parentSet{Fit: s.scorer.Score(s.cells, 1+len(v.levels), members, &near.Fit)}
 		s.work += 20 * len(s.cells)
 		for rest := members; rest != 0; rest &= rest - 1 {
@@ -127,7 +126,7 @@ func (s *search) screen(v *node, set *parentSet, candidates uint64) {
 	s.cutFor(&v.table, set.Parents)
 	for rest := candidates; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros64(rest)
-		if gain, cost := s.worthOf(&v.partition, v.with[i]).Likely(), v.Candidates[i].Cost; gain > promising*cost {
+		if gain, cost := s.worthOf(&v.Partition, v.with[i]).Likely(), v.Candidates[i].Cost; gain > promising*cost {
 			set.growths = append(set.growths, growth{candidate: 1 << i, promise: gain - cost})
 		}
 	}

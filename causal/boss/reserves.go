@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"causalmed/causal/family"
 )
 
 // recruit makes candidates of the reserves that would raise a variable's score, given the parents that
 // it now has. Those are causes whose effect another path cancels, or a stronger cause drowns.
-// It reports whether there were any.
+// So it does with checks that explain an edge away. It reports whether there were any.
 func (s *search) recruit() bool {
 	type offer struct {
 		to *node
@@ -16,9 +18,10 @@ func (s *search) recruit() bool {
 		promise float64
 	}
 	var offers []offer
+	var doubted []*node
 	for i := range s.nodes {
 		v := &s.nodes[i]
-		if len(v.Reserves) == 0 || v.parents.Parents == 0 || s.spent() {
+		if len(v.Reserves)+len(v.Checks) == 0 || v.parents.Parents == 0 || s.spent() {
 			continue
 		}
 		s.cutRows(v, v.parents.Parents)
@@ -29,10 +32,16 @@ func (s *search) recruit() bool {
 				}
 			}
 		}
+		doubted = append(doubted, s.explainedAway(v)...)
 		s.restoreRows(v)
 	}
 	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.promise, a.promise) })
 	enlarged := make([]bool, len(s.nodes))
+	for _, v := range doubted {
+		if len(v.Checks) > 0 && len(v.Candidates)+len(v.Checks) <= MaxCandidates {
+			v.Candidates, v.Checks, enlarged[v.id] = slices.Concat(v.Candidates, v.Checks), nil, true
+		}
+	}
 	for _, o := range offers {
 		from := &s.nodes[o.Variable]
 		enlarged[o.to.id] = o.to.promote(from.id) || enlarged[o.to.id]
@@ -40,6 +49,27 @@ func (s *search) recruit() bool {
 	}
 	s.connect(func(v *node) bool { return enlarged[v.id] })
 	return slices.Contains(enlarged, true)
+}
+
+// faded is the share of an edge's worth under which the checks have explained it away.
+const faded = 0.15
+
+// explainedAway returns both ends of each edge into a variable that fails its checks. The rows must be cut by its parents.
+func (s *search) explainedAway(v *node) (ends []*node) {
+	if len(v.Checks) == 0 {
+		return nil
+	}
+	before := s.rows.AppendSorted(nil)
+	for i, check := range v.Checks {
+		s.rows.Cut(s.nodes[check.Variable].Rows, 0, family.MaxLevels<<i)
+	}
+	after := s.rows.AppendSorted(nil)
+	for rest := v.parents.Parents &^ v.required; rest != 0; rest &= rest - 1 {
+		if s.scorer.Worth(after, rest&-rest).Likely() < faded*s.scorer.Worth(before, rest&-rest).Likely() {
+			ends = append(ends, v, s.candidate(v, rest))
+		}
+	}
+	return ends
 }
 
 // promote moves a variable from a node's reserves to its candidates, if it is there and there is room.

@@ -58,6 +58,9 @@ type Variable struct {
 	// Candidates may be its parents. Reserves may too, but are only tried against the parents of a
 	// settled graph. A variable that has neither is given: it comes before all others.
 	Candidates, Reserves []Candidate
+	// Checks are given variables that each of its edges must survive. They
+	// become candidates only if they explain one away.
+	Checks []Candidate
 }
 
 // Candidate is a possible parent.
@@ -99,9 +102,8 @@ type search struct {
 
 	scorer *family.Scorer
 	// rows has the problem's own rows, from which the nodes' tables are made.
-	rows   partition
-	inside []family.Count
-	cells  []family.Cell // scratch
+	rows  family.Partition
+	cells []family.Cell // scratch
 }
 
 // Search returns the edges, by target. If the context ends, it returns early with those that it has.
@@ -164,12 +166,12 @@ func (s *search) spentWork() int { return s.work + 2*s.scorer.Work() }
 
 func newSearch(ctx context.Context, problem Problem) *search {
 	s := &search{ctx: ctx, quick: problem.Quick, nodes: make([]node, len(problem.Variables)), random: rand.New(rand.NewPCG(1, 0)), budget: baseWork}
-	s.rows = partition{counts: slices.Repeat([]family.Count{{Rows: 1}}, problem.Rows), cellOf: make([]int32, problem.Rows)}
-	for row := range s.rows.counts {
+	s.rows = family.NewPartition(slices.Repeat([]family.Count{{Rows: 1}}, problem.Rows))
+	for row := range s.rows.Counts {
 		if problem.Weights != nil {
-			s.rows.counts[row].Rows = problem.Weights[row]
+			s.rows.Counts[row].Rows = problem.Weights[row]
 		}
-		s.weight += s.rows.counts[row].Rows
+		s.weight += s.rows.Counts[row].Rows
 	}
 	s.scorer = family.NewScorer(int(s.weight), problem.Penalty)
 	for i, variable := range problem.Variables {
@@ -220,7 +222,7 @@ func (s *search) edges(margins map[[2]int]float64) (edges []Edge) {
 				Compelled: !lists(from.Candidates, to) && !lists(from.Reserves, to),
 			}
 			s.cutFor(&to.table, others)
-			edge.Negative = s.worthOf(&to.partition, to.with[bits.TrailingZeros64(rest)]).Negative()
+			edge.Negative = s.worthOf(&to.Partition, to.with[bits.TrailingZeros64(rest)]).Negative()
 			edges = append(edges, edge)
 		}
 	}

@@ -45,7 +45,7 @@ func (s *search) sink(v *node) {
 			last = u.node
 		}
 	}
-	if children >= fewestChildren && children <= mostChildren && len(v.counts) < heavy {
+	if children >= fewestChildren && children <= mostChildren && len(v.Counts) < heavy {
 		s.trial([2]*node{v, last}, func() { s.put(v, s.between(last.place, math.Inf(1)), v.parents) })
 	}
 }

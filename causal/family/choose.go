@@ -16,12 +16,21 @@ const (
 	hopeless = 0.15
 )
 
-// Candidate is a term that a NoisyOR may take.
+// What an unrecorded cause of everything, such as severity, does is measured on the CommonCodes
+// commonest codes. An edge or a link must have StandOut times that, however many the visits.
+const (
+	CommonCodes = 60
+	StandOut    = 4
+)
+
+// Candidate is a term that a Model may take.
 type Candidate struct {
 	In []int32
 	// Cost is the likelihood that it must add.
 	Cost     float64
 	Required bool
+	// Code marks one of the many candidates of which most are no cause.
+	Code bool
 }
 
 // Choice is a candidate that was taken.
@@ -37,21 +46,22 @@ type Choice struct {
 // Choose gives the model those candidates that are worth their cost, as causes or as
 // inhibitors, and returns them in order. Each round adds the best while any is worth
 // it, fits the whole model again, and drops those that no longer are.
-func (m *NoisyOR) Choose(candidates []Candidate) []Choice {
-	c := chooser{NoisyOR: m, candidates: candidates, fixed: len(m.Terms), closed: make([]bool, len(candidates))}
+func (m *Model) Choose(candidates []Candidate) []Choice {
+	c := chooser{Model: m, candidates: candidates, fixed: len(m.cells.terms), closed: make([]bool, len(candidates))}
 	for i, candidate := range candidates {
 		if candidate.Required {
 			c.take(Choice{Candidate: i})
 		}
 	}
-	m.Fit()
+	m.cells.fit()
 	for round := range maxRounds {
 		if !c.grow(round > 0) {
 			break
 		}
-		m.Fit()
+		m.cells.fit()
 		c.prune()
 	}
+	c.usual = c.usualStrength()
 	c.prune()
 	c.measure()
 	slices.SortFunc(c.choices, func(a, b Choice) int { return a.Candidate - b.Candidate })
@@ -59,14 +69,15 @@ func (m *NoisyOR) Choose(candidates []Candidate) []Choice {
 }
 
 type chooser struct {
-	*NoisyOR
+	*Model
 	candidates []Candidate
 	// The choices run parallel to the terms after the first few, which are fixed.
 	fixed   int
 	choices []Choice
 	// closed marks the candidates that were taken, even if dropped since, and the hopeless.
-	closed  []bool
-	byCount [][4]float32
+	closed []bool
+	// usual is the strength that a code seems to have when it is no cause.
+	usual float64
 }
 
 func (c *chooser) take(choice Choice) {
@@ -74,93 +85,117 @@ func (c *chooser) take(choice Choice) {
 	c.choices, c.closed[choice.Candidate] = append(c.choices, choice), true
 }
 
+func byGain(a, b Choice) int { return cmp.Compare(b.Gain, a.Gain) }
+
 // grow adds candidates, the best first, and reports whether it added any.
 func (c *chooser) grow(shaped bool) bool {
-	c.byCount = c.byCount[:0]
-	for i := range int32(len(c.rows)) {
-		d := c.derivativesOver([]int32{i})
-		c.byCount = append(c.byCount, [4]float32{float32(d.slopeFor), float32(d.curveFor), float32(d.slopeAgainst), float32(d.curveAgainst)})
-	}
-	var queue []Choice
-	for i, candidate := range c.candidates {
-		if c.closed[i] {
-			continue
-		}
-		var slopeFor, curveFor, slopeAgainst, curveAgainst float32
-		for _, row := range candidate.In {
-			d := &c.byCount[row]
-			slopeFor, curveFor, slopeAgainst, curveAgainst = slopeFor+d[0], curveFor+d[1], slopeAgainst+d[2], curveAgainst+d[3]
-		}
-		d := derivatives{float64(slopeFor), float64(curveFor), float64(slopeAgainst), float64(curveAgainst)}
-		share, passes := c.promise(i, d)
-		if c.closed[i] = shaped && share < hopeless; !passes {
-			continue
-		}
-		choice := Choice{Candidate: i, Gain: (share - 1) * candidate.Cost}
-		if len(candidate.In) < fewRows {
-			choice = c.try(i)
-		}
-		if choice.Gain > 0 || len(candidate.In) >= fewRows {
-			queue = append(queue, choice)
-		}
-	}
-	byGain := func(a, b Choice) int { return cmp.Compare(b.Gain, a.Gain) }
-	slices.SortStableFunc(queue, byGain)
-	before := len(c.choices)
+	queue, before := c.shortlist(shaped), len(c.choices)
 	for len(queue) > 0 {
 		// Those that were added since it was tried may have taken its place.
-		next := queue[0].Candidate
+		choice := c.try(queue[0].Candidate)
 		queue = queue[1:]
-		if _, passes := c.promise(next, c.derivativesOver(c.candidates[next].In)); !passes {
-			continue
-		}
-		choice := c.try(next)
 		if at, _ := slices.BinarySearchFunc(queue, choice, byGain); choice.Gain > 0 && at > 0 {
 			queue = slices.Insert(queue, at, choice)
 		} else if choice.Gain > 0 {
 			c.take(choice)
-			if c.outside(c.candidates[choice.Candidate].In) < 0.9 {
-				c.Fit() // a common code takes much from the background, which changes the worth of all others
+			if c.outside(choice.Candidate) < 0.9 {
+				c.cells.fit() // a common code takes much from the background, which changes the worth of all others
 			}
 		}
 	}
 	return len(c.choices) > before
 }
 
+// shortlist returns the open candidates that may be worth their cost, the best first. It reads
+// all their rows, so it first works out what a row of each cell adds, without the outcome and with it.
+func (c *chooser) shortlist(shaped bool) (queue []Choice) {
+	adds, kindOf := make([][4]float32, 0, 2*len(c.cells.rows)), make([]int32, len(c.rows.CellOf))
+	for _, g := range c.cells.rows {
+		one := noisyOR{rows: []gate{{Count{1, 0}, g.off, g.allowed}, {Count{1, 1}, g.off, g.allowed}}}
+		for outcome := range int32(2) {
+			d := one.derivativesOver([]int32{outcome})
+			adds = append(adds, [4]float32{float32(d.slopeFor), float32(d.curveFor), float32(d.slopeAgainst), float32(d.curveAgainst)})
+		}
+	}
+	for row, cell := range c.rows.CellOf {
+		kindOf[row] = 2*cell + c.rows.Counts[row].Outcomes
+	}
+	for i, candidate := range c.candidates {
+		if c.closed[i] {
+			continue
+		}
+		share, passes := c.promise(i, addUp(adds, kindOf, candidate.In))
+		if c.closed[i] = shaped && share < hopeless; !passes {
+			continue
+		}
+		if len(candidate.In) >= fewRows {
+			queue = append(queue, Choice{Candidate: i, Gain: (share - 1) * candidate.Cost})
+		} else if choice := c.try(i); choice.Gain > 0 {
+			queue = append(queue, choice)
+		}
+	}
+	slices.SortStableFunc(queue, byGain)
+	return queue
+}
+
+func addUp(adds [][4]float32, kindOf, rows []int32) derivatives {
+	var slopeFor, curveFor, slopeAgainst, curveAgainst float32
+	for _, row := range rows {
+		d := &adds[kindOf[row]]
+		slopeFor, curveFor, slopeAgainst, curveAgainst = slopeFor+d[0], curveFor+d[1], slopeAgainst+d[2], curveAgainst+d[3]
+	}
+	return derivatives{float64(slopeFor), float64(curveFor), float64(slopeAgainst), float64(curveAgainst)}
+}
+
 // promise returns a candidate's score statistic as a share of its cost, and whether that is worth a fit.
 func (c *chooser) promise(i int, d derivatives) (share float64, passes bool) {
-	in := c.candidates[i].In
-	share = d.statistic() / c.outside(in) / c.candidates[i].Cost
-	return share, share > sieve || share > inhibitorSieve && d.against() && len(in) < fewRows
+	share = d.statistic() / c.outside(i) / c.candidates[i].Cost
+	return share, share > sieve || share > inhibitorSieve && d.against() && len(c.candidates[i].In) < fewRows
 }
 
-// outside returns the share of the counts that a term lacks. A term's worth with the background held
-// still is about that share of its worth with the background fitted again.
-func (c *chooser) outside(in []int32) float64 {
-	return max(0.1, 1-float64(len(in))/float64(len(c.rows)))
+// outside returns the share of the rows that a candidate lacks. A term's worth with the background
+// held still is about that share of its worth with the background fitted again.
+func (c *chooser) outside(i int) float64 {
+	return max(0.1, 1-float64(len(c.candidates[i].In))/float64(len(c.rows.Counts)))
 }
 
-// try fits one more term while the others stay as they are, and takes it out again.
+// try fits one more term while the others stay as they are. One that shows no promise gains nothing.
 func (c *chooser) try(i int) Choice {
-	term := Term{In: c.candidates[i].In}
-	for pass := 0; pass < maxPasses && c.step(&term) > converged; pass++ {
+	term := c.gather(c.candidates[i].In)
+	if _, passes := c.promise(i, c.part.derivativesOver(term.In)); !passes {
+		return Choice{Candidate: i}
+	}
+	for pass := 0; pass < maxPasses && c.part.step(&term) > converged; pass++ {
 		continue
 	}
-	gain := c.worth(term)/c.outside(term.In) - c.candidates[i].Cost
-	c.shift(term.In, term.Strength, 0)
-	return Choice{Candidate: i, Strength: term.Strength, Gain: gain}
+	return Choice{Candidate: i, Strength: term.Strength, Gain: c.part.worth(term)/c.outside(i) - c.candidates[i].Cost}
 }
 
-// worth returns the likelihood that the model would lose without a term that it has.
-func (c *chooser) worth(t Term) float64 {
-	with, without := logSum{product: 1}, logSum{product: 1}
-	off, allowed := 1/(1-max(0, t.Strength)), 1/(1+min(0, t.Strength))
-	for _, i := range t.In {
-		g := &c.rows[i]
-		with.add(g.Count, g.risk())
-		without.add(g.Count, bounded((1-g.off*off)*g.allowed*allowed))
+// usualStrength returns the strength that three in four of the commonest codes reach, taken or not, or 0 if they are too few to tell.
+// Unless it is allowed for, enough rows make a cause of every code that an unrecorded severity brings on.
+func (c *chooser) usualStrength() float64 {
+	var codes []int
+	for i, candidate := range c.candidates {
+		if candidate.Code {
+			codes = append(codes, i)
+		}
 	}
-	return with.total() - without.total()
+	if len(codes) < CommonCodes {
+		return 0
+	}
+	slices.SortStableFunc(codes, func(a, b int) int { return len(c.candidates[b].In) - len(c.candidates[a].In) })
+	strengths := make([]float64, CommonCodes)
+	for j, i := range codes[:CommonCodes] {
+		if at := slices.IndexFunc(c.choices, func(choice Choice) bool { return choice.Candidate == i }); at >= 0 {
+			strengths[j] = c.choices[at].Strength
+		} else {
+			term := c.gather(c.candidates[i].In)
+			d := c.part.derivativesOver(term.In)
+			strengths[j] = d.slopeFor / (d.curveFor*c.outside(i) + margin)
+		}
+	}
+	slices.Sort(strengths)
+	return max(0, strengths[CommonCodes/4])
 }
 
 // prune brings the choices up to date, and drops the worst while it is not worth its cost.
@@ -168,21 +203,24 @@ func (c *chooser) prune() {
 	for {
 		worst, least := -1, 0.0
 		for j := range c.choices {
-			choice, term := &c.choices[j], c.Terms[c.fixed+j]
-			candidate := c.candidates[choice.Candidate]
-			choice.Strength, choice.Gain = term.Strength, c.worth(term)*c.outside(term.In)-candidate.Cost
-			if choice.Gain < least && !candidate.Required {
+			choice, term := &c.choices[j], c.cells.terms[c.fixed+j]
+			i := choice.Candidate
+			choice.Strength, choice.Gain = term.Strength, -c.candidates[i].Cost
+			if commonplace := c.candidates[i].Code && term.Strength > 0 && term.Strength < StandOut*c.usual; !commonplace {
+				choice.Gain += c.cells.worth(term) * c.outside(i)
+			}
+			if choice.Gain < least && !c.candidates[i].Required {
 				worst, least = j, choice.Gain
 			}
 		}
 		if worst < 0 {
 			return
 		}
-		term := c.Terms[c.fixed+worst]
-		c.shift(term.In, term.Strength, 0)
-		c.Terms, c.choices = slices.Delete(c.Terms, c.fixed+worst, c.fixed+worst+1), slices.Delete(c.choices, worst, worst+1)
-		if math.Abs(term.Strength)*float64(len(term.In)) > 0.002*float64(len(c.rows)) {
-			c.Fit()
+		term, share := c.cells.terms[c.fixed+worst], 1-c.outside(c.choices[worst].Candidate)
+		c.cells.shift(term.In, term.Strength, 0)
+		c.cells.terms, c.choices = slices.Delete(c.cells.terms, c.fixed+worst, c.fixed+worst+1), slices.Delete(c.choices, worst, worst+1)
+		if math.Abs(term.Strength)*share > 0.002 {
+			c.cells.fit()
 		}
 	}
 }
@@ -190,21 +228,22 @@ func (c *chooser) prune() {
 // measure gives the choices their effects. A cause acts on what is left of the risk, and an inhibitor on the risk.
 func (c *chooser) measure() {
 	var allRoom, allRisk float64
-	for i := range c.rows {
-		allRoom, allRisk = allRoom+c.rows[i].off*c.rows[i].allowed, allRisk+c.rows[i].risk()
+	for _, g := range c.cells.rows {
+		allRoom, allRisk = allRoom+float64(g.Rows)*g.off*g.allowed, allRisk+float64(g.Rows)*g.risk()
 	}
 	for j := range c.choices {
-		term := c.Terms[c.fixed+j]
-		d, left := c.derivativesOver(term.In), 1-math.Abs(term.Strength)
+		choice, term := &c.choices[j], c.cells.terms[c.fixed+j]
+		d, left := c.cells.derivativesOver(term.In), 1-math.Abs(term.Strength)
 		var room, risk float64
 		for _, i := range term.In {
-			room, risk = room+c.rows[i].off*c.rows[i].allowed, risk+c.rows[i].risk()
+			g := &c.cells.rows[i]
+			room, risk = room+float64(g.Rows)*g.off*g.allowed, risk+float64(g.Rows)*g.risk()
 		}
 		reach, curve := allRoom+room*(1/left-1), d.curveFor
 		if term.Strength < 0 {
 			reach, curve = allRisk+risk*(1/left-1), d.curveAgainst
 		}
-		reach /= float64(len(c.rows))
-		c.choices[j].Effect, c.choices[j].SE = term.Strength*reach, min(0.5, reach*left/math.Sqrt(curve*c.outside(term.In)+margin))
+		reach /= float64(len(c.rows.Counts))
+		choice.Effect, choice.SE = term.Strength*reach, min(0.5, reach*left/math.Sqrt(curve*c.outside(choice.Candidate)+margin))
 	}
 }

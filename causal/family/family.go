@@ -49,8 +49,9 @@ type Scorer struct {
 	prices   []float64
 	counts   []Count
 	in       [][]int32
-	noisyOR  NoisyOR
+	noisyOR  noisyOR
 	logistic logistic
+	tally    Tally
 }
 
 // NewScorer returns a scorer for up to so many rows. penalty multiplies its prices.
@@ -62,13 +63,13 @@ func NewScorer(rows int, penalty float64) *Scorer {
 	return s
 }
 
-// Likelihood returns the log likelihood of some rows at their own rate.
-func (s *Scorer) Likelihood(rows, outcomes int32) float64 {
+// likelihood returns the log likelihood of some rows at their own rate.
+func (s *Scorer) likelihood(rows, outcomes int32) float64 {
 	return s.xLogX[outcomes] + s.xLogX[rows-outcomes] - s.xLogX[rows]
 }
 
 // Work returns a count of the steps that the scorer has taken.
-func (s *Scorer) Work() int { return s.noisyOR.Work + s.logistic.work }
+func (s *Scorer) Work() int { return s.noisyOR.work + s.logistic.work }
 
 // Fit is the score of some parents.
 type Fit struct {
@@ -85,7 +86,7 @@ type coefficient struct{ strength, oddsRatio float32 }
 // form is a model that is fitted in passes over its terms.
 type form interface {
 	pass() (rise float64)
-	Likelihood() float64
+	likelihood() float64
 }
 
 // Score scores the cells, none of them empty, into which some levels and parents cut
@@ -112,7 +113,7 @@ func (s *Scorer) Score(cells []Cell, levels int, parents uint64, near *Fit) Fit 
 	}
 	fit.coefficients = make([]coefficient, len(s.in))
 	for j := range fit.coefficients {
-		fit.coefficients[j] = coefficient{float32(s.noisyOR.Terms[j].Strength), float32(s.logistic.terms[j].Strength)}
+		fit.coefficients[j] = coefficient{float32(s.noisyOR.terms[j].Strength), float32(s.logistic.terms[j].Strength)}
 	}
 	return fit
 }
@@ -129,7 +130,7 @@ func (s *Scorer) tableScore(cells []Cell, further int) (score float64) {
 		if cell.Outcomes == 0 || cell.Outcomes == cell.Rows {
 			price = min(price, certainPrice)
 		}
-		score, s.prices = score+s.Likelihood(cell.Rows, cell.Outcomes), append(s.prices, price)
+		score, s.prices = score+s.likelihood(cell.Rows, cell.Outcomes), append(s.prices, price)
 	}
 	slices.Sort(s.prices)
 	for _, price := range s.prices[:max(0, further)] {
@@ -146,10 +147,10 @@ func climb(f form, rival float64) float64 {
 	for pass := 1; ; pass++ {
 		rise := f.pass()
 		if rise < converged || pass == maxPasses {
-			return f.Likelihood()
+			return f.likelihood()
 		}
 		if pass%3 == 1 {
-			if likelihood := f.Likelihood(); likelihood+3*rise < rival {
+			if likelihood := f.likelihood(); likelihood+3*rise < rival {
 				return likelihood
 			}
 		}
@@ -186,7 +187,7 @@ func (s *Scorer) start(cells []Cell, levels int, parents uint64, near *Fit) {
 	if near.Parents&^parents == 0 || len(cells) > maxFurther {
 		copy(from[:levels], near.coefficients)
 	}
-	s.noisyOR.Reset(s.counts)
+	s.noisyOR.reset(s.counts)
 	s.logistic.reset(s.counts)
 	for j, in := range s.in {
 		// The way back from an extreme is slow.
@@ -194,7 +195,7 @@ func (s *Scorer) start(cells []Cell, levels int, parents uint64, near *Fit) {
 		if j < levels {
 			strength = max(1e-5, strength)
 		}
-		s.noisyOR.Add(Term{In: in, Strength: strength, Background: j < levels})
+		s.noisyOR.add(Term{In: in, Strength: strength, Background: j < levels})
 		s.logistic.add(in, max(1e-5, min(1e4, float64(from[j].oddsRatio))))
 	}
 }

@@ -63,7 +63,7 @@ func (m *logistic) step(t *Term) float64 {
 	return change * (outcomes - expected) / 2
 }
 
-func (m *logistic) Likelihood() float64 {
+func (m *logistic) likelihood() float64 {
 	sum := logSum{product: 1}
 	for _, row := range m.rows {
 		sum.add(row.Count, bounded(row.odds/(1+row.odds)))

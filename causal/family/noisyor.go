@@ -31,17 +31,17 @@ func xLogX(x int32) float64 { return float64(x) * math.Log(max(1, float64(x))) }
 // rate is the share of rows with the outcome, kept away from 0 and 1.
 func (c Count) rate() float64 { return (float64(c.Outcomes) + 0.1) / (float64(c.Rows) + 0.2) }
 
-// NoisyOR is a risk that each present cause may switch on and each present inhibitor
+// noisyOR is a risk that each present cause may switch on and each present inhibitor
 // may veto (Pearl 1988, section 4.3.2):
 //
 //	p = (1 - product of the causes' (1 - strength)) * product of the inhibitors' (1 + strength)
 //
 // It is fitted a term at a time. The risk is linear in one strength, so a step takes no logarithm.
-type NoisyOR struct {
+type noisyOR struct {
 	rows  []gate
-	Terms []Term
-	// Work counts the rows that steps have read.
-	Work int
+	terms []Term
+	// work counts the rows that steps have read.
+	work int
 }
 
 // gate is a count, with the two products that make its risk.
@@ -61,22 +61,18 @@ type Term struct {
 	Background bool
 }
 
-// Reset starts a model with no terms, reusing the memory of the last.
-func (m *NoisyOR) Reset(counts []Count) {
-	m.rows, m.Terms = m.rows[:0], m.Terms[:0]
+// reset starts a model with no terms, reusing the memory of the last.
+func (m *noisyOR) reset(counts []Count) {
+	m.rows, m.terms = m.rows[:0], m.terms[:0]
 	for _, count := range counts {
 		m.rows = append(m.rows, gate{count, 1, 1})
 	}
 }
 
-// Add adds a term.
-func (m *NoisyOR) Add(term Term) {
-	m.Terms = append(m.Terms, term)
+func (m *noisyOR) add(term Term) {
+	m.terms = append(m.terms, term)
 	m.shift(term.In, 0, term.Strength)
 }
-
-// Risk returns the fitted risk of a count.
-func (m *NoisyOR) Risk(i int32) float64 { return m.rows[i].risk() }
 
 func bounded(risk float64) float64 {
 	if risk < margin*margin {
@@ -88,7 +84,7 @@ func bounded(risk float64) float64 {
 }
 
 // shift changes the strength of a term.
-func (m *NoisyOR) shift(in []int32, from, to float64) {
+func (m *noisyOR) shift(in []int32, from, to float64) {
 	if from == to {
 		return
 	}
@@ -99,17 +95,17 @@ func (m *NoisyOR) shift(in []int32, from, to float64) {
 	}
 }
 
-// Fit climbs to the greatest likelihood.
-func (m *NoisyOR) Fit() {
+// fit climbs to the greatest likelihood.
+func (m *noisyOR) fit() {
 	for pass := 0; pass < maxPasses && m.pass() > converged; pass++ {
 		continue
 	}
 }
 
 // pass takes a step in each term, and returns the rise that it expects.
-func (m *NoisyOR) pass() (rise float64) {
-	for j := range m.Terms {
-		rise += m.step(&m.Terms[j])
+func (m *noisyOR) pass() (rise float64) {
+	for j := range m.terms {
+		rise += m.step(&m.terms[j])
 	}
 	return rise
 }
@@ -117,7 +113,7 @@ func (m *NoisyOR) pass() (rise float64) {
 // derivatives are those of the log likelihood in a new term's strength, as a cause and as an inhibitor.
 type derivatives struct{ slopeFor, curveFor, slopeAgainst, curveAgainst float64 }
 
-func (m *NoisyOR) derivativesOver(in []int32) derivatives {
+func (m *noisyOR) derivativesOver(in []int32) derivatives {
 	var slopeFor, curveFor, slopeAgainst, curveAgainst float64
 	for _, i := range in {
 		g := &m.rows[i]
@@ -126,7 +122,7 @@ func (m *NoisyOR) derivativesOver(in []int32) derivatives {
 		slopeFor, curveFor = slopeFor+weight*room*residual, curveFor+weight*room*rows*room
 		slopeAgainst, curveAgainst = slopeAgainst+weight*p*residual, curveAgainst+weight*p*rows*p
 	}
-	m.Work += len(in)
+	m.work += len(in)
 	return derivatives{slopeFor, curveFor, slopeAgainst, curveAgainst}
 }
 
@@ -144,7 +140,7 @@ func (d derivatives) statistic() float64 {
 }
 
 // step is one of Fisher scoring on a term's strength. It returns the rise that it expects.
-func (m *NoisyOR) step(t *Term) float64 {
+func (m *noisyOR) step(t *Term) float64 {
 	d := m.derivativesOver(t.In)
 	from, left := t.Strength, 1-math.Abs(t.Strength)
 	// One step may close only most of the way to certainty, from which the way back is slow.
@@ -165,13 +161,25 @@ func (m *NoisyOR) step(t *Term) float64 {
 	return change * (slope - curve*change/2)
 }
 
-// Likelihood returns the log likelihood of all the counts.
-func (m *NoisyOR) Likelihood() float64 {
+// likelihood returns the log likelihood of all the counts.
+func (m *noisyOR) likelihood() float64 {
 	sum := logSum{product: 1}
 	for i := range m.rows {
 		sum.add(m.rows[i].Count, m.rows[i].risk())
 	}
 	return sum.total()
+}
+
+// worth returns the likelihood that the model would lose without a term that it has.
+func (m *noisyOR) worth(t Term) float64 {
+	with, without := logSum{product: 1}, logSum{product: 1}
+	off, allowed := 1/(1-max(0, t.Strength)), 1/(1+min(0, t.Strength))
+	for _, i := range t.In {
+		g := &m.rows[i]
+		with.add(g.Count, g.risk())
+		without.add(g.Count, bounded((1-g.off*off)*g.allowed*allowed))
+	}
+	return with.total() - without.total()
 }
 
 // logSum adds up log likelihoods. Most counts are of a few rows, and those share a logarithm.

@@ -14,22 +14,30 @@ type Worth struct {
 	excess, variance float64
 }
 
-// Add takes in a cell of the other parents, and the part of it that has the parent.
-func (s *Scorer) Add(w *Worth, all, inside Count) {
+// WorthAmong weighs the rows of one more parent against a partition.
+func (s *Scorer) WorthAmong(p *Partition, rows []int32) (w Worth) {
+	s.tally.Each(p, rows, func(cell int32, inside Count) { s.add(&w, p.Cells[cell].Count, inside) })
+	return w
+}
+
+// add takes in a cell of the other parents, and the part of it that has the parent.
+func (s *Scorer) add(w *Worth, all, inside Count) {
 	if inside.Rows == 0 || inside.Rows == all.Rows || all.Outcomes == 0 || all.Outcomes == all.Rows {
 		return
 	}
 	outside := all.Rows - inside.Rows
-	w.table += s.Likelihood(inside.Rows, inside.Outcomes) + s.Likelihood(outside, all.Outcomes-inside.Outcomes) - s.Likelihood(all.Rows, all.Outcomes)
+	w.table += s.likelihood(inside.Rows, inside.Outcomes) + s.likelihood(outside, all.Outcomes-inside.Outcomes) - s.likelihood(all.Rows, all.Outcomes)
 	rate := float64(all.Outcomes) / float64(all.Rows)
 	variance := float64(inside.Rows) * float64(outside) / float64(all.Rows-1) * rate * (1 - rate)
 	w.excess += float64(inside.Outcomes) - float64(inside.Rows)*rate
 	w.variance, w.cells = w.variance+variance, w.cells+min(1, 2*variance)
 }
 
-// Sort puts cells in the order that Worth needs.
-func Sort(cells []Cell) {
+// AppendSorted is AppendCells, in the order that Worth needs.
+func (p *Partition) AppendSorted(cells []Cell) []Cell {
+	cells = p.AppendCells(cells)
 	slices.SortFunc(cells, func(a, b Cell) int { return cmp.Or(cmp.Compare(a.Level, b.Level), cmp.Compare(a.Parents, b.Parents)) })
+	return cells
 }
 
 // Worth weighs one of the parents of some sorted cells.
@@ -44,7 +52,7 @@ func (s *Scorer) Worth(cells []Cell, parent uint64) (w Worth) {
 			next++
 		}
 		if outside := cells[next]; outside.Parents == others {
-			s.Add(&w, inside.Plus(outside.Count), inside.Count)
+			s.add(&w, inside.Plus(outside.Count), inside.Count)
 		}
 	}
 	return w

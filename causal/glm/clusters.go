@@ -1,5 +1,7 @@
 package glm
 
+import "slices"
+
 // clusterScores holds each cluster's score under a fitted model, and the sum of
 // their outer products. Both are sparse: a patient has few codes and few strata.
 type clusterScores struct {
@@ -30,6 +32,24 @@ func (m *sparseRows) dot(i int32, vector []float64) (sum float64) {
 	return sum
 }
 
+func (m *sparseRows) transposed(width int) sparseRows {
+	t := sparseRows{starts: make([]int, width+1), cells: make([]cell, len(m.cells))}
+	for _, c := range m.cells {
+		t.starts[c.index+1]++
+	}
+	for i := range width {
+		t.starts[i+1] += t.starts[i]
+	}
+	next := slices.Clone(t.starts)
+	for i := range int32(len(m.starts) - 1) {
+		for _, c := range m.row(i) {
+			t.cells[next[c.index]] = cell{i, c.value}
+			next[c.index]++
+		}
+	}
+	return t
+}
+
 // rowBuilder builds sparseRows a row at a time.
 type rowBuilder struct {
 	sparseRows
@@ -53,30 +73,27 @@ func (b *rowBuilder) endRow() { b.starts = append(b.starts, len(b.cells)) }
 
 func newClusterScores(m *Model) *clusterScores {
 	clusterOf, scores := make([]int32, len(m.Cluster)), newRowBuilder(m.parameters())
-	byParameter := make([][]cell, m.parameters()) // the transpose of scores
-	m.eachCluster(func(from, to int) {
-		cluster := int32(len(scores.starts) - 1)
-		for row := from; row < to; row++ {
-			clusterOf[row] = cluster
-			for _, term := range m.patterns[m.patternOf[row]].terms {
-				scores.add(term, m.residual(row))
-			}
+	scores.cells = make([]cell, 0, 2*len(m.Cluster))
+	for row, pattern := range m.patternOf {
+		clusterOf[row] = int32(len(scores.starts) - 1)
+		for _, term := range m.patterns[pattern].terms {
+			scores.add(term, m.residual(row))
 		}
-		scores.endRow()
-		for _, c := range scores.row(cluster) {
-			byParameter[c.index] = append(byParameter[c.index], cell{cluster, c.value})
+		if m.endsCluster(row) {
+			scores.endRow()
 		}
-	})
+	}
 
+	byParameter := scores.transposed(m.parameters())
 	outer := newRowBuilder(m.parameters())
-	for parameter, clusters := range byParameter {
-		for _, cluster := range clusters {
+	for parameter := range int32(m.parameters()) {
+		for _, cluster := range byParameter.row(parameter) {
 			for _, c := range scores.row(cluster.index) {
-				if int(c.index) < parameter {
+				if c.index < parameter {
 					outer.add(c.index, 2*cluster.value*c.value)
 				}
 			}
-			outer.add(int32(parameter), cluster.value*cluster.value)
+			outer.add(parameter, cluster.value*cluster.value)
 		}
 		outer.endRow()
 	}

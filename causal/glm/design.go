@@ -6,7 +6,7 @@ type design struct {
 	Problem
 	patterns  []pattern
 	patternOf []int32 // by row
-	outcome   []bool  // by row
+	outcome   []uint8 // by row: 0 or 1
 }
 
 // pattern is the rows that share a stratum and a set of columns.
@@ -17,9 +17,9 @@ type pattern struct {
 }
 
 func newDesign(problem Problem) *design {
-	d := &design{Problem: problem, outcome: make([]bool, len(problem.Stratum))}
+	d := &design{Problem: problem, outcome: make([]uint8, len(problem.Stratum))}
 	for _, row := range problem.Outcome {
-		d.outcome[row] = true
+		d.outcome[row] = 1
 	}
 
 	// Rows start at their stratum's root in a trie, and go one step down for each
@@ -82,13 +82,7 @@ func (p *pattern) addTo(vector []float64, multiple float64) {
 	}
 }
 
-// eachCluster calls visit with the rows from:to of each cluster in turn.
-func (d *design) eachCluster(visit func(from, to int)) {
-	from := 0
-	for row := range d.Cluster {
-		if row+1 == len(d.Cluster) || d.Cluster[row+1] != d.Cluster[row] {
-			visit(from, row+1)
-			from = row + 1
-		}
-	}
+// endsCluster reports whether a row is the last of its cluster.
+func (d *design) endsCluster(row int) bool {
+	return row+1 == len(d.Cluster) || d.Cluster[row+1] != d.Cluster[row]
 }

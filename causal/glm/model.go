@@ -131,12 +131,7 @@ func (m *Model) Merit() float64 { return m.likelihood - float64(m.parameters()) 
 func risk(odds float64) float64 { return odds / (1 + odds) }
 
 // residual returns a row's outcome less its fitted risk.
-func (m *Model) residual(row int) float64 {
-	if m.outcome[row] {
-		return 1 - m.risk[m.patternOf[row]]
-	}
-	return -m.risk[m.patternOf[row]]
-}
+func (m *Model) residual(row int) float64 { return float64(m.outcome[row]) - m.risk[m.patternOf[row]] }
 
 // RiskDifference returns the mean change in risk, over all rows, from setting a
 // column to 1 instead of 0. Its variance is the delta method's, on the clustered
@@ -157,15 +152,17 @@ func (m *Model) RiskDifference(column int) Difference {
 	for i := range m.patterns {
 		leverage[i] = m.patterns[i].dot(influence)
 	}
-	squares, clusters := 0.0, 0
-	m.eachCluster(func(from, to int) {
-		score := 0.0
-		for row := from; row < to; row++ {
-			score += m.residual(row) * leverage[m.patternOf[row]]
+	var score, squares, clusters float64
+	for row, pattern := range m.patternOf {
+		// Where a cluster ends cannot be predicted, so it is arithmetic and not a branch.
+		end := 0
+		if m.endsCluster(row) {
+			end = 1
 		}
-		squares, clusters = squares+score*score, clusters+1
-	})
-	return Difference{value, math.Sqrt(fewClusters(clusters)*squares + m.priorSquares(influence))}
+		score += m.residual(row) * leverage[pattern]
+		squares, clusters, score = squares+float64(end)*score*score, clusters+float64(end), score*float64(1-end)
+	}
+	return Difference{value, math.Sqrt(fewClusters(int(clusters))*squares + m.priorSquares(influence))}
 }
 
 // fewClusters is the sandwich's small-sample factor.

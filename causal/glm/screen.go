@@ -32,7 +32,11 @@ type Screen struct {
 	scores *clusterScores
 
 	sums, direction []float64 // scratch, by parameter
-	odds            []float64 // scratch, by row of the column
+	// Scratch, by pattern: the column's rows, and what one without the outcome adds to its
+	// cluster's influence. touched lists the patterns that have any.
+	rows    []int32
+	change  []float64
+	touched []int32
 }
 
 // bin is a share of the rows that have nearly the same odds.
@@ -43,6 +47,7 @@ func NewScreen(m *Model) *Screen {
 	s := &Screen{
 		model: m, scores: newClusterScores(m),
 		sums: make([]float64, m.parameters()), direction: make([]float64, m.parameters()),
+		rows: make([]int32, len(m.patterns)), change: make([]float64, len(m.patterns)), touched: make([]int32, 0, len(m.patterns)+1),
 	}
 	var bins [2*maxLogOdds/binWidth + 2]struct{ rows, risks float64 }
 	for i, p := range m.patterns {
@@ -96,26 +101,40 @@ type trial struct {
 	shiftedWeight float64
 }
 
-// project sets the direction, scaled to a drift of 1, and gathers the rows' odds.
+// project sets the direction, scaled to a drift of 1.
 func (s *Screen) project(rows []int32) (t trial) {
 	m := s.model
 	clear(s.sums)
-	s.odds = s.odds[:0]
-	for _, row := range rows {
-		i := m.patternOf[row]
-		weight := m.risk[i] * (1 - m.risk[i])
-		m.patterns[i].addTo(s.sums, weight)
-		s.odds = append(s.odds, m.odds[i])
-		t.expected, t.weight = t.expected+m.risk[i], t.weight+weight
-		if m.outcome[row] {
-			t.outcomes++
-		}
+	t.outcomes = float64(s.count(rows))
+	for _, i := range s.touched {
+		expected := float64(s.rows[i]) * m.risk[i]
+		m.patterns[i].addTo(s.sums, expected*(1-m.risk[i]))
+		t.expected, t.weight = t.expected+expected, t.weight+expected*(1-m.risk[i])
 	}
 	m.information.solve(s.direction, s.sums)
 	scale := t.weight / floats.Dot(s.direction, s.sums)
 	floats.Scale(scale, s.direction)
 	t.stiffness = max(0, t.weight*(scale-1))
 	return t
+}
+
+// count sets rows and touched, and returns the outcomes.
+func (s *Screen) count(rows []int32) (outcomes int) {
+	for _, i := range s.touched {
+		s.rows[i] = 0
+	}
+	counts, touched, found := s.rows, s.touched[:cap(s.touched)], 0
+	patternOf, outcome := s.model.patternOf, s.model.outcome
+	for _, row := range rows {
+		i := patternOf[row]
+		touched[found] = i
+		if counts[i] == 0 {
+			found++
+		}
+		counts[i], outcomes = counts[i]+1, outcomes+int(outcome[row])
+	}
+	s.touched = touched[:found]
+	return outcomes
 }
 
 // solve multiplies a gradient in (shift, drift) by the inverse information.
@@ -139,9 +158,9 @@ func (s *Screen) maximise(t *trial) bool {
 		}
 		expected, t.shiftedWeight = 0, 0
 		oddsRatio := math.Exp(t.shift)
-		for _, odds := range s.odds {
-			p := risk(odds * oddsRatio)
-			expected, t.shiftedWeight = expected+p, t.shiftedWeight+p*(1-p)
+		for _, i := range s.touched {
+			p, rows := risk(s.model.odds[i]*oddsRatio), float64(s.rows[i])
+			expected, t.shiftedWeight = expected+rows*p, t.shiftedWeight+rows*p*(1-p)
 		}
 	}
 	return false
@@ -153,11 +172,13 @@ func (s *Screen) maximise(t *trial) bool {
 func (s *Screen) variance(rows []int32, shift, onSlope, onDrift float64) float64 {
 	m, oddsRatio := s.model, math.Exp(shift)
 	squares := onDrift * onDrift * s.scores.squares(s.direction)
+	for _, i := range s.touched {
+		s.change[i] = (onSlope+onDrift)*(m.risk[i]-risk(m.odds[i]*oddsRatio)) - onSlope*m.risk[i]
+	}
 	for i := 0; i < len(rows); {
 		cluster, change := s.scores.clusterOf[rows[i]], 0.0
 		for ; i < len(rows) && s.scores.clusterOf[rows[i]] == cluster; i++ {
-			fall := m.risk[m.patternOf[rows[i]]] - risk(s.odds[i]*oddsRatio)
-			change += onSlope*m.residual(int(rows[i])) + (onSlope+onDrift)*fall
+			change += onSlope*float64(m.outcome[rows[i]]) + s.change[m.patternOf[rows[i]]]
 		}
 		squares += change * (change + 2*onDrift*s.scores.dot(cluster, s.direction))
 	}
