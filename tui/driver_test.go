@@ -17,10 +17,16 @@ type driver struct {
 	done    bool
 }
 
-func newDriver(trainers session.Trainers, options Options, size ui.Size) *driver {
+// startDriver returns an explorer whose first work is still pending.
+func startDriver(trainers session.Trainers, options Options, size ui.Size) *driver {
 	d := &driver{app: newApp(session.New(trainers, options.Runs), options)}
 	d.queue(d.Init())
 	d.resize(size)
+	return d
+}
+
+func newDriver(trainers session.Trainers, options Options, size ui.Size) *driver {
+	d := startDriver(trainers, options, size)
 	d.settle()
 	return d
 }

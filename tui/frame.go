@@ -24,7 +24,7 @@ func (a *app) draw() ui.Block {
 		return ui.Message(fmt.Sprintf("The terminal is %d x %d. The explorer needs %d x %d: make it larger, or press q to quit.",
 			width, a.size.Height, leastSize.Width, leastSize.Height), a.size)
 	}
-	head, foot := ui.Block{a.title(width - 2), a.tabs(width - 2)}.Indent(), a.notice(width-2).Indent()
+	head, foot := ui.Block{a.title(width - 2), a.tabs(width - 2)}.Indent(1), a.notice(width-2).Indent(1)
 	if a.touring() {
 		head = head[:1]
 	}
@@ -33,7 +33,7 @@ func (a *app) draw() ui.Block {
 	if s.Dialog != nil {
 		body = s.Dialog.View(body, area)
 	}
-	return slices.Concat(head, body, foot, ui.Block{a.footer(width - 2)}.Indent()).Fit(a.size)
+	return slices.Concat(head, body, foot, ui.Block{a.footer(width - 2)}.Indent(1)).Fit(a.size)
 }
 
 // title names the explored run, and says how it is doing.

@@ -37,8 +37,8 @@ type Options struct {
 }
 
 const (
-	// framesPerSecond caps redraws, for slow links.
-	framesPerSecond = 15
+	// framesPerSecond is how often Bubble Tea looks for a changed frame, and so bounds the wait for a key's.
+	framesPerSecond = 120
 	beatInterval    = 200 * time.Millisecond
 )
 

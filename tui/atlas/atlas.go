@@ -166,7 +166,7 @@ func (m *Model) View(size ui.Size) ui.Block {
 	if notes := ui.Text(strings.Join(render.EntryNotes(e), " ")).Wrap(size.Width - 2); notes[0] != "" {
 		head = append(head, notes[:min(len(notes), 3)]...)
 	}
-	head = head.Indent()
+	head = head.Indent(1)
 	return append(head, m.layout.View(size.Shorter(len(head)), func(pane int, size ui.Size) ui.Content {
 		return m.page().view(pane, m.cursors[pane], size, pane == m.layout.Focus)
 	})...)

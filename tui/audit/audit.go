@@ -158,7 +158,7 @@ func (m *Model) View(size ui.Size) ui.Block {
 	if m.page.Audit == nil {
 		return ui.Message(m.waiting(), size)
 	}
-	head := ui.Bold.Text(m.page.view.Headline).Wrap(size.Width - 2).Indent()
+	head := ui.Bold.Text(m.page.view.Headline).Wrap(size.Width - 2).Indent(1)
 	return append(head, m.layout.View(size.Shorter(len(head)), func(pane int, size ui.Size) ui.Content {
 		if pane == findings {
 			return m.viewFindings(size)

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
@@ -99,10 +100,11 @@ func (m *Model) content(size ui.Size) ui.Content {
 	cursor := max(m.cursor, 0)
 	body := append(ui.Block{m.searchLine(size.Width)}, m.brief(size.Width)...)
 	from, to := ui.Window(len(m.shown), cursor, size.Height-len(body)-2-detailRows)
-	table := m.table(m.shown[from:to], size.Width)
+	visible := explain.Each(m.shown[from:to], m.match)
+	table := m.table(visible, size.Width)
 	body = append(body, sources(table), table.Header())
 	for i := from; i < to; i++ {
-		body = append(body, m.row(table, m.shown[i], i == cursor).OnClick(func() tea.Cmd {
+		body = append(body, m.row(table, visible[i-from], i == cursor).OnClick(func() tea.Cmd {
 			if i == m.cursor {
 				m.open()
 			}
@@ -113,11 +115,11 @@ func (m *Model) content(size ui.Size) ui.Content {
 	if len(m.shown) == 0 {
 		return ui.Content{Body: append(body, ui.If(m.settled(), "  No visit matches."))}
 	}
-	row := m.shown[cursor]
+	row := m.match(m.shown[cursor])
 	detail := ui.Detail{
 		Title: ui.Bold.Text("Patient " + row.Patient),
 		Facts: ui.Facts(ui.Text("visit "+row.Visit), ui.If(row.Featured, "★ featured case"), ui.If(row.Sizes[data.Medication] == 0, render.NoPrescription)),
-		Body:  (ui.If(len(m.matched(row)) > 0, "Matched: ") + m.codes(row, ui.Plain)).Wrap(size.Width),
+		Body:  (ui.If(len(row.matched) > 0, "Matched: ") + m.codes(row, ui.Plain)).Wrap(size.Width),
 	}
 	if bookmark, marked := m.session.NoteOn(data.VisitID{Patient: row.Patient, Visit: row.Visit}); marked {
 		detail.Body = slices.Insert(detail.Body, 0, ui.Warn.Text("◆ "+cmp.Or(bookmark.Text, "bookmarked")))
@@ -150,16 +152,22 @@ func sources(table ui.Table) ui.Line {
 	return ui.Between(" ", rules...)
 }
 
-func (m *Model) matched(row query.Row) []query.Term {
+// listed is a row in sight, with the codes that the search found in it.
+type listed struct {
+	query.Row
+	matched []query.Term
+}
+
+func (m *Model) match(row query.Row) listed {
 	if m.arranged.text == "" {
-		return nil
+		return listed{Row: row}
 	}
-	return query.Matched(m.session.Run.Cohort, row.Query, m.arranged.text)
+	return listed{row, query.Matched(m.session.Run.Cohort, row.Query, m.arranged.text)}
 }
 
 // codes names what the search found in a visit, or else its diagnoses.
-func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
-	if found := m.matched(row); len(found) > 0 {
+func (m *Model) codes(row listed, style ui.Style) ui.Line {
+	if found := row.matched; len(found) > 0 {
 		return ui.Accent.Text(render.Names(found))
 	}
 	cohort := m.session.Run.Cohort
@@ -168,8 +176,8 @@ func (m *Model) codes(row query.Row, style ui.Style) ui.Line {
 }
 
 // fromMatch starts a row's codes at the word that was typed, if that would be cut off.
-func (m *Model) fromMatch(codes ui.Line, row query.Row, width int) ui.Line {
-	if len(m.matched(row)) == 0 {
+func (m *Model) fromMatch(codes ui.Line, row listed, width int) ui.Line {
+	if len(row.matched) == 0 {
 		return codes
 	}
 	words := strings.Fields(string(codes.In(ui.Plain)))
@@ -201,7 +209,7 @@ func (m *Model) searchLine(width int) ui.Line {
 	return ui.Spread(line, having, width)
 }
 
-func (m *Model) table(rows []query.Row, width int) ui.Table {
+func (m *Model) table(rows []listed, width int) ui.Table {
 	layout := []ui.Column{{Width: 1}}
 	for i, column := range columns {
 		if arrow := "▼"; i == m.want.order {
@@ -212,15 +220,15 @@ func (m *Model) table(rows []query.Row, width int) ui.Table {
 		}
 		layout = append(layout, column.Column)
 	}
-	layout[2].Width = min(max(layout[2].Width, ui.Widest(rows, func(r query.Row) string { return r.Patient })), width/5)
+	layout[2].Width = min(max(layout[2].Width, ui.Widest(rows, func(r listed) string { return r.Patient })), width/5)
 	codes := ui.Column{Title: " diagnoses", Grow: width}
-	if slices.ContainsFunc(rows, func(row query.Row) bool { return len(m.matched(row)) > 0 }) {
+	if slices.ContainsFunc(rows, func(row listed) bool { return len(row.matched) > 0 }) {
 		codes.Title = " matched"
 	}
 	return ui.NewTable(width, append(layout, codes)...)
 }
 
-func (m *Model) row(table ui.Table, row query.Row, selected bool) ui.Line {
+func (m *Model) row(table ui.Table, row listed, selected bool) ui.Line {
 	split := ui.Text(row.Split.String())
 	if row.Split == data.Train {
 		split = ui.Muted.Text("training")

@@ -68,16 +68,16 @@ func newSheet(size ui.Size) sheet {
 }
 
 func line(cells []cell) ui.Line {
-	var out ui.Line
+	var runs []ui.Line
+	text := make([]rune, 0, len(cells))
 	for len(cells) > 0 {
-		var text []rune
 		style := cells[0].style
-		for ; len(cells) > 0 && cells[0].style == style; cells = cells[1:] {
+		for text = text[:0]; len(cells) > 0 && cells[0].style == style; cells = cells[1:] {
 			text = append(text, max(cells[0].glyph, ' '))
 		}
-		out += style.Text(string(text))
+		runs = append(runs, style.Text(string(text)))
 	}
-	return out
+	return ui.Between("", runs...)
 }
 
 // View draws the chart. Its last row is the x axis, with the labels set in the line.

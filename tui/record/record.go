@@ -43,7 +43,7 @@ func Frame(s *session.Session, size ui.Size, body func(size ui.Size) ui.Block) u
 	if s.Case.E == nil {
 		return ui.Message(s.WaitingForCase(), size)
 	}
-	head := slices.Concat(ui.Block{timeline(s, size.Width-2)}, banner(s.Case.E, size.Width-2), alarm(s.Case.E, size.Width-2)).Indent()
+	head := slices.Concat(ui.Block{timeline(s, size.Width-2)}, banner(s.Case.E, size.Width-2), alarm(s.Case.E, size.Width-2)).Indent(1)
 	return append(head, body(size.Shorter(len(head)))...)
 }
 

@@ -143,7 +143,7 @@ func (m *Model) View(size ui.Size) ui.Block {
 	room := ui.Size{Width: width, Height: min(size.Height, tallest) - 4 - max(len(words), 5)}
 	page := slices.Concat(ui.Block{ui.Spread(title, ui.If(len(steps[m.at.step]) > 1, dots), width), ""},
 		p.picture(room).Fit(room), ui.Block{ui.Rule("", "", width)}, words)
-	return ui.Beside(ui.Block{ui.Gap((size.Width - width) / 2)}, page)
+	return page.Indent((size.Width - width) / 2)
 }
 
 // Lesson has the tour's terms in one place.

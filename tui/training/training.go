@@ -174,7 +174,7 @@ func (m *Model) View(size ui.Size) ui.Block {
 
 	view := curves{s.Open, s.Explored, min(m.cursor, m.lastEpoch()), m.smoothing}
 	panes := m.panes.View(size.Shorter(len(head)+len(foot)), func(pane int, size ui.Size) ui.Content { return view.content(charts[pane], size) })
-	return slices.Concat(head.Indent(), panes, foot.Indent())
+	return slices.Concat(head.Indent(1), panes, foot.Indent(1))
 }
 
 // Lesson explains the focused chart.

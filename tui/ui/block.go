@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -42,7 +41,12 @@ func (s Style) Paragraphs(text string, width int) (block Block) {
 }
 
 // Wrap wraps each line.
-func (b Block) Wrap(width int) Block { return Line(b.String()).Wrap(width) }
+func (b Block) Wrap(width int) (block Block) {
+	for _, line := range b {
+		block = append(block, line.Wrap(width)...)
+	}
+	return block
+}
 
 // Fit cuts or pads the block to exactly a size.
 func (b Block) Fit(size Size) Block {
@@ -54,25 +58,26 @@ func (b Block) Fit(size Size) Block {
 	return fitted
 }
 
-// Indent moves each line a cell to the right, to clear the edge of the screen.
-func (b Block) Indent() Block {
-	if len(b) == 0 {
-		return nil
+// Indent moves each line some cells to the right.
+func (b Block) Indent(by int) Block { return Hanging(Gap(by), b) }
+
+// Hanging sets a block to the right of a label.
+func Hanging(label Line, b Block) Block {
+	block, gap := make(Block, len(b)), Gap(label.Width())
+	for i, line := range b {
+		block[i], label = label+line, gap
 	}
-	return Beside(Block{" "}, b)
+	return block
 }
 
 // Beside sets two blocks side by side.
 func Beside(left, right Block) Block {
-	if left == nil {
-		return right
-	}
 	return blockOf(lipgloss.JoinHorizontal(lipgloss.Top, left.String(), right.String()))
 }
 
 // Hang wraps a text to the right of a label.
 func Hang(label, text Line, width int) Block {
-	return Beside(Block{label}, text.Wrap(width-label.Width()))
+	return Hanging(label, text.Wrap(width-label.Width()))
 }
 
 // Flow sets items two spaces apart, on as many lines as they need.
@@ -100,13 +105,15 @@ func Message(text string, size Size) Block {
 func overlay(under, over Block) Block {
 	block := make(Block, len(under))
 	for i, line := range under {
-		block[i] = line.In(Muted)
-		if row := i - (len(under)-len(over))/2; row >= 0 && row < len(over) {
-			plain, width := ansi.Strip(string(line)), line.Width()
-			left := (width - over[row].Width()) / 2
-			right := width - left - over[row].Width()
-			block[i] = Muted.Text(ansi.Truncate(plain, left, "")).Fit(left) + over[row] + Muted.Text(ansi.TruncateLeft(plain, width-right, "")).Fit(right)
+		row := i - (len(under)-len(over))/2
+		if row < 0 || row >= len(over) {
+			block[i] = line.In(Muted)
+			continue
 		}
+		plain, width := ansi.Strip(string(line)), line.Width()
+		left := (width - over[row].Width()) / 2
+		right := width - left - over[row].Width()
+		block[i] = Muted.Text(cells.TruncateString(plain, left, "")).Fit(left) + over[row] + Muted.Text(ansi.TruncateLeft(plain, width-right, "")).Fit(right)
 	}
 	return block
 }
@@ -130,10 +137,11 @@ func Box(title Line, content Content, size Size, focused bool) Block {
 		style = Accent
 	}
 	sides := theme[Plain].Border(border, false, true).BorderForeground(theme[style].GetForeground()).Padding(0, 1)
-	return slices.Concat(
-		Block{rule(style, border.TopLeft, title, "", border.TopRight, size.Width)},
-		blockOf(sides.Render(content.Body.Fit(size.Inside()).String())),
-		Block{rule(style, border.BottomLeft, content.Note, content.Status, border.BottomRight, size.Width)})[:size.Height]
+	block := Block{rule(style, border.TopLeft, title, "", border.TopRight, size.Width)}
+	for _, line := range content.Body.Fit(size.Inside()) {
+		block = append(block, bordered.get(styled{style, string(line)}, func() Line { return Line(sides.Render(string(line))) }))
+	}
+	return append(block, rule(style, border.BottomLeft, content.Note, content.Status, border.BottomRight, size.Width))[:size.Height]
 }
 
 // Rule draws a divider with a label at either end. Both may be empty.

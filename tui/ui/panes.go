@@ -61,15 +61,17 @@ func (p *Panes) View(size Size, content func(pane int, size Size) Content) Block
 
 	var block Block
 	for row := range rows {
-		var boxes Block
+		boxes := make(Block, share(size.Height, row, rows))
 		for column := range columns {
 			pane := first + row*columns + column
-			area := Size{p.width(size.Width, column, columns), share(size.Height, row, rows)}
+			area := Size{p.width(size.Width, column, columns), len(boxes)}
 			inside := content(pane, area.Inside())
 			for i, line := range inside.Body {
 				inside.Body[i] = line.OnClick(func() tea.Cmd { p.Focus = pane; return nil })
 			}
-			boxes = Beside(boxes, Box(p.title(pane, first, shown), inside, area, pane == p.Focus))
+			for i, line := range Box(p.title(pane, first, shown), inside, area, pane == p.Focus) {
+				boxes[i] += line
+			}
 		}
 		block = append(block, boxes...)
 	}

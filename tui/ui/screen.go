@@ -29,7 +29,7 @@ type Lesson struct {
 func (l Lesson) View(width int) Block {
 	block := Plain.Paragraphs(l.Text, width)
 	if l.Equations != "" {
-		block = append(append(block, ""), Beside(Block{"  "}, Accent.Paragraphs(l.Equations, width-2))...)
+		block = append(append(block, ""), Accent.Paragraphs(l.Equations, width-2).Indent(2)...)
 	}
 	if l.Caveat != "" {
 		block = append(append(block, ""), Bold.Paragraphs(l.Caveat, width)...)

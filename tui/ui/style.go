@@ -39,8 +39,7 @@ var theme = newTheme(true)
 // UseColour turns the colours on or off. Call it before anything is drawn.
 func UseColour(on bool) {
 	theme = newTheme(on)
-	clear(rendered)
-	clear(widths)
+	forget()
 }
 
 func newTheme(colour bool) (styles [numStyles]lipgloss.Style) {

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/cellbuf"
+	"github.com/clipperhouse/displaywidth"
 
 	"causalmed/data/safetext"
 )
@@ -15,39 +15,12 @@ import (
 // Line is one row of styled text.
 type Line string
 
-type styled struct {
-	style Style
-	text  string
-}
-
-// Lip Gloss takes microseconds to style or measure a text. A frame has thousands, most of them repeated.
-// Only the program's event loop draws, so there is no lock.
-var (
-	rendered = memo[styled, Line]{}
-	widths   = memo[Line, int]{}
-)
-
-type memo[K comparable, V any] map[K]V
-
-func (m memo[K, V]) get(key K, compute func() V) V {
-	const most = 1 << 14
-	value, known := m[key]
-	if !known {
-		if len(m) == most {
-			clear(m)
-		}
-		value = compute()
-		m[key] = value
-	}
-	return value
-}
-
 // Text returns the text in this style, with any control character made visible.
 func (s Style) Text(text string) Line {
 	if text = safetext.Terminal(text); text == "" || s == Plain {
 		return Line(text)
 	}
-	return rendered.get(styled{s, text}, func() Line { return Line(theme[s].Render(text)) })
+	return rendered.get(styled{s, text}, func() Line { return Line(theme[s].Inline(true).Render(text)) })
 }
 
 // Textf is Text with a format.
@@ -74,11 +47,13 @@ func If(condition bool, line Line) Line {
 }
 
 // Between sets a separator between the parts that are not empty.
-func Between(separator Line, parts ...Line) (line Line) {
+func Between(separator Line, parts ...Line) Line {
+	var line strings.Builder
 	for _, part := range parts {
-		line += If(line != "" && part != "", separator) + part
+		line.WriteString(string(If(line.Len() > 0 && part != "", separator)))
+		line.WriteString(string(part))
 	}
-	return line
+	return Line(line.String())
 }
 
 // Facts sets a dot between the parts that are not empty.
@@ -93,15 +68,18 @@ func Spread(left, right Line, width int) Line {
 	return left.Fit(width-right.Width()) + right
 }
 
+// cells is the measure under Lip Gloss. Called on a whole line, it passes over runs of ASCII at once.
+var cells = displaywidth.Options{ControlSequences: true}
+
 // Width counts terminal cells.
-func (l Line) Width() int { return widths.get(l, func() int { return lipgloss.Width(string(l)) }) }
+func (l Line) Width() int { return widths.get(l, func() int { return cells.String(string(l)) }) }
 
 // Cut shortens the line to a width, ending it in an ellipsis.
 func (l Line) Cut(width int) Line {
 	if l.Width() <= width {
 		return l
 	}
-	return If(width > 0, Line(ansi.Truncate(string(l), width, "…")))
+	return If(width > 0, Line(cells.TruncateString(string(l), width, "…")))
 }
 
 // CutFor is Cut, and then names the key that shows the whole.
@@ -129,8 +107,13 @@ func (l Line) In(style Style) Line { return style.Text(ansi.Strip(string(l))) }
 
 // Wrap breaks the line at spaces, and within a word only if it is wider than the width.
 func (l Line) Wrap(width int) Block {
-	const hardHyphen = "\u2011" // a break after a hyphen would part a number from its minus
-	wrapped := ansi.Hardwrap(ansi.Wordwrap(strings.ReplaceAll(string(l), "-", hardHyphen), width, ""), width, false)
-	// Lip Gloss's own wrapping lets wide characters run over, but it gives each row its styles.
-	return blockOf(strings.ReplaceAll(cellbuf.Wrap(wrapped, math.MaxInt32, ""), hardHyphen, "-"))
+	if !strings.Contains(string(l), "\n") && l.Width() <= width {
+		return Block{l}
+	}
+	return blockOf(wrapped.get(narrowed{l, width}, func() string {
+		const hardHyphen = "\u2011" // a break after a hyphen would part a number from its minus
+		rows := ansi.Hardwrap(ansi.Wordwrap(strings.ReplaceAll(string(l), "-", hardHyphen), width, ""), width, false)
+		// Lip Gloss's own wrapping lets wide characters run over, but it gives each row its styles.
+		return strings.ReplaceAll(cellbuf.Wrap(rows, math.MaxInt32, ""), hardHyphen, "-")
+	}))
 }

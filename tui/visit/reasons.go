@@ -24,7 +24,7 @@ func (d drugs) detail(width int) ui.Detail {
 	}
 	const labels = 8
 	add := func(label string, text ui.Block) {
-		detail.Body = append(detail.Body, ui.Beside(ui.Block{ui.Muted.Text(label).Fit(labels)}, text)...)
+		detail.Body = append(detail.Body, ui.Hanging(ui.Muted.Text(label).Fit(labels), text)...)
 	}
 	width -= labels
 	clauses, moved := render.Why(drug), "Model"
@@ -45,7 +45,7 @@ func (d drugs) detail(width int) ui.Detail {
 		add("DDI", interactions(e, drug).Wrap(width))
 	}
 	if !e.Source.Given {
-		add(moved, ui.Beside(ui.Block{"moved by "}, d.moves(drug, width-len("moved by "))))
+		add(moved, ui.Hanging("moved by ", d.moves(drug, width-len("moved by "))))
 	}
 	if e.HasShares {
 		add("", ui.Muted.Text(render.SharesCaveat).Wrap(width))
