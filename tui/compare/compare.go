@@ -26,7 +26,7 @@ var KeyMap = ui.KeyMap{Title: "Compare", Keys: []ui.Key{removedKey, rivalKey}}
 type Model struct {
 	session *session.Session
 	layout  ui.Panes
-	maps    maps
+	maps    *maps
 	rival   *rival
 }
 
@@ -34,7 +34,7 @@ type Model struct {
 func New(s *session.Session) *Model {
 	// Each pane is already two things side by side, so it keeps the whole screen.
 	layout := ui.Panes{Titles: []string{"The records: co-occurrence and effect", "Two runs"}, Zoomed: true}
-	return &Model{session: s, layout: layout, maps: maps{s}, rival: &rival{Session: s}}
+	return &Model{session: s, layout: layout, maps: &maps{Session: s}, rival: &rival{Session: s}}
 }
 
 // Selected returns the code under the cursor, if there is one.

@@ -6,6 +6,7 @@ import (
 	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/render"
+	"causalmed/data"
 	"causalmed/tui/evidence"
 	"causalmed/tui/plot"
 	"causalmed/tui/session"
@@ -15,14 +16,38 @@ import (
 var removedKey = ui.NewKey("next removed", "Go to the next association that adjustment removed", "x").Needs("the heat maps, with a ×, ▸ or ? in them")
 
 // maps is the pane of the two heat maps.
-type maps struct{ *session.Session }
-
-// axes returns the drugs, which are rows because there are more of them, and the codes.
-func (m maps) axes() (drugs, codes []query.Term) {
-	return evidence.Drugs(m.Case.E.InPlay()), evidence.Inputs(m.Case.E.Causes())
+type maps struct {
+	*session.Session
+	last ui.Last[*explain.Explanation, survey]
+	// tally is apart, since only the truth needs it.
+	tally ui.Last[*explain.Explanation, evidence.Tally]
 }
 
-func (m maps) selected() (explain.Evidence, bool) {
+// survey is what the maps hold.
+type survey struct {
+	drugs []query.Term
+	// removed has the largest first.
+	removed    explain.Pairs
+	links, few int
+	byRoute    [explain.NumRoutes]int
+}
+
+func (m *maps) survey() survey {
+	return m.last.Of(m.Case.E, func(e *explain.Explanation) survey {
+		drugs := e.InPlay()
+		pairs := e.Pairs(drugs)
+		s := survey{drugs: evidence.Drugs(drugs), removed: pairs.Removed(), links: len(pairs.Links()), few: len(pairs.With(explain.TooFew))}
+		for _, pair := range s.removed {
+			s.byRoute[pair.Route]++
+		}
+		return s
+	})
+}
+
+// axes returns the drugs, which are rows because there are more of them, and the codes.
+func (m *maps) axes() (drugs, codes []query.Term) { return m.survey().drugs, m.Case.Causes() }
+
+func (m *maps) selected() (explain.Evidence, bool) {
 	drugs, codes := m.axes()
 	if len(drugs) == 0 || len(codes) == 0 {
 		return explain.Evidence{}, false
@@ -30,21 +55,7 @@ func (m maps) selected() (explain.Evidence, bool) {
 	return m.Case.E.Of(codes[session.Cursor(codes, m.Case.Code)], drugs[session.Cursor(drugs, m.Case.Drug)]), true
 }
 
-// cells returns every pair's evidence, row by row.
-func (m maps) cells() explain.Pairs {
-	drugs, codes := m.axes()
-	cells := make(explain.Pairs, 0, len(drugs)*len(codes))
-	for _, drug := range drugs {
-		for _, code := range codes {
-			cells = append(cells, m.Case.E.Of(code, drug))
-		}
-	}
-	return cells
-}
-
-func isRemoved(e explain.Evidence) bool { return e.Removed }
-
-func (m maps) actions() []ui.Action {
+func (m *maps) actions() []ui.Action {
 	if _, found := m.selected(); !found {
 		return nil
 	}
@@ -55,32 +66,39 @@ func (m maps) actions() []ui.Action {
 		ui.LeftRight.Hinted("").Moves(func(step int) { c.Code = session.Step(codes, c.Code, step) }),
 		m.DetailAction(m.detail),
 	}
-	if cells := m.cells(); slices.ContainsFunc(cells, isRemoved) {
-		actions = append(actions, removedKey.Sets(func() {
-			after := session.Cursor(drugs, c.Drug)*len(codes) + session.Cursor(codes, c.Code) + 1
-			cells = slices.Concat(cells[after:], cells[:after])
-			next := cells[slices.IndexFunc(cells, isRemoved)]
-			c.Code, c.Drug = next.Cause.ID, next.Drug.ID
-		}))
+	if len(m.survey().removed) > 0 {
+		actions = append(actions, removedKey.Sets(m.nextRemoved))
 	}
 	return actions
 }
 
-func (m maps) detail(width int) ui.Detail {
+// nextRemoved goes on row by row, and from the end to the start.
+func (m *maps) nextRemoved() {
+	c := &m.Case
+	drugs, codes := m.axes()
+	place := func(code, drug data.Code) int {
+		return session.Cursor(drugs, drug)*len(codes) + session.Cursor(codes, code)
+	}
+	here, cells := place(c.Code, c.Drug), len(drugs)*len(codes)
+	ahead := func(e explain.Evidence) int { return (place(e.Cause.ID, e.Drug.ID) - here - 1 + cells) % cells }
+	next := slices.MinFunc(m.survey().removed, func(a, b explain.Evidence) int { return ahead(a) - ahead(b) })
+	c.Code, c.Drug = next.Cause.ID, next.Drug.ID
+}
+
+func (m *maps) detail(width int) ui.Detail {
 	selected, _ := m.selected()
 	detail := evidence.Describe(selected, render.Use(m.Case.E, selected), m.Truth, width)
 	detail.Opens = true
 	return detail
 }
 
-func (m maps) view(size ui.Size) ui.Content {
+func (m *maps) view(size ui.Size) ui.Content {
 	c := &m.Case
 	drugs, codes := m.axes()
-	cells := m.cells()
-	if len(cells) == 0 {
+	if len(drugs) == 0 || len(codes) == 0 {
 		return ui.Content{Body: ui.Message("This visit has no pair of a diagnosis or procedure and a drug.", size)}
 	}
-	at := func(row, column int) explain.Evidence { return cells[row*len(codes)+column] }
+	at := func(row, column int) explain.Evidence { return c.E.Of(codes[column], drugs[row]) }
 	matrix := plot.Matrix{
 		Row: session.Cursor(drugs, c.Drug), Column: session.Cursor(codes, c.Code), Focused: true,
 		Select: func(row, column int) { c.Drug, c.Code = drugs[row].ID, codes[column].ID },
@@ -103,8 +121,8 @@ func (m maps) view(size ui.Size) ui.Content {
 	}
 	block, more := matrix.View(size.Shorter(ui.DetailHeight(size.Height)))
 	detail := m.detail(size.Width)
-	detail.Body = append(detail.Body, removals(cells, size.Shorter(len(block)+1+len(detail.Body)))...)
-	return ui.Content{Body: detail.Under(block, more, size), Note: m.summary(cells)}
+	detail.Body = append(detail.Body, removals(m.survey().removed, size.Shorter(len(block)+1+len(detail.Body)))...)
+	return ui.Content{Body: detail.Under(block, more, size), Note: m.summary()}
 }
 
 func cooccurrence(e explain.Evidence) plot.Tile {
@@ -114,7 +132,7 @@ func cooccurrence(e explain.Evidence) plot.Tile {
 	return plot.Tile{Text: evidence.TileText(e.Cooccurrence), Style: plot.Heat(e.Cooccurrence, ui.Accent)}
 }
 
-func (m maps) effect(e explain.Evidence) plot.Tile {
+func (m *maps) effect(e explain.Evidence) plot.Tile {
 	tile := evidence.EffectTile(e)
 	if e.Removed {
 		tile.Badge, tile.Brief = evidence.Style(e).Text(render.RemovalMark[e.Route]), true
@@ -125,29 +143,25 @@ func (m maps) effect(e explain.Evidence) plot.Tile {
 	return tile
 }
 
-func (m maps) summary(cells explain.Pairs) ui.Line {
+func (m *maps) summary() ui.Line {
+	s := m.survey()
 	if m.Truth && m.Case.E.Source.HasTruth {
-		tally := evidence.Tally{}
-		for _, e := range cells {
-			tally[e.Verdict]++
-		}
-		return tally.View()
+		return m.tally.Of(m.Case.E, func(e *explain.Explanation) evidence.Tally { return evidence.TallyOf(e, m.Case.Causes(), s.drugs) }).View()
 	}
-	few := len(cells.With(explain.TooFew))
-	parts := []ui.Line{ui.Good.Textf("* %d direct", len(cells.Links()))}
+	parts := []ui.Line{ui.Good.Textf("* %d direct", s.links)}
 	for _, route := range render.Routes {
-		n, word := len(cells.By(route)), [...]string{explain.BackdoorPath: "confounded", explain.IndirectPath: "indirect", explain.Alongside: "either"}[route]
+		n, word := s.byRoute[route], [...]string{explain.BackdoorPath: "confounded", explain.IndirectPath: "indirect", explain.Alongside: "either"}[route]
 		parts = append(parts, ui.If(n > 0, evidence.RouteStyles[route].Textf("%s %d %s", render.RemovalMark[route], n, word)))
 	}
-	return ui.Between(ui.Gap(2), append(parts, ui.If(few > 0, ui.Muted.Textf("· %d too few visits", few)))...)
+	return ui.Between(ui.Gap(2), append(parts, ui.If(s.few > 0, ui.Muted.Textf("· %d too few visits", s.few)))...)
 }
 
 // removals calls out the largest removed associations, if there is room to spare.
-func removals(cells explain.Pairs, size ui.Size) ui.Block {
-	removed := cells.Removed()
+func removals(removed explain.Pairs, size ui.Size) ui.Block {
 	if len(removed) == 0 || size.Height < 3 {
 		return nil
 	}
+	removed = removed[:min(len(removed), size.Height-2)]
 	pair := func(e explain.Evidence) string {
 		return render.RemovalMark[e.Route] + " " + e.Cause.Label() + " → " + e.Drug.Label()
 	}
@@ -159,7 +173,7 @@ func removals(cells explain.Pairs, size ui.Size) ui.Block {
 		ui.Column{Title: " explained by", Width: 14, Grow: size.Width},
 	)
 	block := ui.Block{"", table.Header()}
-	for _, e := range removed[:min(len(removed), size.Height-len(block))] {
+	for _, e := range removed {
 		block = append(block, table.Row(ui.Text(pair(e)), ui.Text(render.Points(e.Crude)), ui.Text(render.Points(e.Effect)), " "+ui.Text(render.ExplainedBy(e))))
 	}
 	return block

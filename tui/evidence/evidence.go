@@ -101,6 +101,17 @@ func Verdict(v explain.Verdict) ui.Line { return ui.Between(" ", Badge(v), ui.Te
 // Tally counts findings by verdict.
 type Tally map[explain.Verdict]int
 
+// TallyOf counts the pairs of some codes and drugs.
+func TallyOf(e *explain.Explanation, codes, drugs []query.Term) Tally {
+	tally := Tally{}
+	for _, code := range codes {
+		for _, drug := range drugs {
+			tally[e.Of(code, drug).Verdict]++
+		}
+	}
+	return tally
+}
+
 // View lists the counts, and so serves as the legend of the glyphs.
 func (t Tally) View() ui.Line {
 	var parts []ui.Line

@@ -32,50 +32,70 @@ type bus struct {
 	links          []Link
 }
 
-// Lanes draws a graph with one node to a row and its links at the side, as
+// Lanes is a graph with one node to a row and its links at the side, as
 // git log --graph does. A lane runs down from a node and turns off to each
 // row that it links to. Lines join only at a corner or a tee, or at ┼.
-// It returns rows of one width, at most the given, and counts the links that did not fit.
-func Lanes(nodes []Node, links []Link, width int) (rows ui.Block, hidden int) {
-	buses, lanes := route(links, len(nodes), len(links))
-	if most := max(width-2, 0) / 2; lanes > most {
-		buses, lanes = route(links, len(nodes), most)
-		lanes = max(lanes, most) // keep the width steady as the stress moves
-	}
-	s := newSheet(ui.Size{Width: 1 + min(lanes, 1) + 2*lanes, Height: len(nodes)})
-	hidden = len(links)
-	for _, b := range buses {
-		hidden -= len(b.links)
-	}
-	for row, node := range nodes {
-		s[row][0] = cell{node.Glyph, node.Style}
-		drawRow(s[row], row, buses)
-		rows = append(rows, line(s[row]))
-	}
-	return rows, hidden
+type Lanes struct {
+	// Width is that of every row, and Hidden counts the links that did not fit.
+	Width, Hidden int
+
+	nodes []Node
+	buses []bus
 }
 
-// route gives each bus the innermost free lane, short buses first. If there may
-// be too few lanes, those with a stressed link choose before the others.
-func route(links []Link, rows, most int) (routed []bus, lanes int) {
+// NewLanes routes as many links as fit in a width. Short ones get the inner lanes, unless there are too few: then the stressed ones choose first.
+func NewLanes(nodes []Node, links []Link, width int) Lanes {
+	most, all := max(width-2, 0)/2, busesOf(links, len(nodes))
+	slices.SortStableFunc(all, func(a, b bus) int { return (a.to - a.from) - (b.to - b.from) })
+	buses, lanes := route(all, len(nodes), most)
+	if len(buses) < len(all) {
+		slices.SortStableFunc(all, func(a, b bus) int { return a.rank() - b.rank() })
+		buses, _ = route(all, len(nodes), most)
+		lanes = most // keep the width steady as the stress moves
+	}
+	l := Lanes{Width: 1 + min(lanes, 1) + 2*lanes, Hidden: len(links), nodes: nodes, buses: buses}
+	for _, b := range buses {
+		l.Hidden -= len(b.links)
+	}
+	return l
+}
+
+// Row draws a node with the lanes that meet or pass it.
+func (l Lanes) Row(row int) ui.Line {
+	cells := make([]cell, l.Width)
+	cells[0] = cell{l.nodes[row].Glyph, l.nodes[row].Style}
+	drawRow(cells, row, l.buses)
+	return line(cells)
+}
+
+func busesOf(links []Link, rows int) []bus {
 	buses := make([]bus, rows)
 	for _, link := range links {
 		b := &buses[link.From]
 		b.from, b.to, b.links = link.From, max(b.to, link.To), append(b.links, link)
 	}
-	buses = slices.DeleteFunc(buses, func(b bus) bool { return len(b.links) == 0 })
-	rank := func(b bus) int {
-		if most < len(links) && slices.ContainsFunc(b.links, func(link Link) bool { return link.Stressed }) {
-			return 0
-		}
-		return 1
+	return slices.DeleteFunc(buses, func(b bus) bool { return len(b.links) == 0 })
+}
+
+func (b bus) rank() int {
+	if slices.ContainsFunc(b.links, func(link Link) bool { return link.Stressed }) {
+		return 0
 	}
-	slices.SortStableFunc(buses, func(a, b bus) int { return cmp.Or(rank(a)-rank(b), (a.to-a.from)-(b.to-b.from)) })
+	return 1
+}
+
+// route gives each bus in turn the innermost free lane, if there is one. It returns them outermost first.
+func route(buses []bus, rows, most int) (routed []bus, lanes int) {
+	taken := make([]bool, most*rows)
 	for _, b := range buses {
-		for slices.ContainsFunc(routed, func(o bus) bool { return o.lane == b.lane && o.from <= b.to && b.from <= o.to }) {
+		stretch := func() []bool { return taken[b.lane*rows:][b.from : b.to+1] }
+		for b.lane < most && slices.Contains(stretch(), true) {
 			b.lane++
 		}
 		if b.lane < most {
+			for row := range stretch() {
+				stretch()[row] = true
+			}
 			routed, lanes = append(routed, b), max(lanes, b.lane+1)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 func ExampleLanes() {
 	links := []Link{{From: 0, To: 2, Head: Arrow}, {From: 0, To: 3, Head: Arrow}, {From: 1, To: 2, Head: '?', Badge: '?'}}
-	rows, _ := Lanes(slices.Repeat([]Node{{Glyph: '●'}}, 4), links, 20)
+	rows, _ := drawLanes(slices.Repeat([]Node{{Glyph: '●'}}, 4), links, 20)
 	for i, row := range rows {
 		fmt.Println(row, i)
 	}
@@ -26,6 +26,14 @@ func ExampleLanes() {
 	// ●──╮ │ 1
 	// ●◂?┴─┤ 2
 	// ●◂───╯ 3
+}
+
+func drawLanes(nodes []Node, links []Link, width int) (rows ui.Block, hidden int) {
+	lanes := NewLanes(nodes, links, width)
+	for row := range nodes {
+		rows = append(rows, lanes.Row(row))
+	}
+	return rows, lanes.Hidden
 }
 
 // readLanes recovers the links from a drawing, as a reader would.
@@ -56,7 +64,7 @@ func TestLanesCanBeReadBack(t *testing.T) {
 				}
 			}
 		}
-		rows, hidden := Lanes(make([]Node, n), links, width)
+		rows, hidden := drawLanes(make([]Node, n), links, width)
 		read := readLanes(rows)
 		require.LessOrEqual(t, rows[0].Width(), width)
 		require.Len(t, read, len(links)-hidden)

@@ -43,16 +43,17 @@ func Frame(s *session.Session, size ui.Size, body func(size ui.Size) ui.Block) u
 	if s.Case.E == nil {
 		return ui.Message(s.WaitingForCase(), size)
 	}
-	head := slices.Concat(ui.Block{timeline(s, size.Width-2)}, banner(s.Case.E, size.Width-2), alarm(s.Case.E, size.Width-2)).Indent(1)
+	head := slices.Concat(ui.Block{timeline(s, size.Width-2)}, banner(&s.Case, size.Width-2), alarm(s.Case.E, size.Width-2)).Indent(1)
 	return append(head, body(size.Shorter(len(head)))...)
 }
 
 // alarm stands over every pane while a drug is recommended against a link.
 func alarm(e *explain.Explanation, width int) ui.Block {
-	if len(e.Despite()) == 0 {
+	despite := render.Despite(e)
+	if despite == "" {
 		return nil
 	}
-	lines := ui.Hang((ui.Bad|ui.Reverse|ui.Bold).Text(" ⊖ ")+" ", (ui.Bad | ui.Bold).Text(render.Despite(e)), width)
+	lines := ui.Hang((ui.Bad|ui.Reverse|ui.Bold).Text(" ⊖ ")+" ", (ui.Bad | ui.Bold).Text(despite), width)
 	if len(lines) > 2 {
 		return ui.Block{lines[0], ui.Spread(lines[1], "… see Drugs", width)}
 	}
@@ -73,7 +74,7 @@ func Actions(s *session.Session, panes *ui.Panes, figure report.Format, own []ui
 	}
 	if c.Query.IsWhatIf() {
 		actions = append(actions,
-			changesKey.Sets(func() { s.Show("What changed", func(width int) ui.Block { return allChanges(c.E, width) }) }),
+			changesKey.Sets(func() { s.Show("What changed", func(width int) ui.Block { return allChanges(c, width) }) }),
 			undoKey.Sets(c.Undo),
 			resetKey.Sets(func() { c.WhatIf(func(q *query.Question) { *q = q.Recorded() }) }))
 	}

@@ -60,11 +60,12 @@ func counts(changes explain.Changes) string {
 }
 
 // banner says what a what-if changed, and what it does not mean.
-func banner(e *explain.Explanation, width int) ui.Block {
+func banner(c *session.Case, width int) ui.Block {
+	e := c.E
 	if e.Before == nil {
 		return nil
 	}
-	asked, changes := explain.Each(render.WhatIfs(e), ui.Bold.Text), e.Changes()
+	asked, changes := explain.Each(render.WhatIfs(e), ui.Bold.Text), c.Changes()
 	cause := (ui.Effect | ui.Reverse).Text(" WHAT-IF ") + " " + ui.If(len(asked) > 1, ui.Textf("%d changes: ", len(asked))) + cmp.Or(ui.Names(asked...), "no change")
 	effect := ui.Text("→ " + render.Response(changes))
 	if drugs := response(changes); len(drugs) > 0 { // the counts come first, since the names may be cut
@@ -81,8 +82,8 @@ func banner(e *explain.Explanation, width int) ui.Block {
 }
 
 // allChanges is the banner with nothing cut, and with what became of the graph.
-func allChanges(e *explain.Explanation, width int) ui.Block {
-	changes := e.Changes()
+func allChanges(c *session.Case, width int) ui.Block {
+	e, changes := c.E, c.Changes()
 	var graph ui.Block
 	list := func(words string, of *explain.Explanation, edges []explain.Edge) {
 		for _, edge := range edges {

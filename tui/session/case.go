@@ -13,6 +13,7 @@ import (
 	"causalmed/core/report"
 	"causalmed/data"
 	"causalmed/data/records"
+	"causalmed/tui/evidence"
 	"causalmed/tui/ui"
 )
 
@@ -42,6 +43,17 @@ type Case struct {
 	stuck bool
 	err   error
 	job   ui.Job
+
+	changes ui.Last[*explain.Explanation, explain.Changes]
+	causes  ui.Last[*explain.Explanation, []query.Term]
+}
+
+// Changes is what the what-if did to E.
+func (c *Case) Changes() explain.Changes { return c.changes.Of(c.E, (*explain.Explanation).Changes) }
+
+// Causes returns E's diagnoses and procedures, in causal order.
+func (c *Case) Causes() []query.Term {
+	return c.causes.Of(c.E, func(e *explain.Explanation) []query.Term { return evidence.Inputs(e.Causes()) })
 }
 
 // none is a selection of nothing.

@@ -17,10 +17,13 @@ type Line string
 
 // Text returns the text in this style, with any control character made visible.
 func (s Style) Text(text string) Line {
-	if text = safetext.Terminal(text); text == "" || s == Plain {
-		return Line(text)
-	}
-	return rendered.get(styled{s, text}, func() Line { return Line(theme[s].Inline(true).Render(text)) })
+	return rendered.get(styled{s, text}, func() Line {
+		inert := safetext.Terminal(text)
+		if inert == "" || s == Plain {
+			return Line(inert)
+		}
+		return Line(theme[s].Inline(true).Render(inert))
+	})
 }
 
 // Textf is Text with a format.

@@ -28,24 +28,33 @@ var (
 type drugs struct {
 	*session.Session
 	budget *budget
+	last   ui.Last[*explain.Explanation, listing]
 }
 
-// listed brings up what matters from among the hundred or so drugs with low scores.
-func (d drugs) listed() (listed []query.Term) {
-	for standing := range explain.NumStandings {
-		listed = append(listed, evidence.Drugs(d.Case.E.Standing(standing))...)
-	}
-	return listed
+// listing brings up what matters from among the hundred or so drugs with low scores.
+type listing struct {
+	byStanding [explain.NumStandings][]explain.Drug
+	terms      []query.Term
 }
 
-func (d drugs) selected() (query.Term, bool) {
-	listed := d.listed()
+func (d *drugs) listed() listing {
+	return d.last.Of(d.Case.E, func(e *explain.Explanation) (l listing) {
+		for standing := range explain.NumStandings {
+			l.byStanding[standing] = e.Standing(standing)
+			l.terms = append(l.terms, evidence.Drugs(l.byStanding[standing])...)
+		}
+		return l
+	})
+}
+
+func (d *drugs) selected() (query.Term, bool) {
+	listed := d.listed().terms
 	return listed[session.Cursor(listed, d.Case.Drug)], true
 }
 
-func (d drugs) actions() []ui.Action {
+func (d *drugs) actions() []ui.Action {
 	c := &d.Case
-	actions := []ui.Action{ui.UpDown.Hinted("").Moves(func(step int) { c.Drug = session.Step(d.listed(), c.Drug, step) })}
+	actions := []ui.Action{ui.UpDown.Hinted("").Moves(func(step int) { c.Drug = session.Step(d.listed().terms, c.Drug, step) })}
 	if c.E.Source.HasDDI {
 		list := pairsKey.Sets(func() { d.Show("Interacting pairs", func(width int) ui.Block { return pairs(c.E, width) }) })
 		actions = append(append(actions, list), d.budget.actions()...)
@@ -53,7 +62,7 @@ func (d drugs) actions() []ui.Action {
 	return append(actions, findKey.Does(d.find))
 }
 
-func (d drugs) find() tea.Cmd {
+func (d *drugs) find() tea.Cmd {
 	var choices []ui.Choice
 	for _, drug := range d.Case.E.Drugs {
 		choices = append(choices, ui.Choice{Name: drug.Label(), Note: drug.Code, Choose: d.selects(drug.ID)})
@@ -61,15 +70,15 @@ func (d drugs) find() tea.Cmd {
 	return d.Pick("Why this drug, or why not?", "name or code", ui.Among(choices))
 }
 
-func (d drugs) selects(drug data.Code) func() tea.Cmd {
+func (d *drugs) selects(drug data.Code) func() tea.Cmd {
 	return func() tea.Cmd { d.Case.Drug = drug; return nil }
 }
 
-func (d drugs) view(size ui.Size, focused bool) ui.Content {
-	e := d.Case.E
+func (d *drugs) view(size ui.Size, focused bool) ui.Content {
+	e, listed := d.Case.E, d.listed()
 	selected, _ := d.selected()
-	lanes := interactionLanes(e, e.Standing(explain.Chosen), selected.ID, size.Width/8)
-	table := drugTable(e, lanes[0].Width(), size.Width)
+	lanes := interactionLanes(e, listed.byStanding[explain.Chosen], selected.ID, size.Width/8)
+	table := drugTable(e, ui.Widest(listed.terms, query.Term.Label), lanes.Width, size.Width)
 
 	list := ui.List{Head: append(d.head(size), table.Header()), Detail: d.detail(size.Width)}
 	if d.Truth && e.Source.HasIndications {
@@ -80,26 +89,29 @@ func (d drugs) view(size ui.Size, focused bool) ui.Content {
 		list.Head = ui.Block{table.Header()}
 		list.Detail, list.DetailHeight = d.budget.view(size.Shorter(size.Height*2/5)), size.Height-size.Height*2/5
 	}
-	for standing := range explain.NumStandings {
-		for i, drug := range e.Standing(standing) {
-			if i == 0 && standing != explain.Chosen {
-				list.Label(ui.Muted.Text("  ┄┄ " + render.StandingTitles[standing] + " ┄┄"))
-			}
-			lane := ui.If(e.Source.HasDDI && !drug.Covered, "?")
-			if drug.Recommended {
-				lane = lanes[i]
-			}
-			list.Add(drug.ID == selected.ID, func() ui.Line { return d.row(table, drug, lane, drug.ID == selected.ID, focused) })
+	for standing, group := range listed.byStanding {
+		if len(group) > 0 && explain.Standing(standing) != explain.Chosen {
+			list.Label(ui.Muted.Text("  ┄┄ " + render.StandingTitles[standing] + " ┄┄"))
+		}
+		for i := range group {
+			drug := &group[i]
+			list.Add(drug.ID == selected.ID, func() ui.Line {
+				lane := ui.If(e.Source.HasDDI && !drug.Covered, "?")
+				if drug.Recommended {
+					lane = lanes.Row(i)
+				}
+				return d.row(table, *drug, lane, drug.ID == selected.ID, focused)
+			})
 		}
 	}
 	note := ui.Facts(ui.Text(render.Outcomes(e)), ui.Muted.Text(render.When(!e.OwnSet, "│ ")+render.Decision(e)))
 	return ui.Content{Body: list.View(size), Note: note, Status: ui.Text(render.Jaccard(e))}
 }
 
-func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
+func drugTable(e *explain.Explanation, widestName, lanes, width int) ui.Table {
 	columns := []ui.Column{
 		{Width: 1}, {Title: "DDI", Width: max(lanes, 3)},
-		ui.Flexible("drug", 14, ui.Widest(e.Drugs, explain.Drug.Label)),
+		ui.Flexible("drug", 14, widestName),
 		{Title: "score", Width: 12, Grow: max(width-90, 0) / 5},
 		{}, {Title: "record", Width: 6}, {Width: 5}, {Title: "why", Width: 10, Grow: width},
 	}
@@ -118,7 +130,7 @@ func drugTable(e *explain.Explanation, lanes, width int) ui.Table {
 	return ui.NewTable(width, columns...)
 }
 
-func (d drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, focused bool) ui.Line {
+func (d *drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, focused bool) ui.Line {
 	c, e := &d.Case, d.Case.E
 	name := ui.Selected(selected, focused)
 	if !selected && !focused && slices.ContainsFunc(drug.For, func(t query.Term) bool { return t.ID == c.Code }) {
@@ -135,7 +147,7 @@ func (d drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, fo
 }
 
 // purpose says why a drug stands where it does, or else what cost it its place.
-func (d drugs) purpose(drug explain.Drug, width int) ui.Line {
+func (d *drugs) purpose(drug explain.Drug, width int) ui.Line {
 	if drug.DroppedFor != nil {
 		return ui.Bad.Text("× " + drug.DroppedFor.Label())
 	}
@@ -151,7 +163,7 @@ func (d drugs) purpose(drug explain.Drug, width int) ui.Line {
 var tones = [...]ui.Style{render.Quiet: ui.Muted, render.Relied: ui.Good, render.Warning: ui.Bad | ui.Bold}
 
 // why sets out clauses. figures, if not nil, gives what follows each code.
-func (d drugs) why(drug explain.Drug, clauses []render.Clause, figures func(explain.Drug, query.Term) ui.Line) ui.Line {
+func (d *drugs) why(drug explain.Drug, clauses []render.Clause, figures func(explain.Drug, query.Term) ui.Line) ui.Line {
 	name := func(term query.Term) ui.Line {
 		style := ui.Plain
 		if term.ID == d.Case.Code {
@@ -169,9 +181,9 @@ func (d drugs) why(drug explain.Drug, clauses []render.Clause, figures func(expl
 	})...)
 }
 
-// interactionLanes joins the recommended drugs that interact. It returns at least one row.
-func interactionLanes(e *explain.Explanation, recommended []explain.Drug, selected data.Code, width int) ui.Block {
-	nodes, rowOf := make([]plot.Node, max(len(recommended), 1)), map[data.Code]int{}
+// interactionLanes joins the recommended drugs that interact.
+func interactionLanes(e *explain.Explanation, recommended []explain.Drug, selected data.Code, width int) plot.Lanes {
+	nodes, rowOf := make([]plot.Node, len(recommended)), map[data.Code]int{}
 	for row, drug := range recommended {
 		if rowOf[drug.ID] = row; !drug.Covered {
 			nodes[row].Glyph = '?'
@@ -186,12 +198,11 @@ func interactionLanes(e *explain.Explanation, recommended []explain.Drug, select
 		}
 		links, nodes[a], nodes[b] = append(links, link), plot.Node{Glyph: '×', Style: ui.Bad}, plot.Node{Glyph: '×', Style: ui.Bad}
 	}
-	lanes, _ := plot.Lanes(nodes, links, width) // the selected drug's are drawn first, and the pairs key lists them all
-	return lanes
+	return plot.NewLanes(nodes, links, width) // the selected drug's are drawn first, and the pairs key lists them all
 }
 
 // head sets the DDI rate beside the real prescription's, names what the budget dropped, and the pairs if there is room.
-func (d drugs) head(size ui.Size) ui.Block {
+func (d *drugs) head(size ui.Size) ui.Block {
 	e := d.Case.E
 	if !e.Source.HasDDI {
 		return ui.Text(render.NoDDITable).Wrap(size.Width)
@@ -203,9 +214,11 @@ func (d drugs) head(size ui.Size) ui.Block {
 	if dropped := droppedNames(e); len(dropped) > 0 { // their rows may be out of sight
 		head = append(head, (ui.Textf("%d dropped: ", len(dropped))+ui.Names(dropped...)).CutFor(pairsKey, size.Width))
 	}
-	named := explain.Each(e.Recommended.Interactions, pairName)
-	if lines := ui.Names(named...).Wrap(size.Width); len(named) > 0 && len(head)+len(lines) <= 1+size.Height/10 {
-		head = append(head, lines...)
+	const mostNamed = 20
+	if n := len(e.Recommended.Interactions); n > 0 && n <= mostNamed {
+		if lines := ui.Names(explain.Each(e.Recommended.Interactions, pairName)...).Wrap(size.Width); len(head)+len(lines) <= 1+size.Height/10 {
+			head = append(head, lines...)
+		}
 	}
 	return head
 }

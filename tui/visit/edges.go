@@ -33,7 +33,7 @@ func (g *graph) detail(width int) ui.Detail {
 		}
 	}
 	add(" ", "recorded", ui.Text(node.Recorded))
-	changes := e.Changes()
+	changes := g.Case.Changes()
 	for _, tie := range e.Ties(node.ID) {
 		if g.Truth || tie.Verdict != explain.Missed {
 			other := ui.Text(tie.Other.Label()) + ui.If(tie.Other.ID.Kind != node.ID.Kind, ui.Muted.Textf(" (%s)", tie.Other.ID.Kind))
@@ -63,5 +63,6 @@ func (g *graph) remarks(edge explain.Edge, changes explain.Changes) ui.Line {
 }
 
 func isChanged(edge explain.Edge, changes explain.Changes) bool {
-	return slices.ContainsFunc(slices.Concat(changes.NewEdges, changes.Turned), func(added explain.Edge) bool { return added.Edge == edge.Edge })
+	same := func(changed explain.Edge) bool { return changed.Edge == edge.Edge }
+	return slices.ContainsFunc(changes.NewEdges, same) || slices.ContainsFunc(changes.Turned, same)
 }

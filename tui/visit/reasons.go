@@ -13,7 +13,7 @@ import (
 )
 
 // detail says why the selected drug was recommended, or why not.
-func (d drugs) detail(width int) ui.Detail {
+func (d *drugs) detail(width int) ui.Detail {
 	e := d.Case.E
 	term, _ := d.selected()
 	drug := *e.Drug(term.ID)
@@ -54,7 +54,7 @@ func (d drugs) detail(width int) ui.Detail {
 }
 
 // figures sets what the model makes of a code beside what the records show.
-func (d drugs) figures(drug explain.Drug, cause query.Term) ui.Line {
+func (d *drugs) figures(drug explain.Drug, cause query.Term) ui.Line {
 	e := d.Case.E
 	pair := e.Of(cause, drug.Term)
 	influence, _ := drug.Influence(cause.ID)
@@ -96,7 +96,7 @@ func interactions(e *explain.Explanation, drug explain.Drug) ui.Line {
 const leastScale = 0.2
 
 // shares divides the drug's score among its sources.
-func (d drugs) shares(drug explain.Drug, width int) ui.Block {
+func (d *drugs) shares(drug explain.Drug, width int) ui.Block {
 	shown, rest := drug.Parts()
 	scale := max(drug.Score, leastScale)
 	block := explain.Each(shown, func(share explain.Share) ui.Line {
@@ -110,7 +110,7 @@ func (d drugs) shares(drug explain.Drug, width int) ui.Block {
 }
 
 // moves draws how far each input moved the drug's score, largest first.
-func (d drugs) moves(drug explain.Drug, width int) ui.Block {
+func (d *drugs) moves(drug explain.Drug, width int) ui.Block {
 	moves := drug.Moves()
 	switch {
 	case !d.Case.E.HasReasons:
@@ -129,7 +129,7 @@ func (d drugs) moves(drug explain.Drug, width int) ui.Block {
 }
 
 // influence is a row of shares or of moves.
-func (d drugs) influence(value, scale float64, name, note string, stated explain.Stated, width int) ui.Line {
+func (d *drugs) influence(value, scale float64, name, note string, stated explain.Stated, width int) ui.Line {
 	bar := ui.Text(render.Signed(value, 2)) + " " + plot.SignedBar(value/scale, 9) + " "
 	after := ui.Between(" ", ui.If(note != "", ui.Muted.Textf("(%s)", note)), ui.If(d.Truth, statedBadge(stated)), ui.If(d.Truth, ui.Text(render.Stated(stated))))
 	return bar + ui.Between(" ", ui.Text(name).Cut(width-bar.Width()-after.Width()-1), after)

@@ -25,6 +25,15 @@ var modeKey = ui.NewKey(
 type relations struct {
 	*session.Session
 	mode int
+	last ui.Last[*explain.Explanation, grid]
+	// tally is apart, since only the truth needs it.
+	tally ui.Last[*explain.Explanation, evidence.Tally]
+}
+
+// grid is the codes and the drugs of the matrix, and what it can show of them.
+type grid struct {
+	rows, columns []query.Term
+	measures      []measure
 }
 
 // measure is one way to fill the matrix.
@@ -79,16 +88,19 @@ func shareTile(share float32) plot.Tile {
 	return plot.Tile{Text: evidence.TileText(float64(share)), Style: plot.Heat(float64(share), ui.Accent)}
 }
 
-// axes returns the codes and the drugs of the matrix.
-func (r *relations) axes() (rows, columns []query.Term) {
-	if r.Case.E.Relations == nil {
-		return nil, nil
-	}
-	if len(r.Case.E.Relations.Cells) == 0 {
-		return evidence.Inputs(r.Case.E.Causes()), evidence.Drugs(r.Case.E.Standing(explain.Chosen))
-	}
-	return evidence.Inputs(r.Case.E.Causes()), evidence.Inputs(r.Case.E.Nodes[data.Medication])
+func (r *relations) grid() grid {
+	return r.last.Of(r.Case.E, func(e *explain.Explanation) grid {
+		switch {
+		case e.Relations == nil:
+			return grid{}
+		case len(e.Relations.Cells) == 0:
+			return grid{r.Case.Causes(), evidence.Drugs(e.Standing(explain.Chosen)), measures(e.Relations)}
+		}
+		return grid{r.Case.Causes(), evidence.Inputs(e.Nodes[data.Medication]), measures(e.Relations)}
+	})
 }
+
+func (r *relations) axes() (rows, columns []query.Term) { return r.grid().rows, r.grid().columns }
 
 // cursor returns the selected cell's code and drug.
 func (r *relations) cursor() (code, drug query.Term, found bool) {
@@ -114,7 +126,7 @@ func (r *relations) actions() []ui.Action {
 		ui.UpDown.Hinted("").Moves(func(step int) { c.Code = session.Step(rows, c.Code, step) }),
 		ui.LeftRight.Hinted("").Moves(func(step int) { c.Drug = session.Step(columns, c.Drug, step) }),
 	}
-	if n := len(measures(r.Case.E.Relations)); n > 1 {
+	if n := len(r.grid().measures); n > 1 {
 		actions = append(actions, modeKey.Sets(func() { r.mode = (r.mode + 1) % n }))
 	}
 	return actions
@@ -131,22 +143,18 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 			Body: ui.Message("The RGCN relates diagnoses and procedures to previous drugs, and this visit has no such pair.", size),
 		}
 	}
-	all := measures(e.Relations)
+	all := r.grid().measures
 	shown := all[r.mode%len(all)]
 	head := ui.Block{ui.Bold.Text(shown.title) + ", for each code and previous drug"}
 	if len(all) == 1 {
 		head = ui.Block{ui.Text(render.NoRelations(e)), ui.Bold.Text(shown.title) + ", for the recommended drugs"}
 	}
 
-	tally := evidence.Tally{}
 	matrix := plot.Matrix{Row: session.Cursor(rows, c.Code), Column: session.Cursor(columns, c.Drug), Focused: focused}
 	matrix.Select = func(row, column int) { c.Code, c.Drug = rows[row].ID, columns[column].ID }
 	matrix.Layers = []plot.Layer{{Tile: func(row, column int) plot.Tile { return r.tile(shown, rows[row], columns[column]) }}}
 	for _, code := range rows {
 		matrix.Rows = append(matrix.Rows, inputName(c, code, false, focused, size.Width))
-		for _, drug := range columns {
-			tally[e.Of(code, drug).Verdict]++
-		}
 	}
 	for _, drug := range columns {
 		matrix.Columns = append(matrix.Columns, drug.Label())
@@ -154,7 +162,7 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 	cells, more := matrix.View(size.Shorter(len(head) + ui.DetailHeight(size.Height)))
 	content := ui.Content{Body: r.detail(size.Width).Under(append(head, cells...), more, size), Note: ui.Muted.Text(shown.note)}
 	if r.Truth && e.Source.HasTruth {
-		content.Note = tally.View()
+		content.Note = r.tally.Of(e, func(e *explain.Explanation) evidence.Tally { return evidence.TallyOf(e, rows, columns) }).View()
 	}
 	return content
 }

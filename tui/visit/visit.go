@@ -60,7 +60,7 @@ type Model struct {
 func New(s *session.Session) *Model {
 	m := &Model{session: s, budget: &budget{Session: s}}
 	m.layout = ui.Panes{Titles: []string{"Graph", "DSA weights", "Relations", "Drugs"}, Least: ui.Size{Width: 70, Height: 17}, WideLast: true}
-	m.panes = [...]pane{&graph{Session: s}, weights{s}, &relations{Session: s}, drugs{s, m.budget}}
+	m.panes = [...]pane{&graph{Session: s}, &weights{Session: s}, &relations{Session: s}, &drugs{Session: s, budget: m.budget}}
 	return m
 }
 

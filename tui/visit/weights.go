@@ -1,6 +1,9 @@
 package visit
 
 import (
+	"fmt"
+	"slices"
+
 	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
@@ -13,36 +16,46 @@ import (
 )
 
 // weights is the pane of the roles and their DSA weights (eq. 4-6).
-type weights struct{ *session.Session }
-
-// inputs lists what has a weight, in the order of the pane.
-func (w weights) inputs() []query.Term {
-	var inputs []query.Term
-	for _, kind := range data.Kinds {
-		for _, role := range explain.Roles {
-			inputs = append(inputs, evidence.Inputs(w.Case.E.Members(kind, role))...)
-		}
-	}
-	return inputs
+type weights struct {
+	*session.Session
+	last ui.Last[*explain.Explanation, members]
 }
 
-func (w weights) selected() (query.Term, bool) {
-	inputs := w.inputs()
+// members are the inputs that have a weight: by kind and role, and all in the order of the pane.
+type members struct {
+	of  [data.NumKinds][causal.NumRoles][]query.Term
+	all []query.Term
+}
+
+func (w *weights) members() members {
+	return w.last.Of(w.Case.E, func(e *explain.Explanation) (m members) {
+		for _, kind := range data.Kinds {
+			for _, role := range explain.Roles {
+				m.of[kind][role] = evidence.Inputs(e.Members(kind, role))
+				m.all = append(m.all, m.of[kind][role]...)
+			}
+		}
+		return m
+	})
+}
+
+func (w *weights) selected() (query.Term, bool) {
+	inputs := w.members().all
 	if w.Case.E.RoleWeights == nil || len(inputs) == 0 {
 		return query.Term{}, false
 	}
 	return inputs[session.Cursor(inputs, w.Case.Code)], true
 }
 
-func (w weights) actions() []ui.Action {
+func (w *weights) actions() []ui.Action {
 	if _, found := w.selected(); !found {
 		return nil
 	}
-	move := func(step int) { w.Case.Select(session.Step(w.inputs(), w.Case.Code, step)) }
+	move := func(step int) { w.Case.Select(session.Step(w.members().all, w.Case.Code, step)) }
 	return []ui.Action{ui.UpDown.Hinted("").Moves(move), ui.LeftRight.Hinted("").Moves(move)}
 }
 
-func (w weights) view(size ui.Size, focused bool) ui.Content {
+func (w *weights) view(size ui.Size, focused bool) ui.Content {
 	e := w.Case.E
 	if e.RoleWeights == nil {
 		return inapplicable(e, "DSA", size)
@@ -51,21 +64,22 @@ func (w weights) view(size ui.Size, focused bool) ui.Content {
 	if !found {
 		return ui.Content{Body: ui.Message("This visit has no input that training has seen, so there is nothing to weigh.", size)}
 	}
-	list := ui.List{Detail: w.detail(size.Width), DetailHeight: min(len(e.Timeline)+1, ui.DetailHeight(size.Height))}
-	for _, kind := range data.Kinds {
-		if len(e.Seen(kind)) == 0 {
+	list := ui.List{DetailHeight: min(len(e.Timeline)+1, ui.DetailHeight(size.Height))}
+	list.Detail = w.course(size.Width, list.DetailHeight-1)
+	for kind, byRole := range w.members().of {
+		if !slices.ContainsFunc(byRole[:], func(terms []query.Term) bool { return len(terms) > 0 }) {
 			list.Label(ui.Bold.Text(render.KindTitles[kind]) + ui.Muted.Text("  none"))
 			continue
 		}
 		list.Label(ui.Bold.Text(render.KindTitles[kind]))
 		for _, role := range explain.Roles {
-			w.addRole(&list, w.label(kind, role, size.Width), evidence.Inputs(e.Members(kind, role)), selected, size.Width, focused)
+			w.addRole(&list, w.label(data.Kind(kind), role, size.Width), byRole[role], selected, size.Width, focused)
 		}
 	}
 	return ui.Content{Body: list.View(size), Note: ui.Muted.Text("a role's weight is worked out from the codes that have it; four sum to 1")}
 }
 
-func (w weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
+func (w *weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
 	e := w.Case.E
 	weight := e.RoleWeights[kind][role]
 	label := ui.Text("  "+role.String()).Fit(14) + weightBar(weight, min(width/5, 25))
@@ -76,7 +90,7 @@ func (w weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
 }
 
 // addRole adds a role's bar, with its members flowing beside it.
-func (w weights) addRole(list *ui.List, label ui.Line, members []query.Term, selected query.Term, width int, focused bool) {
+func (w *weights) addRole(list *ui.List, label ui.Line, members []query.Term, selected query.Term, width int, focused bool) {
 	if len(members) == 0 {
 		list.Label((label + " no member").In(ui.Muted))
 		return
@@ -95,29 +109,38 @@ func (w weights) addRole(list *ui.List, label ui.Line, members []query.Term, sel
 	add(row)
 }
 
-// detail follows the selected code through the patient's visits, since the paper's claim is that its role changes.
-func (w weights) detail(width int) ui.Detail {
+func (w *weights) detail(width int) ui.Detail {
+	const mostVisits = 200
+	return w.course(width, mostVisits)
+}
+
+// course follows the selected code through the visits around this one, since the paper's claim is that its role changes.
+func (w *weights) course(width, visits int) ui.Detail {
 	e := w.Case.E
 	term, found := w.selected()
 	if !found {
 		return ui.Detail{}
 	}
-	appearances := e.Node(term.ID).Appearances
-	when := ui.Column{Width: min(ui.Widest(e.Timeline, render.Day), 12)}
+	all := e.Node(term.ID).Appearances
+	here, _ := slices.BinarySearchFunc(all, e.Query.Visit, func(at explain.Appearance, visit int) int { return at.Visit - visit })
+	from, to := ui.Window(len(all), here, visits)
+	appearances := all[from:to]
+	when := ui.Column{Width: min(ui.Widest(appearances, func(at explain.Appearance) string { return render.Day(e.Timeline[at.Visit]) }), 12)}
 	if when.Width < 4 {
 		when.Width = 0 // a rank says no more than the visit's number
 	}
-	table := ui.NewTable(width, ui.Column{Width: 1}, ui.Column{Width: 9}, when, ui.Column{Width: 11}, ui.Column{Width: 10, Grow: 15})
+	table := ui.NewTable(width, ui.Column{Width: 1}, ui.Column{Width: max(9, len(fmt.Sprint("visit ", len(e.Timeline))))}, when, ui.Column{Width: 11}, ui.Column{Width: 10, Grow: 15})
 	var body ui.Block
 	for _, at := range appearances {
 		now := at.Visit == e.Query.Visit
 		body = append(body, table.Row(ui.If(now, ui.Accent.Text("●")), ui.Selected(now, false).Textf("visit %d", at.Visit+1),
 			ui.Muted.Text(render.Day(e.Timeline[at.Visit])), ui.Text(at.Role.String()), weightBar(at.Weight, table[4].Width)))
 	}
-	if len(appearances) == 1 && len(e.Timeline) > 1 {
+	if len(all) == 1 && len(e.Timeline) > 1 {
 		body = append(body, ui.Muted.Text("  No other visit of this patient has it as an input."))
 	}
-	return ui.Detail{Title: evidence.Title(term), Facts: "from visit to visit", Body: body, Opens: true}
+	facts := ui.Between(" ", "from visit to visit", ui.More(from, len(all)-to, "↑", "↓"))
+	return ui.Detail{Title: evidence.Title(term), Facts: facts, Body: body, Opens: true}
 }
 
 func weightBar(weight float64, width int) ui.Line {
