@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/core/report"
-	"causalmed/train"
 )
 
 type explainFlags struct {
@@ -23,8 +21,6 @@ type explainFlags struct {
 	stability, hideIDs             bool
 	budget                         *budgetValue
 }
-
-var modelParts = map[string]train.Parts{"dsa": train.DSA, "rgcn": train.RGCN, "history": train.Past}
 
 func newExplainCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -49,7 +45,7 @@ func newExplainCommand() *cobra.Command {
 	must(command.MarkFlagRequired("patient"))
 	completeWith(command, "format", namesOf(report.Formats)...)
 	completeWith(command, "figure", namesOf(report.Figures)...)
-	completeWith(command, "without", slices.Sorted(maps.Keys(modelParts))...)
+	completeWith(command, "without", explain.Each(explain.ModelParts, func(part explain.ModelPart) string { return part.Key })...)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		format, err := f.chooseFigure(out)
 		if err != nil {
@@ -57,12 +53,12 @@ func newExplainCommand() *cobra.Command {
 		}
 		r, err := decision.open(*dir)
 		if err == nil && *newPatients != "" {
-			r, err = withNewPatients(command.Context(), r, *newPatients)
+			r, err = withNewPatients(r, *newPatients)
 		}
 		if err != nil {
 			return err
 		}
-		e, err := f.explain(command.Context(), r)
+		e, err := f.explain(command.Context(), r, format)
 		if err != nil {
 			return err
 		}
@@ -74,18 +70,18 @@ func newExplainCommand() *cobra.Command {
 	return command
 }
 
-func (f *explainFlags) explain(ctx context.Context, r *query.Run) (*explain.Explanation, error) {
+func (f *explainFlags) explain(ctx context.Context, r *query.Run, format report.Format) (*explain.Explanation, error) {
 	q, err := query.Locate(r, f.patient, f.visit)
 	if err != nil {
 		return nil, err
 	}
 	q.Budget = f.budget.rate
 	for _, name := range f.without {
-		part, found := modelParts[strings.ToLower(name)]
-		if !found {
+		at := slices.IndexFunc(explain.ModelParts, func(part explain.ModelPart) bool { return strings.EqualFold(part.Key, name) })
+		if at < 0 {
 			return nil, wrongCallf("unknown part %q: --without takes dsa, rgcn or history", name)
 		}
-		q.Without |= part
+		q.Without |= explain.ModelParts[at].Off
 	}
 	if q, err = explain.WithEdits(r, q, f.add, f.remove); err != nil {
 		return nil, err
@@ -94,8 +90,9 @@ func (f *explainFlags) explain(ctx context.Context, r *query.Run) (*explain.Expl
 	if err == nil && f.stability {
 		e, err = explain.WithStability(ctx, r, e)
 	}
-	if err != nil {
-		return nil, err
+	// Where a model has shares, only the JSON also gives its shifts.
+	if err != nil || e.HasShares && format != report.JSON {
+		return e, err
 	}
 	return explain.WithReasons(ctx, r, e)
 }

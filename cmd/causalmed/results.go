@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -28,7 +27,7 @@ func openModel(dir string) (*query.Run, error) {
 }
 
 // withNewPatients puts another cohort's patients before a run's model, and reports their unseen codes.
-func withNewPatients(ctx context.Context, r *query.Run, cohortDir string) (*query.Run, error) {
+func withNewPatients(r *query.Run, cohortDir string) (*query.Run, error) {
 	if r.Given != nil {
 		return nil, fmt.Errorf("%s holds another program's scores, so only that program can score new patients", r.Dir)
 	}
@@ -36,7 +35,7 @@ func withNewPatients(ctx context.Context, r *query.Run, cohortDir string) (*quer
 	if err != nil {
 		return nil, err
 	}
-	if r, err = r.WithNewPatients(ctx, cohort); err != nil {
+	if r, err = r.WithNewPatients(cohort); err != nil {
 		return nil, err
 	}
 	for _, line := range export.Unseen(r.Cohort) {
@@ -89,7 +88,7 @@ are ignored, and reported on standard error.`,
 		if err != nil {
 			return err
 		}
-		if r, err = withNewPatients(command.Context(), r, *cohortDir); err != nil {
+		if r, err = withNewPatients(r, *cohortDir); err != nil {
 			return err
 		}
 		return out.write("csv", func(w io.Writer) error {

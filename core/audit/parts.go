@@ -4,12 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"causalmed/core/settings"
+	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/train"
 	"causalmed/train/metrics"
-	"causalmed/train/models"
 )
 
 // Part says what switching a part of the model off changes, as `explain --without` does for one visit.
@@ -27,63 +25,52 @@ type Part struct {
 	changes  trait
 }
 
-var parts = []struct {
-	name, title string
-	off         train.Parts
-}{{"dsa", "DSA", train.DSA}, {"rgcn", "the RGCN", train.RGCN}, {"history", "the history", train.Past}}
-
-// mostSteps bounds the work for a part. A visit takes a step for itself and one for each before it.
-const mostSteps = 8000
+// mostTried bounds the visits at which a part is switched off.
+const mostTried = 4000
 
 // WithParts returns a copy that also has Parts. It runs the model again for each
 // visit and part, so of many visits it tries an even sample.
 func (a *Audit) WithParts(ctx context.Context) (*Audit, error) {
-	steps := 0
-	for _, v := range a.chosen {
-		steps += v.Query.Visit + 1
-	}
 	var tried visits
-	for i := 0; i < len(a.chosen); i += (steps + mostSteps - 1) / mostSteps {
+	for i := 0; i < len(a.chosen); i += (len(a.chosen) + mostTried - 1) / mostTried {
 		tried = append(tried, a.chosen[i])
+	}
+	parts := explain.PartsIn(a.run.Traits().Parts)
+	without := make(map[*visit][][]int32, len(tried))
+	rest := tried
+	for sets := range query.Parallel(ctx, tried.byPatient, func(own visits) [][]int32 { return a.setsWithout(own, parts) }) {
+		for sets := range slices.Chunk(sets, max(len(parts), 1)) {
+			without[rest[0]], rest = sets, rest[1:]
+		}
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	next := *a
 	next.Parts = []Part{}
-	for _, part := range parts {
-		if !models.TraitsOf(a.run.Manifest.Settings.Model).Parts.Has(part.off) {
-			continue
-		}
-		sets, err := a.setsWithout(ctx, tried, part.off)
-		if err != nil {
-			return nil, err
-		}
-		changes := func(v *visit) bool { return !slices.Equal(sets[v], v.Recommended) }
-		gap := tried.estimate(func(v *visit) float64 { return metrics.Jaccard(sets[v], v.prescribed()) - v.Jaccard })
-		next.Parts = append(next.Parts, Part{part.name, len(tried), len(tried.with(changes)), gap.mean, part.title, gap.interval(-1), tried, changes})
+	for i, part := range parts {
+		changes := func(v *visit) bool { return !slices.Equal(without[v][i], v.Recommended) }
+		gap := tried.estimate(func(v *visit) float64 { return metrics.Jaccard(without[v][i], v.prescribed()) - v.Jaccard })
+		next.Parts = append(next.Parts, Part{part.Key, len(tried), len(tried.with(changes)), gap.mean, part.Title, gap.interval(-1), tried, changes})
 	}
 	return &next, nil
 }
 
-func (s *Scores) setsWithout(ctx context.Context, tried visits, off train.Parts) (map[*visit][]int32, error) {
-	found := make([][]int32, len(tried))
-	var group errgroup.Group
-	group.SetLimit(settings.Threads(0))
-	rest := found
-	for own := range tried.byPatient {
-		sets := rest[:len(own)]
-		rest = rest[len(own):]
-		group.Go(func() error {
-			history := s.run.Histories([]int{own[0].Query.Patient})[0]
-			for i := 0; i < len(own) && ctx.Err() == nil; i++ {
-				t := own[i].Query.Visit
-				sets[i] = s.policy.Choose(train.TraceWithout(s.run.Model, history[:t+1], t, off).Prediction, s.run.Cohort.DDI)
-			}
-			return ctx.Err()
-		})
+// setsWithout returns the drugs of some visits of one patient without each part, by visit and then by part.
+func (s *Scores) setsWithout(own visits, parts []explain.ModelPart) [][]int32 {
+	patient := own[0].Query.Patient
+	history := s.run.History(patient, s.run.Graphs(patient))
+	var branches []train.Branch
+	for _, part := range parts {
+		for _, v := range own {
+			branch := train.Branch{At: v.Query.Visit, Visit: history[v.Query.Visit]}
+			branch.Off = part.Off
+			branches = append(branches, branch)
+		}
 	}
-	err := group.Wait()
-	sets := make(map[*visit][]int32, len(tried))
-	for i, v := range tried {
-		sets[v] = found[i]
+	sets := make([][]int32, len(branches))
+	for i, prediction := range train.Branches(s.run.Model, history, branches) {
+		sets[i%len(own)*len(parts)+i/len(own)] = s.policy.Choose(prediction, s.run.Cohort.DDI)
 	}
-	return sets, err
+	return sets
 }

@@ -17,7 +17,6 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/query"
-	"causalmed/core/settings"
 	"causalmed/data"
 	"causalmed/train"
 )
@@ -56,26 +55,16 @@ func Score(ctx context.Context, r *query.Run, splits []data.Split, budget *float
 		return nil, err
 	}
 	s := &Scores{run: r, splits: splits, budget: budget, policy: policy, opposing: opposingLinks(r), usage: usageOf(r.Cohort)}
-	const heldAtOnce = 4096
-	for patients := range slices.Chunk(r.Patients(splits...), heldAtOnce) {
-		histories := r.Histories(patients)
-		predictions, err := train.PredictAll(ctx, r.Model, histories, settings.Threads(0))
-		if err != nil {
-			return nil, err
-		}
-		for i, history := range histories {
-			for t, prediction := range predictions[:len(history)] {
-				row := r.RowOf(query.Prediction{Patient: patients[i], Visit: t, Recommended: policy.Choose(prediction, r.Cohort.DDI)})
-				if history[t].HistoryOnly {
-					s.historyOnly = append(s.historyOnly, row)
-				} else {
-					s.measured = append(s.measured, &visit{row, row.Record(r.Cohort), prediction.Scores})
-				}
+	for answers := range r.Predict(ctx, r.Patients(splits...), policy) {
+		for t, prediction := range answers.Predictions {
+			if row := r.RowOf(answers, t); answers.History[t].HistoryOnly {
+				s.historyOnly = append(s.historyOnly, row)
+			} else {
+				s.measured = append(s.measured, &visit{row, row.Record(r.Cohort), prediction.Scores})
 			}
-			predictions = predictions[len(history):]
 		}
 	}
-	return s, nil
+	return s, ctx.Err()
 }
 
 func opposingLinks(r *query.Run) (links [data.NumKinds][][]causal.Estimate) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/export"
 	"causalmed/core/folder"
@@ -104,7 +105,7 @@ func labelsOf(r *query.Run, splits []data.Split) (labels []label) {
 	for _, position := range r.Patients(splits...) {
 		patient := &r.Cohort.Patients[position]
 		var text []byte
-		for t, visit := range train.Labelled(r.Histories([]int{position})...) {
+		for t, visit := range train.Labelled(r.History(position, make([]causal.Graph, len(patient.Visits)))) {
 			drugs := explain.Each(query.CodesOf(data.Medication, visit.Prescribed), r.Cohort.Text)
 			slices.Sort(drugs)
 			text = fmt.Appendf(text, "%q%q", patient.Visits[t].ID, drugs)

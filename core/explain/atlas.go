@@ -60,13 +60,14 @@ func Atlas(r *query.Run, code data.Code) (*Entry, error) {
 		entry.Covariates = Keep(r.Effects.CovariatesOf(code.Index), func(c causal.CovariateEdge) bool { return c.Gain > 0 || c.Required })
 	}
 	edges := map[causal.Edge]int{}
-	for _, edge := range j.network.Around(code) {
-		if (edge.From.Kind == data.Medication) == (edge.To.Kind == data.Medication) {
-			edges[entry.facing(edge)] = 0
-		}
+	around := Keep(j.network.Around(code), func(edge causal.Edge) bool {
+		return (edge.From.Kind == data.Medication) == (edge.To.Kind == data.Medication)
+	})
+	for _, edge := range around {
+		edges[entry.facing(edge)] = 0
 	}
 	if entry.TooRare = r.Counts().TooRare(code); !entry.TooRare {
-		entry.tally(r, edges)
+		entry.tally(r, around, edges)
 	}
 	entry.addNeighbours(j, edges)
 	return entry, nil
@@ -106,7 +107,8 @@ func (e *Entry) addLinks(j judge) {
 }
 
 // tally counts the code's visits, patients and roles, and how many graphs have each of its edges.
-func (e *Entry) tally(r *query.Run, edges map[causal.Edge]int) {
+// Where the cohort has a graph, a visit's edges of the code are those around it whose ends the visit has.
+func (e *Entry) tally(r *query.Run, around causal.Graph, edges map[causal.Edge]int) {
 	for _, patient := range r.Patients(data.Train) {
 		visits, before := r.Cohort.Patients[patient].Visits, e.Visits
 		for t := range visits {
@@ -117,7 +119,10 @@ func (e *Entry) tally(r *query.Run, edges map[causal.Edge]int) {
 			if e.ID.Kind == data.Medication && t == len(visits)-1 {
 				continue // a drug has a role only as the next visit's input
 			}
-			graph := r.Graphs[patient][t]
+			graph := Keep(around, func(edge causal.Edge) bool { return visits[t].Has(edge.From) && visits[t].Has(edge.To) })
+			if r.Search().Network() == nil {
+				graph = r.Graphs(patient)[t]
+			}
 			e.Roles[graph.Roles(e.ID.Kind, []int32{e.ID.Index})[0]]++
 			for _, edge := range graph {
 				if edge.From == e.ID || edge.To == e.ID {
@@ -143,7 +148,7 @@ func (e *Entry) addNeighbours(j judge, edges map[causal.Edge]int) {
 		graphs += count
 	}
 	for edge, count := range edges {
-		other, side, _ := sideOf(edge, e.ID)
+		other, side := sideOf(edge, e.ID)
 		n := Neighbour{Term: TermOf(j.Cohort, other), Edge: Edge{Edge: edge, Verdict: j.known.edge(edge)}}
 		if n.Enough = j.Counts().EnoughEvidence(e.ID, other); n.Enough {
 			n.Visits, n.Share = count, float64(count)/float64(max(graphs, 1))

@@ -73,8 +73,9 @@ func (e *Explanation) Changes() Changes {
 			changes.Lost = append(changes.Lost, drug)
 		}
 	}
+	now, before := byEnds(e.Edges), byEnds(e.Before.Edges)
 	for _, edge := range e.Edges {
-		switch was, found := joining(e.Before.Edges, edge); {
+		switch was, found := before[endsOf(edge.From, edge.To)]; {
 		case !found:
 			changes.NewEdges = append(changes.NewEdges, edge)
 		case was.Directed != edge.Directed || edge.Directed && was.From != edge.From:
@@ -82,16 +83,16 @@ func (e *Explanation) Changes() Changes {
 		}
 	}
 	changes.LostEdges = Keep(e.Before.Edges, func(edge Edge) bool {
-		_, found := joining(e.Edges, edge)
+		_, found := now[endsOf(edge.From, edge.To)]
 		return !found && !forgotten(edge.To)
 	})
 	return changes
 }
 
-// joining finds the edge that has the same ends as another, either way round.
-func joining(edges []Edge, like Edge) (Edge, bool) {
-	if at := slices.IndexFunc(edges, func(edge Edge) bool { return joins(edge.Edge, like.From, like.To) }); at >= 0 {
-		return edges[at], true
+func byEnds(edges []Edge) map[ends]Edge {
+	found := make(map[ends]Edge, len(edges))
+	for _, edge := range edges {
+		found[endsOf(edge.From, edge.To)] = edge
 	}
-	return Edge{}, false
+	return found
 }

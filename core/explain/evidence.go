@@ -111,7 +111,6 @@ func (p Pairs) By(route Route) Pairs {
 }
 
 const (
-
 	// An association counts as removed when the crude risk difference is at least
 	// minCrude and minCrudeZ standard errors, the pair is not linked, and
 	// adjustment leaves less than maxLeft of it.
@@ -127,13 +126,33 @@ func (e *Explanation) addEvidence(rec record, j judge) {
 	}
 	slices.SortFunc(drugs, data.Code.Compare)
 	drugs = slices.Compact(drugs)
-	e.Evidence = make(map[Pair]Evidence, len(drugs)*len(e.Order))
+	if e.Evidence = map[Pair]Evidence{}; e.Crowded {
+		e.weigh = func(pair Pair) Evidence { return j.evidence(pair.Cause, pair.Drug) }
+	}
 	for _, node := range e.Causes() {
-		linked := Keep(j.Effects.Of(node.ID), func(x causal.Estimate) bool { return x.Linked })
-		for _, drug := range append(Each(linked, func(x causal.Estimate) data.Code { return drugCode(x.Drug) }), drugs...) {
+		add := func(drug data.Code) {
 			evidence := j.evidence(node.ID, drug)
 			evidence.Cause = node.Term
 			e.Evidence[Pair{node.ID, drug}] = evidence
+		}
+		for _, estimate := range j.Effects.Of(node.ID) {
+			drug := drugCode(estimate.Drug)
+			if _, wanted := slices.BinarySearchFunc(drugs, drug, data.Code.Compare); estimate.Linked || e.Crowded && wanted && j.isRemoved(estimate) {
+				add(drug)
+			}
+		}
+		for i := 0; i < len(drugs) && !e.Crowded; i++ {
+			add(drugs[i])
+		}
+	}
+}
+
+// addEvidenceOfShares adds the pairs that a model with shares relies on, which a Crowded visit may lack.
+func (e *Explanation) addEvidenceOfShares() {
+	for _, drug := range e.InPlay() {
+		shown, _ := drug.Parts()
+		for _, share := range Keep(shown, func(share Share) bool { return share.Part == ForCodes }) {
+			e.Evidence[Pair{share.ID, drug.ID}] = e.Of(share.Term, drug.Term)
 		}
 	}
 }
@@ -222,7 +241,7 @@ func (j judge) route(x *Evidence, other data.Code) (route Route, adjacent bool) 
 		if part, related := j.network.Kin(x.Cause.ID)[other]; related {
 			route = [...]Route{causal.Confounder: BackdoorPath, causal.Mediator: IndirectPath}[part]
 		}
-		return route, slices.ContainsFunc(j.network.Around(other), func(edge causal.Edge) bool { return joins(edge, other, x.Cause.ID) })
+		return route, slices.ContainsFunc(j.network.Around(other), func(edge causal.Edge) bool { return edge.From == x.Cause.ID || edge.To == x.Cause.ID })
 	}
 	for _, edge := range j.graph {
 		switch {

@@ -51,15 +51,16 @@ func TestEveryModelsExplanationIsItsPrediction(t *testing.T) {
 	for _, model := range models.Names() {
 		t.Run(model, func(t *testing.T) {
 			r, _ := bleedingCase(t, model, 90)
-			require.NoError(t, r.Predict(t.Context(), r.Patients(data.Test), r.Policy(), func(p query.Prediction) error {
-				e := visit(t, r, query.Question{Patient: p.Patient, Visit: p.Visit})
-				for drug, score := range p.Scores {
-					explained := e.Drug(data.Code{Kind: data.Medication, Index: int32(drug)})
-					require.Equal(t, float64(score), explained.Score)
-					require.Equal(t, slices.Contains(p.Recommended, int32(drug)), explained.Recommended)
+			for answers := range r.Predict(t.Context(), r.Patients(data.Test), r.Policy()) {
+				for at, prediction := range answers.Predictions {
+					e := visit(t, r, query.Question{Patient: answers.Patient, Visit: at})
+					for drug, score := range prediction.Scores {
+						explained := e.Drug(data.Code{Kind: data.Medication, Index: int32(drug)})
+						require.Equal(t, float64(score), explained.Score)
+						require.Equal(t, slices.Contains(answers.Recommended[at], int32(drug)), explained.Recommended)
+					}
 				}
-				return nil
-			}))
+			}
 		})
 	}
 }

@@ -34,7 +34,8 @@ type Explanation struct {
 	RoleWeights *[data.NumKinds][causal.NumRoles]float64
 
 	// Evidence has an entry for each diagnosis and procedure of the visit with
-	// each drug that is in play or previous, and for each of its links.
+	// each drug that is in play or previous, and for each of its links. If the visit is Crowded,
+	// it has only those that are links, removed associations or shares worth showing. Of gives any pair.
 	Evidence map[Pair]Evidence
 	// Relations is nil for a model without an RGCN.
 	Relations *Relations
@@ -63,7 +64,17 @@ type Explanation struct {
 	HasShares bool
 	// HasReasons and HasStability say whether the slower parts are filled.
 	HasReasons, HasStability bool
+	// Crowded says that the visit has more than MostInputs. Unmeasured counts the seen ones that then have no shift.
+	Crowded    bool
+	Unmeasured int
+
+	// weigh finds the evidence on a pair of a Crowded visit.
+	weigh func(Pair) Evidence
 }
+
+// MostInputs is the most that a visit can have and be explained in full. Its pairs grow
+// with the square of its inputs, and the work for its shifts with the cube.
+const MostInputs = 200
 
 // Source says where the numbers come from.
 type Source struct {

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 
 	"causalmed/core/query"
@@ -10,36 +11,53 @@ import (
 	"causalmed/train"
 )
 
-// Account gives the reasons for one drug at one visit.
+// Account gives the reasons for some drugs of one visit.
 type Account struct {
 	Patient *data.Patient
 	Visit   *data.Visit
-	Drug    data.Code
-	// Weights come largest first. A drug that training has not seen has none.
-	Weights []Weight
+	// Origins are what the weights are of.
+	Origins []Origin
+	Drugs   []Weighed
 }
 
-// Weight is how strong a reason is: its exact share of the score or, in a model that has no shares, its shift.
-type Weight struct {
-	// Kind is the code's, or "background", which has no Code. Code is as recorded, and
-	// Group is what it counts as, if that is another. A group's members share its weight equally.
+// Origin is where a part of a score comes from. Kind is the code's, or "background", which has no Code.
+// Code is as recorded, and Group is what it counts as, if that is another.
+type Origin struct {
 	Kind, Code, Group string
-	Value             float64
 
 	input data.Code
 }
 
-// Accounts hands over, in order, the reasons for each drug that was recommended or prescribed
-// at a visit of the given patients. A model without shares is run again for each input.
+// Weighed is a drug with its reasons, largest first. A drug that training has not seen has none.
+type Weighed struct {
+	Drug    data.Code
+	Weights []Weight
+}
+
+// Weight is how strong a reason is: its exact share of the score or, in a model that has no shares,
+// its shift. A group's members share its weight equally.
+type Weight struct {
+	// Origin is a position in the account's.
+	Origin int
+	Value  float64
+}
+
+// Accounts hands over, visit by visit, the reasons for each drug that was recommended or prescribed
+// for the given patients. A model without shares is run again for each input.
 func Accounts(ctx context.Context, r *query.Run, patients []int, policy train.Policy, use func(Account) error) error {
 	if r.Given != nil {
 		return ErrGiven
 	}
-	return accounts(ctx, r, patients, use, func(rec record, prediction train.Prediction) ([]int32, []data.Code) {
-		drugs := slices.Concat(policy.Choose(prediction, r.Cohort.DDI), rec.visit.Codes[data.Medication])
+	for account := range accounts(ctx, r, patients, policy, func(rec record, recommended []int32) ([]int32, []data.Code) {
+		drugs := slices.Concat(recommended, rec.visit.Codes[data.Medication])
 		slices.Sort(drugs)
 		return slices.Compact(drugs), rec.seen()
-	})
+	}) {
+		if err := use(account); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // Agreement says how often a model's top diagnosis for a drug is a reason that was stated.
@@ -51,106 +69,154 @@ type Agreement struct {
 	Share  float64 `json:"share"`
 }
 
-// CheckReasons sets the model's reasons against indications.csv. It returns nil if the splits have no drug to check,
+// CheckReasons sets a ready run's reasons against indications.csv. It returns nil if the splits have no drug to check,
 // or the scores are another program's.
 func CheckReasons(ctx context.Context, r *query.Run, splits ...data.Split) (*Agreement, error) {
 	var agreement Agreement
 	patients := Keep(r.Patients(splits...), func(patient int) bool {
 		return r.Given == nil && slices.ContainsFunc(r.Cohort.Patients[patient].Visits, func(v data.Visit) bool { return len(v.Indications) > 0 })
 	})
-	err := accounts(ctx, r, patients, func(a Account) error {
-		agreement.Drugs++
-		top := slices.IndexFunc(a.Weights, func(w Weight) bool { return w.Kind == data.Diagnosis.String() })
-		if top >= 0 && slices.Contains(a.Visit.Indications, data.Indication{Drug: a.Drug.Index, Code: a.Weights[top].input}) {
-			agreement.Stated++
+	for a := range accounts(ctx, r, patients, r.Policy(), checkable) {
+		for _, drug := range a.Drugs {
+			agreement.Drugs++
+			top := slices.IndexFunc(drug.Weights, func(w Weight) bool { return a.Origins[w.Origin].Kind == data.Diagnosis.String() })
+			if top >= 0 && slices.Contains(a.Visit.Indications, data.Indication{Drug: drug.Drug.Index, Code: a.Origins[drug.Weights[top].Origin].input}) {
+				agreement.Stated++
+			}
 		}
-		return nil
-	}, func(rec record, _ train.Prediction) ([]int32, []data.Code) {
-		recorded := 0
-		for _, code := range rec.inputs(data.Diagnosis) {
-			recorded += max(len(r.Cohort.Recorded(&rec.visit.Visit, code)), 1)
-		}
-		drugs := Keep(rec.visit.Codes[data.Medication], func(drug int32) bool { return recorded > 1 && rec.indications(drugCode(drug)) != nil })
-		return drugs, Keep(rec.seen(), func(code data.Code) bool { return code.Kind == data.Diagnosis })
-	})
-	if err != nil || agreement.Drugs == 0 {
-		return nil, err
+	}
+	if ctx.Err() != nil || agreement.Drugs == 0 {
+		return nil, ctx.Err()
 	}
 	agreement.Share = float64(agreement.Stated) / float64(agreement.Drugs)
 	return &agreement, nil
 }
 
 // choice picks the drugs of a visit to account for, and the inputs whose shifts are needed.
-type choice func(record, train.Prediction) (drugs []int32, inputs []data.Code)
+type choice func(rec record, recommended []int32) (drugs []int32, inputs []data.Code)
 
-func accounts(ctx context.Context, r *query.Run, patients []int, use func(Account) error, choose choice) error {
-	if err := r.CheckReady(); err != nil {
-		return err
+// checkable is the choice of the drugs that Agreement counts.
+func checkable(rec record, _ []int32) ([]int32, []data.Code) {
+	recorded := 0
+	for _, code := range rec.inputs(data.Diagnosis) {
+		recorded += max(len(rec.run.Cohort.Recorded(&rec.visit.Visit, code)), 1)
 	}
-	const heldAtOnce = 256
-	for batch := range slices.Chunk(patients, heldAtOnce) {
-		found := make([][]Account, len(batch))
-		if err := inParallel(ctx, len(batch), func(i int) { found[i] = accountsOf(ctx, r, batch[i], choose) }); err != nil {
-			return err
-		}
-		for _, account := range slices.Concat(found...) {
-			if err := use(account); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	drugs := Keep(rec.visit.Codes[data.Medication], func(drug int32) bool { return recorded > 1 && rec.indications(drugCode(drug)) != nil })
+	return drugs, Keep(rec.seen(), func(code data.Code) bool { return code.Kind == data.Diagnosis })
 }
 
-func accountsOf(ctx context.Context, r *query.Run, position int, choose choice) (all []Account) {
-	patient := &r.Cohort.Patients[position]
-	rec := record{run: r, search: r.Search(), recorded: r.Histories([]int{position})[0]}
-	for t, prediction := range r.Model.Predict([]train.History{rec.recorded}) {
-		rec = rec.turnedTo(t, patient.Visits, r.Graphs[position])
-		drugs, inputs := choose(rec, prediction)
-		var without [][]float32
-		if ctx.Err() != nil {
-			return nil
-		} else if prediction.Shares == nil && len(drugs) > 0 {
-			without = rec.scoresWithout(inputs)
-		}
-		for _, drug := range drugs {
-			account := Account{Patient: patient, Visit: &patient.Visits[t], Drug: drugCode(drug)}
-			if !query.IsUnseen(r.Cohort, account.Drug) {
-				account.Weights = rec.weights(sharesOrShifts(prediction, drug, inputs, without))
+// stretch is some consecutive visits of a patient.
+type stretch struct {
+	*query.Answers
+	from, to int
+}
+
+// accounts stops short if the context ends.
+func accounts(ctx context.Context, r *query.Run, patients []int, policy train.Policy, choose choice) iter.Seq[Account] {
+	const longest = 128
+	stretches := func(yield func(stretch) bool) {
+		for a := range r.Predict(ctx, patients, policy) {
+			for from := 0; from < len(a.History); from += longest {
+				if !yield(stretch{a, from, min(from+longest, len(a.History))}) {
+					return
+				}
 			}
-			all = append(all, account)
 		}
+	}
+	return func(yield func(Account) bool) {
+		for some := range query.Parallel(ctx, stretches, func(s stretch) []Account { return s.accounts(r, choose) }) {
+			for _, account := range some {
+				if !yield(account) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s stretch) accounts(r *query.Run, choose choice) []Account {
+	patient, rec := &r.Cohort.Patients[s.Patient], record{run: r, search: r.Search(), recorded: s.History}
+	all := make([]Account, s.to-s.from)
+	drugs, inputs := make([][]int32, len(all)), make([][]data.Code, len(all))
+	var branches []train.Branch
+	for i := range all {
+		t := s.from + i
+		rec = rec.turnedTo(t, patient.Visits, s.Graphs)
+		if drugs[i], inputs[i] = choose(rec, s.Recommended[t]); s.Predictions[t].Shares != nil || len(drugs[i]) == 0 {
+			inputs[i] = nil
+		}
+		branches = append(branches, Each(inputs[i], rec.without)...)
+	}
+	without := rec.predict(branches)
+	for i := range all {
+		prediction := s.Predictions[s.from+i]
+		b := bookkeeper{Account{Patient: patient, Visit: &patient.Visits[s.from+i]}, r.Cohort, map[data.Code][2]int{}}
+		for _, drug := range drugs[i] {
+			var shares []train.Share
+			if !query.IsUnseen(r.Cohort, drugCode(drug)) {
+				shares = sharesOrShifts(prediction, drug, inputs[i], without)
+			}
+			b.add(drugCode(drug), shares)
+		}
+		all[i], without = b.Account, without[len(inputs[i]):]
 	}
 	return all
 }
 
-func sharesOrShifts(prediction train.Prediction, drug int32, inputs []data.Code, without [][]float32) []train.Share {
+func sharesOrShifts(prediction train.Prediction, drug int32, inputs []data.Code, without []train.Prediction) []train.Share {
 	if prediction.Shares != nil {
 		return prediction.Shares.Of(drug)
 	}
-	shifts := make([]train.Share, len(inputs))
+	shifts := make([]train.Share, 0, len(inputs))
 	for i, input := range inputs {
-		shifts[i] = train.Share{Code: input, Value: float64(prediction.Scores[drug]) - float64(without[i][drug])}
+		if shift := float64(prediction.Scores[drug]) - float64(without[i].Scores[drug]); shift != 0 {
+			shifts = append(shifts, train.Share{Code: input, Value: shift})
+		}
 	}
-	return Keep(shifts, func(shift train.Share) bool { return shift.Value != 0 })
+	return shifts
 }
 
-func (rec record) weights(shares []train.Share) (weights []Weight) {
-	cohort := rec.run.Cohort
+// bookkeeper fills an account.
+type bookkeeper struct {
+	Account
+	cohort *data.Cohort
+	// spans says where each input's origins start and end. The background's are under data.Context.
+	spans map[data.Code][2]int
+}
+
+func (b *bookkeeper) add(drug data.Code, shares []train.Share) {
+	weights := make([]Weight, 0, len(shares))
 	for _, share := range shares {
-		if share.Background {
-			weights = append(weights, Weight{Kind: background, Value: share.Value})
-			continue
-		}
-		kind, code, members := share.Code.Kind.String(), cohort.Text(share.Code), cohort.Recorded(&rec.visit.Visit, share.Code)
-		if members == nil {
-			weights = append(weights, Weight{kind, code, "", share.Value, share.Code})
-		}
-		for _, member := range members {
-			weights = append(weights, Weight{kind, member.Code, code, share.Value / float64(len(members)), share.Code})
+		span := b.spanOf(share)
+		for origin := span[0]; origin < span[1]; origin++ {
+			weights = append(weights, Weight{origin, share.Value / float64(span[1]-span[0])})
 		}
 	}
 	slices.SortStableFunc(weights, func(a, b Weight) int { return cmp.Compare(b.Value, a.Value) })
-	return weights
+	b.Drugs = append(b.Drugs, Weighed{drug, weights})
+}
+
+func (b *bookkeeper) spanOf(share train.Share) [2]int {
+	input := share.Code
+	if share.Background {
+		input = data.Code{Kind: data.Context}
+	}
+	span, met := b.spans[input]
+	if !met {
+		span[0], b.Origins = len(b.Origins), append(b.Origins, b.originsOf(input)...)
+		span[1] = len(b.Origins)
+		b.spans[input] = span
+	}
+	return span
+}
+
+func (b *bookkeeper) originsOf(input data.Code) []Origin {
+	if input.Kind == data.Context {
+		return []Origin{{Kind: background}}
+	}
+	kind, code, members := input.Kind.String(), b.cohort.Text(input), b.cohort.Recorded(b.Visit, input)
+	if members == nil {
+		return []Origin{{kind, code, "", input}}
+	}
+	return Each(members, func(member data.Member) Origin { return Origin{kind, member.Code, code, input} })
 }

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"causalmed/core/query"
 	"causalmed/core/settings"
 	"causalmed/data"
@@ -37,14 +35,17 @@ func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanatio
 	if err != nil {
 		return nil, err
 	}
-	inputs := Keep(rec.seen(), func(data.Code) bool { return !e.Source.Given })
-	without := make([][]float32, len(inputs))
-	if err := inParallel(ctx, len(inputs), func(i int) { without[i] = rec.scoresWithout(inputs[i : i+1])[0] }); err != nil {
-		return nil, err
+	seen := Keep(rec.seen(), func(data.Code) bool { return !e.Source.Given })
+	inputs, threads := e.affordable(seen, r.Search().Network() == nil), settings.Threads(0)
+	without := slices.Concat(slices.Collect(query.Parallel(ctx, slices.Chunk(inputs, len(inputs)/threads+1), func(some []data.Code) []train.Prediction {
+		return rec.predict(Each(some, rec.without))
+	}))...)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 
 	next, terms := *e, Each(inputs, rec.term)
-	next.Drugs, next.HasReasons = slices.Clone(e.Drugs), true
+	next.Drugs, next.HasReasons, next.Unmeasured = slices.Clone(e.Drugs), true, len(seen)-len(inputs)
 	for d := range next.Drugs {
 		drug := &next.Drugs[d]
 		if drug.Unseen {
@@ -52,7 +53,7 @@ func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanatio
 		}
 		drug.Reasons = make([]Reason, len(inputs))
 		for i, term := range terms {
-			drug.Reasons[i] = Reason{term, drug.Score - float64(without[i][drug.ID.Index]), drug.Stated(term.ID)}
+			drug.Reasons[i] = Reason{term, drug.Score - float64(without[i].Scores[drug.ID.Index]), drug.Stated(term.ID)}
 		}
 		slices.SortStableFunc(drug.Reasons, func(a, b Reason) int { return cmp.Compare(math.Abs(b.Shift), math.Abs(a.Shift)) })
 		next.judgeBasis(drug)
@@ -60,61 +61,20 @@ func WithReasons(ctx context.Context, r *query.Run, e *Explanation) (*Explanatio
 	return &next, nil
 }
 
-// scoresWithout returns the visit's scores without each of some inputs, from one pass where it can.
-func (rec record) scoresWithout(inputs []data.Code) [][]float32 {
-	records := Each(inputs, func(input data.Code) record { return rec.edited(query.Edit{Code: input, Remove: true}) })
-	if rec.off != 0 {
-		return Each(records, func(edited record) []float32 { return edited.trace().Scores })
+// affordable returns all the inputs or, of more than MostInputs, as many as take about as long: those most strongly linked to the drugs in play.
+// A search of each visit makes every one dearer, by about the cube of the codes that it can join.
+func (e *Explanation) affordable(inputs []data.Code, searchesVisits bool) []data.Code {
+	if len(inputs) <= MostInputs {
+		return inputs
 	}
-	if len(inputs) == 0 {
-		return nil
+	strengths := map[data.Code]float64{}
+	for _, link := range e.Pairs(e.InPlay()).Links() {
+		strengths[link.Cause.ID] += math.Abs(link.Effect)
 	}
-	length := rec.at + 1
-	predictions := rec.run.Model.Predict(Each(records, func(edited record) train.History { return edited.history()[:length] }))
-	scores := make([][]float32, len(inputs))
-	for i := range scores {
-		scores[i] = predictions[i*length+rec.at].Scores
+	ranked := slices.SortedStableFunc(slices.Values(inputs), func(a, b data.Code) int { return cmp.Compare(strengths[b], strengths[a]) })
+	count := float64(MostInputs*MostInputs) / float64(len(inputs))
+	if judged := len(Keep(slices.Concat(e.Nodes[:]...), Node.Judged)); searchesVisits && judged > MostInputs {
+		count *= math.Pow(MostInputs/float64(judged), 3)
 	}
-	return scores
-}
-
-func inParallel(ctx context.Context, jobs int, do func(job int)) error {
-	var group errgroup.Group
-	group.SetLimit(settings.Threads(0))
-	for job := range jobs {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				do(job)
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
-}
-
-// StabilityRounds is how often WithStability resamples the training patients.
-const StabilityRounds = 100
-
-// WithStability returns a copy of e in which every edge says how often it is
-// found again among resampled training patients.
-func WithStability(ctx context.Context, r *query.Run, e *Explanation) (*Explanation, error) {
-	rec, err := recordOf(r, e.Query)
-	if err != nil {
-		return nil, err
-	}
-	next := *e
-	next.Edges, next.HasStability = slices.Clone(e.Edges), true
-	for amongDrugs, visit := range map[bool]*data.Visit{false: rec.withoutDrugs(), true: &rec.previous.Visit} {
-		found, err := rec.search.Stability(ctx, visit, StabilityRounds, r.Manifest.Settings.Seed)
-		if err != nil {
-			return nil, err
-		}
-		for _, stable := range found {
-			at := slices.IndexFunc(next.Edges, func(edge Edge) bool { return edge.Edge == stable.Edge })
-			if at >= 0 && amongDrugs == (stable.To.Kind == data.Medication) {
-				next.Edges[at].Present, next.Edges[at].SameDirection = stable.Present, stable.SameDirection
-			}
-		}
-	}
-	return &next, nil
+	return ranked[:int(count)]
 }

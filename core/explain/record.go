@@ -23,7 +23,7 @@ type record struct {
 }
 
 func recordOf(r *query.Run, q query.Question) (rec record, err error) {
-	visits, graphs, search := r.Cohort.Patients[q.Patient].Visits, r.Graphs[q.Patient], r.Search()
+	visits, graphs, search := r.Cohort.Patients[q.Patient].Visits, r.Graphs(q.Patient), r.Search()
 	if len(q.Rules) > 0 {
 		if search, err = search.With(q.Rules); err != nil {
 			return rec, err
@@ -83,8 +83,18 @@ func (rec record) history() train.History {
 	return rec.recorded.With(rec.at, train.NewVisit(rec.run.Cohort, rec.visit, rec.previous))
 }
 
-func (rec record) trace() train.Trace {
-	return train.TraceWithout(rec.run.Model, rec.history(), rec.at, rec.off)
+// without is the visit as the model would read it if it lacked an input.
+func (rec record) without(input data.Code) train.Branch {
+	rec = rec.edited(query.Edit{Code: input, Remove: true})
+	branch := train.Branch{At: rec.at, Visit: train.NewVisit(rec.run.Cohort, rec.visit, rec.previous)}
+	// A model that does not read the past is spared it.
+	branch.Off = rec.off | train.Past&^rec.run.Traits().Parts
+	return branch
+}
+
+// predict answers for branches of the patient's history.
+func (rec record) predict(branches []train.Branch) []train.Prediction {
+	return train.Branches(rec.run.Model, rec.recorded, branches)
 }
 
 // term spells and names an input of the visit.

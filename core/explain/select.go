@@ -82,16 +82,19 @@ type Tie struct {
 // Ties returns a code's edges by side, with the true ones that were missed.
 func (e *Explanation) Ties(code data.Code) []Tie {
 	var ties []Tie
-	for _, edge := range slices.Concat(e.Edges, e.Missed) {
-		if other, side, touches := sideOf(edge.Edge, code); touches {
-			ties = append(ties, Tie{edge, e.Node(other).Term, side})
+	for _, edges := range [][]Edge{e.Edges, e.Missed} {
+		for i := range edges {
+			if edge := &edges[i]; edge.From == code || edge.To == code {
+				other, side := sideOf(edge.Edge, code)
+				ties = append(ties, Tie{*edge, e.Node(other).Term, side})
+			}
 		}
 	}
 	slices.SortStableFunc(ties, func(a, b Tie) int { return cmp.Compare(a.Side, b.Side) })
 	return ties
 }
 
-func sideOf(edge causal.Edge, code data.Code) (other data.Code, side Side, touches bool) {
+func sideOf(edge causal.Edge, code data.Code) (other data.Code, side Side) {
 	other, side = edge.To, LeadsTo
 	if edge.To == code {
 		other, side = edge.From, CausedBy
@@ -99,7 +102,7 @@ func sideOf(edge causal.Edge, code data.Code) (other data.Code, side Side, touch
 	if !edge.Directed {
 		side = EitherWay
 	}
-	return other, side, edge.From == code || edge.To == code
+	return other, side
 }
 
 // Joined reports whether a code has an edge in the visit's graph.
@@ -155,7 +158,10 @@ func has(terms []query.Term, code data.Code) bool {
 
 // Of returns the evidence on a code of the visit and a drug.
 func (e *Explanation) Of(cause, drug query.Term) Evidence {
-	found := e.Evidence[Pair{cause.ID, drug.ID}]
+	found, kept := e.Evidence[Pair{cause.ID, drug.ID}]
+	if !kept && e.Crowded {
+		found = e.weigh(Pair{cause.ID, drug.ID})
+	}
 	found.Cause, found.Drug = cause, drug
 	return found
 }
@@ -173,12 +179,13 @@ func (e *Explanation) Pairs(drugs []Drug) Pairs {
 	return pairs
 }
 
-// Related yields the RGCN's edges with their evidence, by cause and then by previous drug.
+// Related yields the RGCN's edges with their evidence, by cause and then by previous drug. Of a Crowded visit it leaves out type 0.
 func (e *Explanation) Related() iter.Seq2[Evidence, Relation] {
 	return func(yield func(Evidence, Relation) bool) {
 		for _, cause := range e.Causes() {
 			for _, drug := range e.Nodes[data.Medication] {
-				if relation, read := e.Relations.Cells[Pair{cause.ID, drug.ID}]; read && !yield(e.Of(cause.Term, drug.Term), relation) {
+				relation, read := e.Relations.Cells[Pair{cause.ID, drug.ID}]
+				if read && (relation.Type > 0 || !e.Crowded) && !yield(e.Of(cause.Term, drug.Term), relation) {
 					return
 				}
 			}

@@ -75,19 +75,32 @@ func (t truth) link(cause, drug data.Code, estimate causal.Estimate) Verdict {
 	return False
 }
 
-// missed returns the true edges among the codes that the graph has in neither direction.
-func (t truth) missed(graph causal.Graph, codes []data.Code) []Edge {
+// missed returns the true edges among the codes that were found in neither direction.
+func (t truth) missed(edges []Edge, codes []data.Code) []Edge {
 	var missed []Edge
+	found, places := byEnds(edges), map[data.Code]int{}
+	for place, code := range codes {
+		places[code] = place
+	}
 	for _, from := range codes {
-		for _, to := range codes {
-			if t.has(from, to) && !slices.ContainsFunc(graph, func(edge causal.Edge) bool { return joins(edge, from, to) }) {
-				missed = append(missed, Edge{Edge: causal.Edge{From: from, To: to, Directed: true}, Verdict: Missed})
+		first := len(missed)
+		for _, edge := range t[from] {
+			_, among := places[edge.Target]
+			if _, joined := found[endsOf(from, edge.Target)]; among && !joined && edge.Strength != 0 {
+				missed = append(missed, Edge{Edge: causal.Edge{From: from, To: edge.Target, Directed: true}, Verdict: Missed})
 			}
 		}
+		slices.SortFunc(missed[first:], func(a, b Edge) int { return places[a.To] - places[b.To] })
 	}
 	return missed
 }
 
-func joins(edge causal.Edge, a, b data.Code) bool {
-	return edge.From == a && edge.To == b || edge.From == b && edge.To == a
+// ends are those of an edge, whichever way it points.
+type ends [2]data.Code
+
+func endsOf(a, b data.Code) ends {
+	if a.Compare(b) > 0 {
+		return ends{b, a}
+	}
+	return ends{a, b}
 }

@@ -33,6 +33,6 @@ func TestVerdicts(t *testing.T) {
 	assert.Equal(t, False, known.link(a, opioid, raises), "adjusting for b should have removed it")
 	assert.Equal(t, Unjudged, known.link(a, opioid, causal.Estimate{}))
 
-	missed := known.missed(causal.Graph{{From: b, To: a}}, []data.Code{a, b, c})
+	missed := known.missed([]Edge{{Edge: causal.Edge{From: b, To: a}}}, []data.Code{a, b, c})
 	assert.Equal(t, []Edge{{Edge: causal.Edge{From: b, To: c, Directed: true}, Verdict: Missed}}, missed)
 }

@@ -10,7 +10,6 @@ import (
 	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/train"
-	"causalmed/train/models"
 )
 
 // ErrGiven reports a question that would have to run another program's model.
@@ -26,19 +25,21 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 		return nil, ErrGiven
 	}
 	if lacking := q.Without &^ sourceOf(r).Parts; lacking != 0 {
-		return nil, fmt.Errorf("the model %s has no %s to switch off", r.Manifest.Settings.Model, strings.Join(PartNames(lacking), " or "))
+		return nil, fmt.Errorf("the model %s has no %s to switch off", r.Manifest.Settings.Model, strings.Join(Each(PartsIn(lacking), func(part ModelPart) string { return part.Key }), " or "))
 	}
 	rec, err := recordOf(r, q)
 	if err != nil {
 		return nil, err
 	}
-	patient, history, pass := &r.Cohort.Patients[q.Patient], rec.history(), rec.trace()
+	patient, history := &r.Cohort.Patients[q.Patient], rec.history()
+	pass := train.TraceWithout(r.Model, history, q.Visit, q.Without)
 	e := &Explanation{Source: sourceOf(r), Query: q, Patient: patient.ID, Split: patient.Split, Timeline: timelineOf(patient)}
 	if e.Rules = rec.rulesOf(q.Rules); q.IsWhatIf() {
 		if e.Before, err = Visit(r, q.Recorded()); err != nil {
 			return nil, err
 		}
 	}
+	e.Crowded = len(rec.causes())+len(rec.inputs(data.Medication)) > MostInputs
 	e.Unscored = !r.Scored(q.Patient, q.Visit)
 	e.Source.HasIndications = len(rec.visit.Indications) > 0
 	j := newJudge(r, rec.edges(), rec.search.Network())
@@ -49,20 +50,29 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	e.addDrugs(rec, pass.Prediction, policy)
 	e.addEvidence(rec, j)
 	e.addWhy(rec, pass.Shares)
+	e.addEvidenceOfShares()
 	return e, nil
 }
 
-// PartNames names the parts of a model that can be switched off.
-func PartNames(parts train.Parts) []string {
-	names := map[train.Parts]string{train.DSA: "DSA", train.RGCN: "RGCN", train.Past: "history"}
-	return Each(Keep([]train.Parts{train.DSA, train.RGCN, train.Past}, parts.Has), func(part train.Parts) string { return names[part] })
+// ModelPart is a part of a model that can be switched off. Key names it in flags and files, and Title in a sentence.
+type ModelPart struct {
+	Off        train.Parts
+	Key, Title string
+}
+
+// ModelParts lists them all.
+var ModelParts = []ModelPart{{train.DSA, "dsa", "DSA"}, {train.RGCN, "rgcn", "the RGCN"}, {train.Past, "history", "the history"}}
+
+// PartsIn lists those of a set.
+func PartsIn(parts train.Parts) []ModelPart {
+	return Keep(ModelParts, func(part ModelPart) bool { return parts.Has(part.Off) })
 }
 
 func sourceOf(r *query.Run) Source {
 	return Source{
 		Cohort: r.Cohort.About.Title, Synthetic: r.Cohort.About.Synthetic,
 		Model: r.Manifest.Settings.Model, Epoch: r.Epoch, Final: r.Final,
-		Parts: models.TraitsOf(r.Manifest.Settings.Model).Parts, Decision: r.Decision(), Given: r.Given != nil,
+		Parts: r.Traits().Parts, Decision: r.Decision(), Given: r.Given != nil,
 		HasDDI: r.Cohort.DDI != nil, HasTruth: len(r.Cohort.Truth) > 0,
 		MinTogether: r.Manifest.Settings.Discovery.MinTogether,
 	}
@@ -92,17 +102,17 @@ func (e *Explanation) addGraph(rec record, seen train.Visit, known truth) {
 	for _, edge := range graph {
 		e.Edges = append(e.Edges, Edge{Edge: edge, Verdict: known.edge(edge)})
 	}
-	e.Missed = slices.Concat(known.missed(graph, rec.causes()), known.missed(graph, rec.inputs(data.Medication)))
+	e.Missed = slices.Concat(known.missed(e.Edges, rec.causes()), known.missed(e.Edges, rec.inputs(data.Medication)))
 }
 
 // addDetours keeps the strongest detour of each pair.
 func (e *Explanation) addDetours(rec record) {
 	inputs := rec.withoutDrugs()
 	inputs.Codes[data.Medication] = rec.previous.Codes[data.Medication]
-	met := map[[2]data.Code]bool{}
+	met := map[ends]bool{}
 	for _, d := range rec.search.Network().Detours(inputs) {
-		if !met[[2]data.Code{d.A, d.B}] {
-			met[[2]data.Code{d.A, d.B}], met[[2]data.Code{d.B, d.A}] = true, true
+		if pair := endsOf(d.A, d.B); !met[pair] {
+			met[pair] = true
 			e.Detours = append(e.Detours, Detour{
 				A: rec.term(d.A), Via: TermOf(rec.run.Cohort, d.Via), B: rec.term(d.B),
 				CommonCause: d.CommonCause, Directed: d.First.Directed && d.Second.Directed,
@@ -156,7 +166,8 @@ func (e *Explanation) addRelations(seen train.Visit, traced *train.Relations) {
 	if traced == nil {
 		return
 	}
-	e.Relations = &Relations{Bounds: traced.Bounds, Cooccurrence: traced.Cooccurrence, Cells: map[Pair]Relation{}}
+	e.Relations = &Relations{Bounds: traced.Bounds, Cooccurrence: traced.Cooccurrence}
+	e.Relations.Cells = make(map[Pair]Relation, (len(seen.Inputs[data.Diagnosis])+len(seen.Inputs[data.Procedure]))*len(seen.PreviousDrugs()))
 	for kind, rows := range traced.Cells {
 		for i, row := range rows {
 			cause := data.Code{Kind: data.Kind(kind), Index: seen.Inputs[kind][i]}

@@ -17,6 +17,8 @@ type Why struct {
 	// other codes with a positive link to it, and Against those with a negative
 	// one. All are strongest first. For and Ignored are empty while the basis is Pending.
 	For, Ignored, Against []query.Term
+	// Untried are the codes with a positive link whose influence is not Measured.
+	Untried []query.Term
 	// Opposing are those of Against whose link is more than slight.
 	Opposing []query.Term
 	// Shares add up to the score, largest first and those against it last. See Explanation.HasShares.
@@ -41,7 +43,7 @@ const (
 	Routine          // its background, which belongs to no one code
 	NeverSeen        // nothing, since no training visit has it
 	Pending          // not known until WithReasons has run
-	Untold           // the scores are another program's
+	Untold           // not known: the scores are another program's, or a shift that could tell was not measured
 )
 
 func (b Basis) String() string {
@@ -114,6 +116,14 @@ func (d Drug) Influence(input data.Code) (value float64, relied bool) {
 		value = d.Reasons[at].Shift
 	}
 	return value, math.Abs(value) >= leastReliance || value >= max(LeastShift, 1-d.Score)
+}
+
+// Measured says that a drug's Influence from a seen input is known.
+func (e *Explanation) Measured(drug *Drug, input data.Code) bool {
+	if e.HasShares || e.Unmeasured == 0 {
+		return !e.Source.Given && (e.HasShares || e.HasReasons)
+	}
+	return slices.ContainsFunc(drug.Reasons, func(r Reason) bool { return r.ID == input })
 }
 
 // Reliance says whether a code is a reason for a drug, or against it.
@@ -191,7 +201,7 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 		drug.Basis = NeverSeen
 		return
 	case e.Source.Given:
-		drug.Basis, drug.Ignored = Untold, drug.indicated
+		drug.Basis, drug.Untried = Untold, drug.indicated
 		return
 	case !e.HasShares && !e.HasReasons && (len(drug.indicated) > 0 || drug.Continued):
 		drug.Basis = Pending
@@ -222,7 +232,8 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 			}
 		}
 	}
-	drug.Ignored = Keep(drug.indicated, func(term query.Term) bool { return !has(drug.For, term.ID) })
+	drug.Untried = Keep(drug.indicated, func(term query.Term) bool { return !e.Measured(drug, term.ID) })
+	drug.Ignored = Keep(drug.indicated, func(term query.Term) bool { return !has(drug.For, term.ID) && e.Measured(drug, term.ID) })
 
 	parts[Continuing] = raises(drug.ID)
 	switch routine := drug.Score >= e.Threshold && len(drug.Shares) > 0 && drug.Shares[0].Part == Routine; {
@@ -232,6 +243,8 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 		drug.Basis = ForCodes
 	case parts[Continuing] > 0:
 		drug.Basis = Continuing
+	case len(drug.Untried) > 0 || drug.Continued && !e.Measured(drug, drug.ID):
+		drug.Basis = Untold
 	default:
 		drug.Basis = NoCause
 	}

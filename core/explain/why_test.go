@@ -86,7 +86,7 @@ func TestWhatIfsOfTheGraphAndTheModel(t *testing.T) {
 	})
 
 	for _, part := range []train.Parts{train.DSA, train.RGCN, train.Past} {
-		t.Run("without "+explain.PartNames(part)[0], func(t *testing.T) {
+		t.Run("without "+explain.PartsIn(part)[0].Key, func(t *testing.T) {
 			off := q
 			off.Without = part
 			without := reasoned(t, r, off)
@@ -141,26 +141,25 @@ func TestAccountsAndTheirAgreementAreThoseOfSingleVisits(t *testing.T) {
 	for _, model := range []string{"causalmed", "causalmed-plus"} {
 		r := runtest.Trained(t, stating(t), wellTrained(model))
 		var want explain.Agreement
-		var e *explain.Explanation
 		require.NoError(t, explain.Accounts(t.Context(), r, r.Patients(data.Test), r.Policy(), func(a explain.Account) error {
-			if e == nil || e.Patient != a.Patient.ID || e.Stay().ID != a.Visit.ID {
-				q, err := query.Locate(r, a.Patient.ID, a.Visit.ID)
-				require.NoError(t, err)
-				e = reasoned(t, r, q)
-			}
-			drug := e.Drug(a.Drug)
-			require.True(t, drug.Recommended || drug.Prescribed)
-			top := slices.IndexFunc(a.Weights, func(w explain.Weight) bool { return w.Kind == "diagnosis" })
-			stated := false
-			if top >= 0 {
-				input := diagnosis(t, r, a.Weights[top].Code)
-				value, _ := drug.Influence(input)
-				require.InDelta(t, value, a.Weights[top].Value, 1e-6)
-				stated = drug.Stated(input) == explain.IsStated
-			}
-			if len(drug.Indications) > 0 && len(e.Nodes[data.Diagnosis]) > 1 {
-				if want.Drugs++; stated {
-					want.Stated++
+			q, err := query.Locate(r, a.Patient.ID, a.Visit.ID)
+			require.NoError(t, err)
+			e := reasoned(t, r, q)
+			for _, weighed := range a.Drugs {
+				drug := e.Drug(weighed.Drug)
+				require.True(t, drug.Recommended || drug.Prescribed)
+				top := slices.IndexFunc(weighed.Weights, func(w explain.Weight) bool { return a.Origins[w.Origin].Kind == "diagnosis" })
+				stated := false
+				if top >= 0 {
+					input := diagnosis(t, r, a.Origins[weighed.Weights[top].Origin].Code)
+					value, _ := drug.Influence(input)
+					require.InDelta(t, value, weighed.Weights[top].Value, 1e-6)
+					stated = drug.Stated(input) == explain.IsStated
+				}
+				if len(drug.Indications) > 0 && len(e.Nodes[data.Diagnosis]) > 1 {
+					if want.Drugs++; stated {
+						want.Stated++
+					}
 				}
 			}
 			return nil
@@ -190,7 +189,7 @@ func TestAGroupedCodeKeepsItsRecordedName(t *testing.T) {
 	}
 	for _, text := range []string{"GI bleed", "578.9", "gut trouble"} {
 		assert.Contains(t, search(text), rows[0], text)
-		assert.Contains(t, query.Matched(r.Cohort, rows[0].Query, text), node.Term, text)
+		assert.Contains(t, r.Index().Matched(rows[0].Query, text), node.Term, text)
 		q, err := explain.WithEdits(r, rows[0].Query, nil, []string{text})
 		require.NoError(t, err)
 		assert.Equal(t, node.ID, q.Edits[0].Code)

@@ -60,7 +60,7 @@ func Graphs(ctx context.Context, w io.Writer, r *query.Run, splits []data.Split)
 			return ctx.Err()
 		}
 		patient := &r.Cohort.Patients[position]
-		for t, graph := range r.Graphs[position] {
+		for t, graph := range r.Graphs(position) {
 			for _, edge := range graph {
 				if edge.To.Kind == data.Medication {
 					continue

@@ -1,12 +1,13 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
-	"strconv"
 
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 )
 
@@ -20,24 +21,30 @@ func Predictions(ctx context.Context, w io.Writer, r *query.Run, splits []data.S
 	}
 	drugs := r.Cohort.Vocab[data.Medication]
 	s := newSheet(w, r.Manifest.Cohort, "patient", "visit", "split", "drug", "score", "recommended", "prescribed", "name")
-	err = r.Predict(ctx, r.Patients(splits...), policy, func(p query.Prediction) error {
-		patient := &r.Cohort.Patients[p.Patient]
-		visit := &patient.Visits[p.Visit]
-		prescribed := visit.Codes[data.Medication]
-		write := func(drug int32, score float32) {
-			err = s.Row(patient.ID, visit.ID, patient.Split.String(), drugs.Codes[drug], strconv.FormatFloat(float64(score), 'g', -1, 32),
-				strconv.FormatBool(slices.Contains(p.Recommended, drug)), strconv.FormatBool(slices.Contains(prescribed, drug)), drugs.Names[drug])
-		}
-		for drug, score := range p.Scores {
-			write(int32(drug), score)
-		}
-		for _, unseen := range prescribed[len(r.Cohort.Known(visit, data.Medication)):] {
-			write(unseen, 0)
-		}
-		return err
-	})
-	if err != nil {
-		return err
+	codes, names := make([]render.Cells, len(drugs.Codes)), make([]render.Cells, len(drugs.Codes))
+	for drug := range codes {
+		codes[drug], names[drug] = s.Texts(drugs.Codes[drug]), s.Texts(drugs.Names[drug])
 	}
-	return s.Close()
+	var figures render.Cells
+	for answers := range r.Predict(ctx, r.Patients(splits...), policy) {
+		patient := &r.Cohort.Patients[answers.Patient]
+		for t, prediction := range answers.Predictions {
+			visit := &patient.Visits[t]
+			ids, prescribed := s.Texts(patient.ID, visit.ID, patient.Split.String()), visit.Codes[data.Medication]
+			write := func(drug int32, score float32) {
+				figures = figures[:0].Number(float64(score)).Bool(slices.Contains(answers.Recommended[t], drug)).Bool(slices.Contains(prescribed, drug))
+				err = s.Write(ids, codes[drug], figures, names[drug])
+			}
+			for drug, score := range prediction.Scores {
+				write(int32(drug), score)
+			}
+			for _, unseen := range prescribed[len(r.Cohort.Known(visit, data.Medication)):] {
+				write(unseen, 0)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return cmp.Or(ctx.Err(), s.Close())
 }

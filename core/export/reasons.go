@@ -3,10 +3,10 @@ package export
 import (
 	"context"
 	"io"
-	"strconv"
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/data"
 )
 
@@ -17,9 +17,16 @@ func Reasons(ctx context.Context, w io.Writer, r *query.Run, splits []data.Split
 		return err
 	}
 	s := newSheet(w, r.Manifest.Cohort, "patient", "visit", "drug", "kind", "code", "weight", "group")
+	var figure render.Cells
 	err = explain.Accounts(ctx, r, r.Patients(splits...), policy, func(a explain.Account) (err error) {
-		for _, weight := range a.Weights {
-			err = s.Row(a.Patient.ID, a.Visit.ID, r.Cohort.Text(a.Drug), weight.Kind, weight.Code, strconv.FormatFloat(weight.Value, 'g', -1, 32), weight.Group)
+		codes := explain.Each(a.Origins, func(origin explain.Origin) render.Cells { return s.Texts(origin.Kind, origin.Code) })
+		groups := explain.Each(a.Origins, func(origin explain.Origin) render.Cells { return s.Texts(origin.Group) })
+		for _, drug := range a.Drugs {
+			ids := s.Texts(a.Patient.ID, a.Visit.ID, r.Cohort.Text(drug.Drug))
+			for _, weight := range drug.Weights {
+				figure = figure[:0].Number(weight.Value)
+				err = s.Write(ids, codes[weight.Origin], figure, groups[weight.Origin])
+			}
 		}
 		return err
 	})

@@ -11,7 +11,7 @@ import (
 
 // mine discovers the graphs and estimates the effects, where the run lacks them.
 func (p *pipeline) mine(ctx context.Context) error {
-	if p.run.Graphs == nil {
+	if p.run.Search() == nil {
 		graphs, err := p.discover(ctx)
 		if err != nil {
 			return fmt.Errorf("discovery: %w", err)

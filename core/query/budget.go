@@ -11,7 +11,6 @@ import (
 	"causalmed/data"
 	"causalmed/train"
 	"causalmed/train/metrics"
-	"causalmed/train/models"
 )
 
 // ErrNoDDI reports a question about interactions in a cohort that has no table of them.
@@ -53,7 +52,7 @@ func (r *Run) fixedPolicy() train.Policy {
 }
 
 func (r *Run) defaultDecision() train.Decision {
-	if models.TraitsOf(r.Manifest.Settings.Model).Tuned {
+	if r.Traits().Tuned {
 		return train.Tuned
 	}
 	return train.Fixed

@@ -8,7 +8,6 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/folder"
-	"causalmed/core/settings"
 	"causalmed/core/store"
 	"causalmed/data"
 	"causalmed/data/records"
@@ -17,13 +16,14 @@ import (
 // loadRecords loads those of the cohort, graphs and effects that exist and r lacks.
 func (r *Run) loadRecords() error {
 	var group errgroup.Group
-	var graphs store.Graphs
+	var graphs *store.Graphs
 	if r.Cohort == nil {
 		group.Go(r.loadCohort)
 	}
-	if r.Graphs == nil && r.Manifest.Has(folder.GraphsFile) {
+	if r.search == nil && r.Manifest.Has(folder.GraphsFile) {
+		graphs = new(store.Graphs)
 		group.Go(func() (err error) {
-			graphs, err = folder.Load(&r.Manifest, r.Dir, folder.GraphsFile, store.DecodeGraphs)
+			*graphs, err = folder.Load(&r.Manifest, r.Dir, folder.GraphsFile, store.DecodeGraphs)
 			return err
 		})
 	}
@@ -33,15 +33,22 @@ func (r *Run) loadRecords() error {
 			return err
 		})
 	}
-	err := group.Wait()
-	if err != nil || r.Graphs != nil {
+	if err := group.Wait(); err != nil || graphs == nil {
 		return err
 	}
-	r.search, r.Graphs = causal.Restore(graphs.Network, r.Counts), graphs.Visits
+	r.search, r.graphs = causal.Restore(graphs.Network, r.Counts), func(patient int) []causal.Graph { return graphs.Visits[patient] }
 	if graphs.Network != nil {
-		r.Graphs, err = causal.Graphs(context.Background(), r.search, r.Cohort, settings.Threads(0), nil)
+		r.graphs = searching(r.search, r.Cohort)
 	}
-	return err
+	return nil
+}
+
+// searching finds a patient's graphs whenever it is asked.
+func searching(search causal.Search, cohort *data.Cohort) func(patient int) []causal.Graph {
+	return func(patient int) []causal.Graph {
+		graphs, _ := causal.Graphs(context.Background(), search, &data.Cohort{Patients: cohort.Patients[patient : patient+1]}, 1, nil)
+		return graphs[0]
+	}
 }
 
 func (r *Run) loadCohort() error {
@@ -56,8 +63,8 @@ func (r *Run) loadCohort() error {
 }
 
 // WithNewPatients returns a snapshot whose only patients are those of another
-// cohort, marked data.New, with their graphs discovered from this run's counts.
-func (r *Run) WithNewPatients(ctx context.Context, cohort *data.Cohort) (*Run, error) {
+// cohort, marked data.New. Their graphs come from this run's search.
+func (r *Run) WithNewPatients(cohort *data.Cohort) (*Run, error) {
 	if err := r.CheckReady(); err != nil {
 		return nil, err
 	}
@@ -65,11 +72,20 @@ func (r *Run) WithNewPatients(ctx context.Context, cohort *data.Cohort) (*Run, e
 	if err != nil {
 		return nil, err
 	}
-	next := *r
-	next.trained, next.Cohort = r, recoded
-	next.Graphs, err = causal.Graphs(ctx, r.Search(), next.Cohort, settings.Threads(0), nil)
-	return &next, err
+	next, search := *r, searching(r.search, recoded)
+	if next.trained, next.Cohort, next.graphs = r, recoded, search; r.search.Network() == nil {
+		// A search of each visit is too slow to repeat.
+		once := make([]func() []causal.Graph, len(recoded.Patients))
+		for patient := range once {
+			once[patient] = sync.OnceValue(func() []causal.Graph { return search(patient) })
+		}
+		next.graphs = func(patient int) []causal.Graph { return once[patient]() }
+	}
+	return &next, nil
 }
 
-// Search returns what gives a visit its graph: a recorded, an edited or a new one.
+// Search returns what gives a visit its graph: a recorded, an edited or a new one. It is nil until that is mined.
 func (r *Run) Search() causal.Search { return r.search }
+
+// Graphs returns the graph of each visit of a patient, in a run that has a Search.
+func (r *Run) Graphs(patient int) []causal.Graph { return r.graphs(patient) }

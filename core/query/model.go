@@ -1,6 +1,9 @@
 package query
 
 import (
+	"context"
+	"slices"
+
 	"causalmed/causal"
 	"causalmed/core/folder"
 	"causalmed/core/store"
@@ -17,6 +20,9 @@ func (r *Run) loadModel() (err error) {
 	return r.Restore(r.Epoch, r.Model.Tensors())
 }
 
+// Traits are those of the run's model.
+func (r *Run) Traits() models.Traits { return models.TraitsOf(r.Manifest.Settings.Model) }
+
 // Task describes the problem without its patients.
 func (r *Run) Task() *train.Task {
 	task := &train.Task{DDI: r.Cohort.DDI, Effects: r.Effects}
@@ -31,9 +37,14 @@ func (r *Run) Task() *train.Task {
 
 // Histories returns the patients' records as the model reads them.
 func (r *Run) Histories(patients []int) []train.History {
-	histories := make([]train.History, len(patients))
-	for i, patient := range patients {
-		histories[i] = r.History(patient, r.Graphs[patient])
+	histories := make([]train.History, 0, len(patients))
+	for some := range Parallel(context.Background(), slices.Chunk(patients, 8*patientsToAJob), func(patients []int) (some []train.History) {
+		for _, patient := range patients {
+			some = append(some, r.History(patient, r.Graphs(patient)))
+		}
+		return some
+	}) {
+		histories = append(histories, some...)
 	}
 	return histories
 }

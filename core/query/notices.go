@@ -60,7 +60,7 @@ func (r *Run) Notices() []string {
 
 // MoleculeNotice counts the drugs whose structure a model wants and lacks. It is empty for a model that reads none.
 func (r *Run) MoleculeNotice() string {
-	if !models.TraitsOf(r.Manifest.Settings.Model).ReadsMolecules {
+	if !r.Traits().ReadsMolecules {
 		return ""
 	}
 	noMolecule, noSubstructure := models.WithoutMolecules(r.Task())

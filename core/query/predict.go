@@ -2,39 +2,54 @@ package query
 
 import (
 	"context"
+	"iter"
 	"slices"
 
-	"causalmed/core/settings"
+	"causalmed/causal"
 	"causalmed/train"
 )
 
-// Prediction is the model's answer for one visit.
-type Prediction struct {
-	// Patient and Visit are positions in the cohort.
-	Patient, Visit int
-	train.Prediction
-	// Recommended is the set that the policy makes of it.
-	Recommended []int32
+// Answers are the model's for one patient. The lists have an entry for each visit.
+type Answers struct {
+	// Patient is a position in the cohort.
+	Patient     int
+	Graphs      []causal.Graph
+	History     train.History
+	Predictions []train.Prediction
+	// Recommended are the sets that the policy makes of the predictions.
+	Recommended [][]int32
 }
 
-// predictionBatch bounds the scores held at once, in patients.
-const predictionBatch = 1024
+// patientsToAJob is enough for large matrix products, and few enough to stay in the cache.
+const patientsToAJob = 32
 
-// Predict hands each visit of the given patients to use, in order.
-func (r *Run) Predict(ctx context.Context, patients []int, policy train.Policy, use func(Prediction) error) error {
-	for batch := range slices.Chunk(patients, predictionBatch) {
-		predictions, err := train.PredictAll(ctx, r.Model, r.Histories(batch), settings.Threads(0))
-		if err != nil {
-			return err
-		}
-		for _, patient := range batch {
-			for visit := range r.Cohort.Patients[patient].Visits {
-				if err := use(Prediction{patient, visit, predictions[0], policy.Choose(predictions[0], r.Cohort.DDI)}); err != nil {
-					return err
+// Predict yields the answers for the given patients, in order. It stops short if the context ends.
+func (r *Run) Predict(ctx context.Context, patients []int, policy train.Policy) iter.Seq[*Answers] {
+	return func(yield func(*Answers) bool) {
+		for some := range Parallel(ctx, slices.Chunk(patients, patientsToAJob), func(some []int) []Answers { return r.answer(some, policy) }) {
+			for i := range some {
+				if !yield(&some[i]) {
+					return
 				}
-				predictions = predictions[1:]
 			}
 		}
 	}
-	return nil
+}
+
+func (r *Run) answer(patients []int, policy train.Policy) []Answers {
+	all, histories := make([]Answers, len(patients)), make([]train.History, len(patients))
+	for i, patient := range patients {
+		graphs := r.Graphs(patient)
+		histories[i] = r.History(patient, graphs)
+		all[i] = Answers{Patient: patient, Graphs: graphs, History: histories[i]}
+	}
+	rest := r.Model.Predict(histories)
+	for i := range all {
+		a := &all[i]
+		a.Predictions, rest = rest[:len(a.History)], rest[len(a.History):]
+		for _, prediction := range a.Predictions {
+			a.Recommended = append(a.Recommended, policy.Choose(prediction, r.Cohort.DDI))
+		}
+	}
+	return all
 }

@@ -15,14 +15,11 @@ import (
 	"causalmed/train/models"
 )
 
-func predictions(t *testing.T, r *query.Run, split data.Split) []query.Prediction {
+func predictions(t *testing.T, r *query.Run, split data.Split) (all []train.Prediction) {
 	t.Helper()
-	var all []query.Prediction
-	require.NoError(t, r.Predict(t.Context(), r.Patients(split), r.Policy(), func(p query.Prediction) error {
-		p.Patient = 0
-		all = append(all, p)
-		return nil
-	}))
+	for answers := range r.Predict(t.Context(), r.Patients(split), r.Policy()) {
+		all = append(all, answers.Predictions...)
+	}
 	require.NotEmpty(t, all)
 	return all
 }
@@ -53,7 +50,7 @@ func TestAHeldOutVisitsOwnDrugsChangeNoScore(t *testing.T) {
 			// As new patients, with no drugs at their last visit, they get the same scores.
 			strangers := withLastDrugs(t)
 			strangers.Patients = slices.Clone(strangers.Patients[60:75])
-			r, err := r.WithNewPatients(t.Context(), strangers)
+			r, err := r.WithNewPatients(strangers)
 			require.NoError(t, err)
 			assert.Equal(t, want, predictions(t, r, data.New))
 		})

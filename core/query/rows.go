@@ -49,20 +49,21 @@ func ScoredRows(ctx context.Context, r *Run) ([]Row, error) {
 		return nil, err
 	}
 	rows := make([]Row, 0, r.Manifest.Cohort.Visits)
-	err := r.Predict(ctx, heldOutFirst(r), r.Policy(), func(p Prediction) error {
-		rows = append(rows, r.RowOf(p))
-		return nil
-	})
-	return featuredFirst(rows), err
+	for answers := range r.Predict(ctx, heldOutFirst(r), r.Policy()) {
+		for visit := range answers.History {
+			rows = append(rows, r.RowOf(answers, visit))
+		}
+	}
+	return featuredFirst(rows), ctx.Err()
 }
 
 // RowOf is the row of a visit that has been predicted.
-func (r *Run) RowOf(p Prediction) Row {
-	row := rowOf(r.Cohort, p.Patient, p.Visit)
-	if row.Scored = r.Scored(p.Patient, p.Visit); row.Scored {
-		row.Recommended = p.Recommended
-		row.Jaccard = metrics.Jaccard(p.Recommended, row.Record(r.Cohort).Codes[data.Medication])
-		row.Interactions = metrics.Count(p.Recommended, r.Cohort.DDI).Interacting
+func (r *Run) RowOf(answers *Answers, visit int) Row {
+	row := rowOf(r.Cohort, answers.Patient, visit)
+	if row.Scored = r.Scored(answers.Patient, visit); row.Scored {
+		row.Recommended = answers.Recommended[visit]
+		row.Jaccard = metrics.Jaccard(row.Recommended, row.Record(r.Cohort).Codes[data.Medication])
+		row.Interactions = metrics.Count(row.Recommended, r.Cohort.DDI).Interacting
 	}
 	return row
 }

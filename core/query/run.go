@@ -22,8 +22,7 @@ type Run struct {
 	Dir      string
 	Manifest folder.Manifest
 	Cohort   *data.Cohort
-	// Graphs, by patient and visit, and Effects are nil until they have been mined.
-	Graphs  [][]causal.Graph
+	// Effects is nil until it has been mined.
 	Effects *causal.Effects
 	// Model holds the weights of the best epoch so far, Epoch. It is nil before the first.
 	Model train.Model
@@ -35,8 +34,10 @@ type Run struct {
 	// Counts returns the training patients' counts, which it builds on first use.
 	Counts func() *causal.Counts
 
-	index    *atomic.Pointer[Index]
+	index *atomic.Pointer[Index]
+	// search and graphs are nil until the graphs have been mined.
 	search   causal.Search
+	graphs   func(patient int) []causal.Graph
 	budgets  *budgets
 	decision train.Decision
 	// trained is, in a snapshot of new patients, the run that has the validation patients.
@@ -77,7 +78,7 @@ func (r *Run) CheckReady() error { return r.need(r.Ready(), "finished epoch") }
 
 // CheckMined returns ErrNotReady, with what to do, until the run has its graphs and effects.
 func (r *Run) CheckMined() error {
-	return r.need(r.Graphs != nil && r.Effects != nil, "graphs and effects")
+	return r.need(r.search != nil && r.Effects != nil, "graphs and effects")
 }
 
 func (r *Run) need(met bool, what string) error {
@@ -108,7 +109,7 @@ func (r *Run) with(manifest folder.Manifest) (*Run, error) {
 	switch err := cmp.Or(next.loadRecords(), next.loadGiven()); {
 	case err != nil:
 		return nil, err
-	case manifest.Best == nil || next.Graphs == nil || next.Effects == nil:
+	case manifest.Best == nil || next.search == nil || next.Effects == nil:
 	case next.Epoch != manifest.Best.Number:
 		return &next, next.loadModel()
 	case next.Final == r.Final:

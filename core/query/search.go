@@ -196,25 +196,27 @@ func (m *marks) in(visit *data.Visit) bool {
 
 // Matched returns the codes of a visit that a search finds: those that have
 // every word or, if the words are spread over several codes, all of these.
-func Matched(cohort *data.Cohort, q Question, text string) []Term {
+func (x *Index) Matched(q Question, text string) []Term {
 	var whole, partial []Term
-	words, visit := soughtWords(text), &cohort.Patients[q.Patient].Visits[q.Visit]
-	foundIn := func(term Term) func(word) bool {
-		code := indexCode(term)
-		return func(w word) bool { return code.matches(w, negate(words)) }
-	}
+	words, visit := soughtWords(text), &x.cohort.Patients[q.Patient].Visits[q.Visit]
+	negated := negate(words)
 	for _, kind := range data.Kinds {
-		for _, term := range TermsIn(cohort, visit, kind) {
-			missing := slices.DeleteFunc(slices.Clone(words), foundIn(term))
-			for _, member := range cohort.Recorded(visit, term.ID) {
-				missing = slices.DeleteFunc(missing, foundIn(Term{Code: member.Code}))
+		for _, code := range CodesOf(kind, visit.Codes[kind]) {
+			found := 0
+			for _, w := range words {
+				inMember := func(at int32) bool {
+					return x.cohort.Members[at].Group == code && x.codes[members][at].matches(w, negated)
+				}
+				if x.codes[kind][code.Index].matches(w, negated) || slices.ContainsFunc(visit.Members, inMember) {
+					found++
+				}
 			}
-			switch {
-			case len(missing) == len(words):
-			case len(missing) == 0:
-				whole = append(whole, term)
+			switch found {
+			case 0:
+			case len(words):
+				whole = append(whole, TermIn(x.cohort, visit, code))
 			default:
-				partial = append(partial, term)
+				partial = append(partial, TermIn(x.cohort, visit, code))
 			}
 		}
 	}
@@ -222,6 +224,11 @@ func Matched(cohort *data.Cohort, q Question, text string) []Term {
 		return whole
 	}
 	return partial
+}
+
+// Matched is Index.Matched, until the explorer has moved to that.
+func Matched(cohort *data.Cohort, q Question, text string) []Term {
+	return NewIndex(cohort).Matched(q, text)
 }
 
 // Having returns the rows whose visit has the code.

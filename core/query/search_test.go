@@ -28,9 +28,9 @@ func TestSearchIgnoresCaseDotsAndVersionPrefixes(t *testing.T) {
 		assert.Equal(t, want, search(t, index, rows, text), text)
 	}
 	assert.Equal(t, "ICD9:5789", index.Codes("5789")[0].Code)
-	assert.Len(t, query.Matched(cohort, rows[1].Query, "gut 957"), 2, "the words are in two codes")
-	assert.Len(t, query.Matched(cohort, rows[1].Query, "bleed"), 1)
-	assert.Empty(t, query.Matched(cohort, rows[1].Query, "bo"))
+	assert.Len(t, query.NewIndex(cohort).Matched(rows[1].Query, "gut 957"), 2, "the words are in two codes")
+	assert.Len(t, query.NewIndex(cohort).Matched(rows[1].Query, "bleed"), 1)
+	assert.Empty(t, query.NewIndex(cohort).Matched(rows[1].Query, "bo"))
 }
 
 func TestSearchMatchesFromTheStartOfAWord(t *testing.T) {

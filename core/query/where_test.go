@@ -34,7 +34,7 @@ func ward() (*query.Run, []query.Row) {
 	r := &query.Run{Cohort: cohort}
 	var rows []query.Row
 	for i := range cohort.Patients {
-		rows = append(rows, r.RowOf(query.Prediction{Patient: i, Recommended: []int32{0}}))
+		rows = append(rows, r.RowOf(&query.Answers{Patient: i, Recommended: [][]int32{{0}}}, 0))
 	}
 	return r, rows
 }
@@ -55,7 +55,7 @@ func TestQueriesSelectVisits(t *testing.T) {
 		}
 		assert.Equal(t, want, got.String(), text)
 	}
-	assert.Len(t, query.Matched(r.Cohort, rows[1].Query, "age<1 or diagnosis=stroke"), 1, "the 1 is no code")
+	assert.Len(t, query.NewIndex(r.Cohort).Matched(rows[1].Query, "age<1 or diagnosis=stroke"), 1, "the 1 is no code")
 }
 
 func TestAWrongQuerySaysWhy(t *testing.T) {
@@ -77,7 +77,7 @@ func TestEveryBeginningOfAQueryIsAnsweredOrRefused(t *testing.T) {
 	for end := range len(text) + 1 {
 		found, err := query.NewIndex(r.Cohort).Search(rows, text[:end])
 		assert.NotEqual(t, found == nil, err == nil, text[:end])
-		query.Matched(r.Cohort, rows[0].Query, text[:end])
+		query.NewIndex(r.Cohort).Matched(rows[0].Query, text[:end])
 	}
 }
 

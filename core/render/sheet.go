@@ -1,8 +1,11 @@
 package render
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/csv"
 	"io"
+	"strconv"
 
 	"causalmed/data/safetext"
 )
@@ -11,29 +14,63 @@ import (
 // are inert in a spreadsheet and in a terminal. Its last column, "notice",
 // carries the Notice in the first row, where it travels with the file and disturbs no parser.
 type Sheet struct {
-	out    *csv.Writer
-	notice string
+	out *bufio.Writer
+	// last is the last cell of the next row, with the line's end.
+	last string
+	// quoting writes to quoted.
+	quoting *csv.Writer
+	quoted  bytes.Buffer
 }
+
+// Cells are some neighbouring cells, ready to write. Those that many rows share need be made only once.
+type Cells []byte
 
 // NewSheet writes the header.
 func NewSheet(w io.Writer, notice string, columns ...string) *Sheet {
-	s := &Sheet{csv.NewWriter(w), "notice"}
+	s := &Sheet{out: bufio.NewWriter(w), last: "notice\n"}
+	s.quoting = csv.NewWriter(&s.quoted)
 	_ = s.Row(columns...)
-	s.notice = notice
+	s.last = s.line([]string{notice})
 	return s
 }
 
-// Row writes a row, whose cells it may change. Close repeats any error.
-func (s *Sheet) Row(cells ...string) error {
+// line may change the cells.
+func (s *Sheet) line(cells []string) string {
 	for i, cell := range cells {
 		cells[i] = safetext.Cell(safetext.Terminal(cell))
 	}
-	cells, s.notice = append(cells, s.notice), ""
-	return s.out.Write(cells)
+	s.quoted.Reset()
+	_ = s.quoting.Write(cells) // a Buffer cannot fail
+	s.quoting.Flush()
+	return s.quoted.String()
+}
+
+// Texts prepares cells, which it may change.
+func (s *Sheet) Texts(cells ...string) Cells {
+	prepared := Cells(s.line(cells))
+	prepared[len(prepared)-1] = ','
+	return prepared
+}
+
+// Number appends a cell, with the fewest digits that read back as the same float32.
+func (c Cells) Number(x float64) Cells { return append(strconv.AppendFloat(c, x, 'g', -1, 32), ',') }
+
+// Bool appends a cell.
+func (c Cells) Bool(is bool) Cells { return append(strconv.AppendBool(c, is), ',') }
+
+// Row writes a row of Texts.
+func (s *Sheet) Row(cells ...string) error { return s.Write(s.Texts(cells...)) }
+
+// Write writes a row. Close repeats any error.
+func (s *Sheet) Write(parts ...Cells) error {
+	row := s.out.AvailableBuffer()
+	for _, part := range parts {
+		row = append(row, part...)
+	}
+	row, s.last = append(row, s.last...), "\n"
+	_, err := s.out.Write(row)
+	return err
 }
 
 // Close writes what is left.
-func (s *Sheet) Close() error {
-	s.out.Flush()
-	return s.out.Error()
-}
+func (s *Sheet) Close() error { return s.out.Flush() }

@@ -91,7 +91,10 @@ func Why(drug explain.Drug) []Clause {
 		clauses = append(clauses, Clause{Relied, "partly for", drug.For})
 	}
 	if len(drug.Ignored) > 0 {
-		clauses = append(clauses, Clause{Quiet, cmp.Or(When(drug.Basis == explain.Untold, "in the records:"), "records only:"), drug.Ignored})
+		clauses = append(clauses, Clause{Quiet, "records only:", drug.Ignored})
+	}
+	if len(drug.Untried) > 0 {
+		clauses = append(clauses, Clause{Quiet, "in the records:", drug.Untried})
 	}
 	against := drug.Against
 	if drug.Despite() {
@@ -107,6 +110,12 @@ func Why(drug explain.Drug) []Clause {
 // WhyKey explains the clauses of Why.
 const WhyKey = "A drug is for a code only if the model relies on that code. " +
 	"\"Records only\" is a link in the training visits that the model does not rely on, and \"records against\" a negative link."
+
+// Crowded says what is left out of a visit with too many inputs, and is empty for any other.
+func Crowded(e *explain.Explanation) string {
+	return When(e.Crowded, fmt.Sprintf("This visit has more than %d inputs, so of its pairs only the links and the removed associations are listed.", explain.MostInputs)+
+		When(e.Unmeasured > 0 && !e.HasShares, fmt.Sprintf(" The shifts of %s with weaker links were not measured: remove one to see its own.", Count(e.Unmeasured, "input"))))
+}
 
 // SharesCaveat stands wherever shares do.
 const SharesCaveat = "A share is not what removing its code would do: where several causes each suffice, the others take it up."
@@ -138,7 +147,7 @@ func Stated(stated explain.Stated) string {
 // It is empty for any other pair, and until that is known.
 func Use(e *explain.Explanation, x explain.Evidence) string {
 	drug := e.Drug(x.Drug.ID)
-	if !x.Linked || drug == nil || e.Source.Given || !e.HasShares && !e.HasReasons {
+	if !x.Linked || drug == nil || !e.Measured(drug, x.Cause.ID) {
 		return ""
 	}
 	value, relied := drug.Influence(x.Cause.ID)

@@ -224,7 +224,7 @@ func WhatIfs(e *explain.Explanation) []string {
 			}
 			return "without the edge " + rule.From.Label() + " — " + rule.To.Label()
 		}),
-		explain.Each(explain.PartNames(e.Query.Without), func(part string) string { return "without the " + part }))
+		explain.Each(explain.PartsIn(e.Query.Without), func(part explain.ModelPart) string { return "without " + part.Title }))
 }
 
 // Response says which drugs a what-if cost and brought.

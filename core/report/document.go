@@ -16,13 +16,13 @@ const textWidth = 100
 
 var when = render.When
 
-// document has every pane, so that the text and the page say the same things. The figure may be nil.
+// document has every pane, so that the text and the page say the same things. Only a page has a figure, and heat maps.
 func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
 	d := &render.Document{
 		Title: title(e), Badge: when(e.Source.Synthetic, render.SyntheticBadge), Footer: render.Notice(e.Source.Synthetic) + ".", Width: textWidth,
 	}
 	preface := d.Section("")
-	preface.Add(render.Note(provenance(e)+". "+render.Disclaimer+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)))
+	preface.Add(render.Note(provenance(e)+". "+render.Disclaimer+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)), render.Note(render.Crowded(e)))
 	if figure != nil {
 		preface.Add(render.Figure{Drawing: figure})
 	}
@@ -30,7 +30,7 @@ func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
 	addWeights(d.Section("DSA weights"), e)
 	addRelations(d.Section("Relations"), e)
 	addDrugs(d.Section("Drugs"), e)
-	addComparison(d.Section("Compare"), e)
+	addComparison(d.Section("Compare"), e, figure != nil)
 	if whatIf(e) != "" {
 		addChanges(d.Section("What changed"), e)
 	}

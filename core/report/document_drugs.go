@@ -100,17 +100,17 @@ func interactionsTable(e *explain.Explanation) *render.Table {
 
 const noPairs = "No pair of a code and a drug of this visit has enough training visits to judge."
 
-func addComparison(s *render.Section, e *explain.Explanation) {
+func addComparison(s *render.Section, e *explain.Explanation, withMaps bool) {
 	pairs := e.Pairs(e.InPlay())
 	few, kept, removed := len(pairs.With(explain.TooFew)), pairs.Links(), pairs.Removed()
-	if few == len(pairs) {
+	if few == len(pairs) && !e.Crowded {
 		s.Say(noPairs)
 		return
 	}
 	s.Say(fmt.Sprintf("Co-occurrence is the share of a code's training visits that have the drug. The direct effect is the difference that the code makes to that share, "+
 		"in percentage points, adjusted for the drug's other causes. Of %s, adjustment keeps %s and removes %s.%s %s",
-		render.Count(len(pairs), "pair"), render.Count(len(kept), "link"), render.Count(len(removed), "association"),
-		when(few > 0, fmt.Sprintf(" There are too few visits to judge %d.", few)), render.EffectsCaveat))
+		render.Count(len(e.Order)*len(e.InPlay()), "pair"), render.Count(len(kept), "link"), render.Count(len(removed), "association"),
+		when(few > 0 && !e.Crowded, fmt.Sprintf(" There are too few visits to judge %d.", few)), render.EffectsCaveat))
 
 	links := render.NewTable("Links in the records that adjustment keeps, with the code's training visits that have the drug", render.Prose("Code"), render.Prose("Drug"),
 		render.Digits("Visits"), render.Digits("Co-occurs"), render.Digits("Direct"), render.Digits("95%"), render.Prose("Use"), render.Word("Truth"))
@@ -119,7 +119,14 @@ func addComparison(s *render.Section, e *explain.Explanation) {
 			render.Percent(x.Cooccurrence), render.Points(x.Effect), render.Interval(x)+when(x.Required, ", given"), render.Use(e, x), x.Verdict.String())
 	}
 	codes, drugs := judgedAxes(e, pairs)
-	s.Add(heatMaps(e, codes, drugs), links)
+	if withMaps && len(codes) > 0 {
+		if e.Crowded {
+			codes, _ = mostTelling(codes, pairs)
+			s.Add(render.Note("The maps have the codes with the most links."))
+		}
+		s.Add(heatMaps(e, codes, drugs))
+	}
+	s.Add(links)
 	for _, route := range render.Routes {
 		s.Add(removalsTable(route, pairs.By(route)))
 	}

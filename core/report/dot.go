@@ -48,7 +48,7 @@ func encodeDOT(e *explain.Explanation) ([]byte, error) {
 func dotCaption(e *explain.Explanation) string {
 	var lines []string
 	for _, text := range slices.Concat([]string{
-		title(e), provenance(e), whatIf(e),
+		title(e), provenance(e), whatIf(e), render.Crowded(e),
 		render.Despite(e), openRoles(e), "Between codes, an arrow's label says what settles it, and no arrowhead means that nothing does. Dashed: negative.",
 		when(!e.Source.Given, "An arrow into a drug is what the model relies on, with its part of the score. A line without a head is only in the records, in points."),
 		when(e.Source.Given, "A line into a drug is a link in the records, in points."), when(e.HasShares, render.SharesCaveat),

@@ -81,7 +81,7 @@ func (f *figure) drawTitle() {
 		f.Write(xy(left+(badgeWidth-measure(detailSize)(render.SyntheticBadge))/2, f.y+13.5), detailSize, render.Ink, render.SyntheticBadge)
 	}
 	f.y += titleSize + 8
-	f.note(provenance(f.e), whatIf(f.e))
+	f.note(provenance(f.e), whatIf(f.e), render.Crowded(f.e))
 }
 
 func (f *figure) heading(letter, text string) {

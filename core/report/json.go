@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"causalmed/causal"
 	"causalmed/core/explain"
@@ -34,6 +33,7 @@ func toJSON(e *explain.Explanation) jsonVisit {
 		Split: e.Split, Cohort: e.Source.Cohort, Synthetic: e.Source.Synthetic, Notice: render.Disclaimer,
 		Model: e.Source.Model, Epoch: e.Source.Epoch, Final: e.Source.Final,
 		Threshold: e.Threshold, Decision: e.Source.Decision, Budget: e.Query.Budget, Price: e.Price, Jaccard: known(e.Compared(), e.Jaccard), Scored: !e.Unscored,
+		Abridged: e.Crowded, Unmeasured: e.Unmeasured,
 		WhatIf:        whatIfToJSON(e),
 		Graph:         graphToJSON(e, e.Causes(), false),
 		PreviousDrugs: graphToJSON(e, e.Nodes[data.Medication], true),
@@ -72,7 +72,7 @@ func whatIfToJSON(e *explain.Explanation) *jsonWhatIf {
 	code := func(d explain.Drug) string { return d.Code }
 	return &jsonWhatIf{render.WhatIfCaveat, explain.Each(changes.Added, termToJSON), explain.Each(changes.Removed, termToJSON),
 		explain.Each(e.Rules, func(r explain.Rule) jsonRule { return jsonRule{termToJSON(r.From), termToJSON(r.To), r.Required} }),
-		explain.Each(explain.PartNames(e.Query.Without), strings.ToLower),
+		explain.Each(explain.PartsIn(e.Query.Without), func(part explain.ModelPart) string { return part.Key }),
 		explain.Each(changes.Gained, code), explain.Each(changes.Lost, code)}
 }
 
@@ -137,7 +137,7 @@ func drugToJSON(e *explain.Explanation, d explain.Drug) jsonDrug {
 		Code: d.Code, Name: d.Name, Score: d.Score, Recommended: d.Recommended, Prescribed: d.Prescribed,
 		Continued: d.Continued, Unseen: d.Unseen, Covered: d.Covered, For: explain.Each(d.For, termToJSON),
 		Against: explain.Each(d.Against, termToJSON), BaseRate: known(!d.TooRare, d.BaseRate),
-		Ignored: explain.Each(d.Ignored, termToJSON), Basis: d.Basis.String(), Despite: d.Despite(), Withheld: d.Standing == explain.Withheld,
+		Ignored: explain.Each(d.Ignored, termToJSON), Untried: explain.Each(d.Untried, termToJSON), Basis: d.Basis.String(), Despite: d.Despite(), Withheld: d.Standing == explain.Withheld,
 	}
 	if d.DroppedFor != nil {
 		drug.DroppedFor = d.DroppedFor.Code

@@ -28,6 +28,9 @@ type jsonVisit struct {
 	Price     float64        `json:"ddi_price"`
 	Jaccard   *float64       `json:"jaccard"`
 
+	Abridged   bool `json:"abridged"`
+	Unmeasured int  `json:"inputs_without_shift"`
+
 	WhatIf *jsonWhatIf `json:"what_if,omitempty"`
 
 	Graph         jsonGraph        `json:"graph"`
@@ -157,6 +160,7 @@ type jsonDrug struct {
 	Covered     bool         `json:"ddi_covered"`
 	For         []jsonTerm   `json:"for"`
 	Ignored     []jsonTerm   `json:"records_only"`
+	Untried     []jsonTerm   `json:"in_the_records"`
 	Basis       string       `json:"basis"`
 	Despite     bool         `json:"against_link"`
 	Withheld    bool         `json:"withheld"`

@@ -71,7 +71,7 @@ func TestReportOfTheBleedingCase(t *testing.T) {
 	for format, mark := range map[Format]string{Text: "given by the user", SVG: "given by the user", DOT: `label="user"`, JSON: `"settled_by": "user"`} {
 		assert.Contains(t, written(t, e, format), mark)
 	}
-	assert.Regexp(t, `What-if: without Small-bowel endoscopy; with the edge .* → .*; without the DSA\. `, flowed(t, e))
+	assert.Regexp(t, `What-if: without Small-bowel endoscopy; with the edge .* → .*; without DSA\. `, flowed(t, e))
 	assert.Contains(t, flowed(t, e), "turned edge")
 }
 
@@ -79,7 +79,7 @@ func TestWithoutAPrescriptionNoDrugIsExtra(t *testing.T) {
 	cohort := runtest.Cohort(t, 90)
 	r := runtest.Trained(t, cohort, runtest.Settings("frequent"))
 	cohort.Patients[0].Visits[0].Codes[data.Medication] = nil
-	r, err := r.WithNewPatients(t.Context(), cohort)
+	r, err := r.WithNewPatients(cohort)
 	require.NoError(t, err)
 	e, err := explain.Visit(r, query.Question{})
 	require.NoError(t, err)

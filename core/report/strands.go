@@ -25,7 +25,7 @@ type strand struct {
 
 func strands(e *explain.Explanation, drugs []explain.Drug) []strand {
 	var all []strand
-	pairs, only := e.Pairs(drugs), when(!e.Source.Given, " only")
+	pairs, only := e.Pairs(drugs), when(!e.Source.Given && (e.HasShares || e.Unmeasured == 0), " only")
 	for _, x := range pairs {
 		drug := e.Drug(x.Drug.ID)
 		value, _ := drug.Influence(x.Cause.ID)

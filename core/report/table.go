@@ -25,7 +25,7 @@ func caseTables(e *explain.Explanation) *render.Document {
 	}
 	drugs.Notes = []string{verdictOnDrugs(e), whyKey(e)}
 	s := d.Section("")
-	s.Add(render.Note(provenance(e)+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)), record, drugs)
+	s.Add(render.Note(provenance(e)+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)), render.Note(render.Crowded(e)), record, drugs)
 	s.Say(interactionNotes(e)...)
 	s.Add(render.List(stabilityNotes(e)))
 	return d

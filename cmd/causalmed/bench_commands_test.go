@@ -1,0 +1,284 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"causalmed/causal/planted"
+	"causalmed/data"
+	"causalmed/data/records"
+	"causalmed/data/reference"
+	"causalmed/data/table"
+)
+
+// timed is a command line. $DATA is the cohort, $NEW its new patients, and $CASE the last visit of
+// the patient who has the most, with $CODE among its diagnoses. A line with $RUN is timed for each model.
+type timed struct {
+	line string
+	// released says that the first release has the command.
+	released bool
+}
+
+var everyCommand = []timed{
+	{"stats --data $DATA", true},
+	{"train --data $DATA --run $RUN --model $MODEL --epochs 1", true},
+	{"resume --run $RUN", true},
+	{"stop --run $RUN", false},
+	{"evaluate --run $RUN --json", true},
+	{"evaluate --run $RUN --decision fixed", false},
+	{"evaluate --run $RUN --decision tuned", false},
+	{"evaluate --run $RUN --ddi-budget 0.04", true},
+	{"evaluate --run $RUN --trade-off", true},
+	{"explain --run $RUN $CASE", true},
+	{"explain --run $RUN $CASE --format json", true},
+	{"explain --run $RUN $CASE --format dot", true},
+	{"explain --run $RUN $CASE --format svg", true},
+	{"explain --run $RUN $CASE --format html", true},
+	{"explain --run $RUN $CASE --format tex", false},
+	{"explain --run $RUN $CASE --figure compare", false},
+	{"explain --run $RUN $CASE --remove $CODE", true},
+	{"explain --run $RUN $CASE --stability", true},
+	{"export effects --run $RUN", true},
+	{"export edges --run $RUN", false},
+	{"export graphs --run $RUN", true},
+	{"export predictions --run $RUN", true},
+	{"export reasons --run $RUN", false},
+	{"export split --run $RUN", false},
+	{"export curves --run $RUN", true},
+	{"recommend --run $RUN --data $NEW", true},
+	{"audit --run $RUN", false},
+	{"audit --run $RUN --split all --out page.html", false},
+	{"audit --run causalmed --versus causalmed-plus", false},
+	{"compare causalmed causalmed-plus", false},
+	{"score --data $DATA --predictions scores.csv --run scored", false},
+	{"explore", true},
+	{"settings", true},
+}
+
+var benchModels = []string{"causalmed", "causalmed-plus"}
+
+// BenchmarkCommands times each command as a process, and prints a Markdown table. A cell has the seconds for
+// causalmed and for causalmed-plus, the higher peak of memory, and the same for any $RELEASE_BINARY, on its own run.
+//
+//	go test ./cmd/causalmed -run - -bench Commands -benchtime 1x -timeout 20m
+func BenchmarkCommands(b *testing.B) {
+	var timings timings
+	timings.column(b, "MIMIC-IV-demo", func(d *desk) {
+		d.vars["SOURCE"], d.vars["DRUGS"] = reference.Path(d, "data/mimic-iv-demo"), reference.Path(d, "data/drugs")
+		d.time(timed{"import mimic4 $SOURCE --drugs $DRUGS --out cohort", true})
+		d.timeEveryCommand("cohort", "cohort")
+		d.time(timed{"study ablation --data $DATA --seeds 1 --epochs 1 --out study", true})
+	})
+	timings.column(b, "uci-diabetes", func(d *desk) {
+		cohort := reference.Path(d, "data/cohorts/uci-diabetes")
+		d.timeEveryCommand(cohort, cohort)
+	})
+	timings.column(b, "planted-63500", func(d *desk) {
+		const simulate = "simulate --world planted --seed 48271"
+		d.time(timed{simulate + " --patients 63500 --out cohort", false})
+		d.run(program, simulate+" --patients 6350 --out new", nil)
+		d.timeEveryCommand(filepath.Join(d.dir, "cohort"), filepath.Join(d.dir, "new"))
+	})
+	timings.print()
+}
+
+// BenchmarkLimits is BenchmarkCommands at the limits of the input: on two patients of 9,999 visits,
+// and on a visit with 499 codes of each kind, all of which training has seen.
+func BenchmarkLimits(b *testing.B) {
+	var long, crowded timings
+	long.column(b, "long-history", func(d *desk) {
+		cohort := reference.Path(d, "cases/long-history")
+		d.release = "" // it runs out of memory
+		d.timeEveryCommand(cohort, cohort)
+	})
+	for _, search := range []string{"cohort", "visit"} {
+		crowded.column(b, search+"-search", func(d *desk) {
+			writeCrowdedVisit(d)
+			for _, model := range benchModels {
+				d.run(program, fmt.Sprintf("train --data cohort --run %s --model %[1]s --epochs 1 --set discovery.search=%s", model, search), nil)
+			}
+			for _, format := range []string{"format text", "format json", "format dot", "format svg", "format html", "format tex", "figure compare"} {
+				d.time(timed{"explain --run $RUN --data crowded --patient 1 --" + format, false})
+			}
+		})
+	}
+	long.print()
+	crowded.print()
+}
+
+// writeCrowdedVisit writes a cohort, and a new patient whose two visits have its commonest codes.
+func writeCrowdedVisit(d *desk) {
+	cohort, err := planted.Generate(planted.Shape{Patients: 3000, Codes: [data.NumKinds]int{1958, 1430, 700}, Seed: 1})
+	require.NoError(d, err)
+	require.NoError(d, records.Save(d.Context(), filepath.Join(d.dir, "cohort"), cohort))
+	events := []byte("patient,visit,time,kind,code\n")
+	for kind, vocab := range cohort.Vocab {
+		for _, code := range slices.Sorted(slices.Values(vocab.Codes))[:data.MaxCodesPerVisit-1] {
+			events = fmt.Appendf(events, "1,1,1,%[1]s,%[2]s\n1,2,2,%[1]s,%[2]s\n", data.Kind(kind), code)
+		}
+	}
+	require.NoError(d, os.Mkdir(filepath.Join(d.dir, "crowded"), 0o700))
+	require.NoError(d, os.WriteFile(filepath.Join(d.dir, "crowded", "events.csv"), events, 0o600))
+}
+
+// timings is a table with a row for each command line and a column for each cohort.
+type timings struct {
+	rows, columns []string
+	cells         map[[2]string]string
+}
+
+func (t *timings) column(b *testing.B, name string, fill func(*desk)) {
+	b.Run(name, func(b *testing.B) {
+		d := &desk{B: b, dir: b.TempDir(), release: os.Getenv("RELEASE_BINARY"), vars: map[string]string{}}
+		if t.columns = append(t.columns, name); t.cells == nil {
+			t.cells = map[[2]string]string{}
+		}
+		d.note = func(line, cell string) {
+			if t.cells[[2]string{line, name}] = cell; !slices.Contains(t.rows, line) {
+				t.rows = append(t.rows, line)
+			}
+		}
+		fill(d)
+	})
+}
+
+func (t *timings) print() {
+	brief := strings.NewReplacer(" --run $RUN", "", " --data $DATA", "", " $CASE", "", " --model $MODEL", "", " $SOURCE --drugs $DRUGS", "", " --out cohort", "", "$", "")
+	fmt.Printf("\n| Command | %s |\n|%s\n", strings.Join(t.columns, " | "), strings.Repeat(" --- |", 1+len(t.columns)))
+	for _, row := range t.rows {
+		fmt.Printf("| `%s` |", brief.Replace(row))
+		for _, column := range t.columns {
+			fmt.Printf(" %s |", t.cells[[2]string{row, column}])
+		}
+		fmt.Println()
+	}
+}
+
+// desk is where one cohort's commands run. The release works in a folder of its own within it.
+type desk struct {
+	*testing.B
+	dir, release string
+	vars         map[string]string
+	note         func(line, cell string)
+}
+
+func (d *desk) timeEveryCommand(cohort, newPatients string) {
+	d.vars["DATA"], d.vars["NEW"] = cohort, newPatients
+	if !filepath.IsAbs(cohort) {
+		cohort = filepath.Join(d.dir, cohort)
+	}
+	d.findCase(cohort)
+	for _, command := range everyCommand {
+		switch {
+		case strings.HasPrefix(command.line, "score"):
+			d.writeScores()
+		case !table.Exists(cohort, "ddi") && (strings.Contains(command.line, "--ddi-budget") || strings.Contains(command.line, "--trade-off")):
+			continue
+		}
+		d.time(command)
+	}
+}
+
+// findCase reads the events as a stream, since a process is charged the memory of the one that starts it.
+func (d *desk) findCase(cohort string) {
+	path, err := table.Find(cohort, "events")
+	require.NoError(d, err)
+	var patient, visit string
+	visits, most := 0, 0
+	require.NoError(d, table.Scan(path, table.Required("patient", "visit", "kind", "code"), func(row []string) error {
+		if row[0] != patient {
+			patient, visit, visits = strings.Clone(row[0]), "", 0
+		}
+		if row[1] != visit {
+			visit, visits = strings.Clone(row[1]), visits+1
+		}
+		if visits > most && row[2] == "diagnosis" {
+			most, d.vars["CASE"], d.vars["CODE"] = visits, "--patient "+patient+" --visit "+visit, "diagnosis:"+row[3]
+		}
+		return nil
+	}))
+}
+
+// writeScores poses as another program, with the scores of one run for the held-out patients.
+func (d *desk) writeScores() {
+	file, err := os.Create(filepath.Join(d.dir, "scores.csv"))
+	require.NoError(d, err)
+	defer file.Close()
+	d.run(program, "export predictions --run causalmed --split validation", file)
+	d.run(program, "export predictions --run causalmed --split test", &afterHeader{Writer: file})
+}
+
+type afterHeader struct {
+	io.Writer
+	past bool
+}
+
+func (w *afterHeader) Write(p []byte) (int, error) {
+	header := 0
+	if !w.past {
+		header, w.past = slices.Index(p, '\n')+1, true
+	}
+	n, err := w.Writer.Write(p[header:])
+	return header + n, err
+}
+
+func (d *desk) time(command timed) {
+	var seconds []string
+	peak := 0
+	for _, model := range benchModels {
+		d.vars["RUN"], d.vars["MODEL"] = model, model
+		took := d.best(program, command.line)
+		if seconds, peak = append(seconds, fmt.Sprintf("%.2f", took.seconds)), max(peak, took.mebibytes); !strings.Contains(command.line, "$RUN") {
+			break
+		}
+	}
+	cell := fmt.Sprintf("%s s, %d MiB", strings.Join(seconds, " / "), peak)
+	if d.release != "" && command.released {
+		d.vars["RUN"], d.vars["MODEL"] = benchModels[0], benchModels[0]
+		took := d.best(d.release, command.line)
+		cell += fmt.Sprintf(" (%.2f s, %d MiB)", took.seconds, took.mebibytes)
+	}
+	d.note(command.line, cell)
+}
+
+type cost struct {
+	seconds   float64
+	mebibytes int
+}
+
+// best tries a quick command three times, unless it makes a folder.
+func (d *desk) best(binary, line string) cost {
+	least := d.run(binary, line, nil)
+	if verb := strings.Fields(line)[0]; least.seconds > 0.3 || slices.Contains([]string{"import", "simulate", "train", "score", "study"}, verb) {
+		return least
+	}
+	return slices.MinFunc([]cost{least, d.run(binary, line, nil), d.run(binary, line, nil)}, func(a, b cost) int { return cmp.Compare(a.seconds, b.seconds) })
+}
+
+// run discards the output unless it is given a place for it.
+func (d *desk) run(binary, line string, output io.Writer) cost {
+	dir := d.dir
+	if binary != program {
+		dir = filepath.Join(dir, "release")
+		require.NoError(d, os.MkdirAll(dir, 0o700))
+	}
+	var said strings.Builder
+	process := exec.Command(binary, strings.Fields(os.Expand(line, func(name string) string { return d.vars[name] }))...)
+	process.Dir, process.Env, process.Stdout, process.Stderr = dir, []string{"XDG_DATA_HOME=" + filepath.Join(dir, "home")}, output, &said
+	began := time.Now()
+	require.NoError(d, process.Run(), "%s: %s", process, &said)
+	return cost{time.Since(began).Seconds(), int(process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss / 1024)}
+}
