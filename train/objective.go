@@ -33,19 +33,17 @@ type Objective[F kernel.Float] struct {
 	loss      Loss
 	threshold float64
 	ddi       *data.DDITable
-	pairs     []data.Interaction // those among the known drugs
+	adjacency *kernel.Pattern[F]
 }
 
 // NewObjective returns the loss for a task. The threshold picks the set whose
 // DDI rate steers alpha.
 func NewObjective[F kernel.Float](task *Task, loss Loss, threshold float64) *Objective[F] {
-	o := &Objective[F]{loss: loss, threshold: threshold, ddi: task.DDI}
+	var pairs []data.Interaction
 	if task.DDI != nil {
-		o.pairs = slices.DeleteFunc(slices.Clone(task.DDI.Pairs), func(pair data.Interaction) bool {
-			return int(pair.B) >= task.Sizes[data.Medication]
-		})
+		pairs = task.DDI.Pairs
 	}
-	return o
+	return &Objective[F]{loss, threshold, task.DDI, nn.Adjacency[F](pairs, task.Sizes[data.Medication])}
 }
 
 // Apply adds every labelled visit's loss to the tape, and its gradient to the logits'.
@@ -53,6 +51,7 @@ func (o *Objective[F]) Apply(t *autograd.Tape[F], logits *autograd.Value[F], his
 	drugs := logits.Cols
 	scores, scoreGrad, logitGrad := t.Floats(len(logits.Data)), t.Floats(len(logits.Data)), t.Grad(logits)
 	t.Kernel.Sigmoid(scores, logits.Data)
+	exposures := nn.Exposures(t, t.Constant(scores, logits.Rows, drugs), o.adjacency).Data
 	perDrug := 1.0
 	if o.loss.CrossEntropy == "mean" {
 		perDrug /= float64(drugs)
@@ -71,7 +70,7 @@ func (o *Objective[F]) Apply(t *autograd.Tape[F], logits *autograd.Value[F], his
 			alpha, beta := o.loss.alpha(metrics.Count(chosen, o.ddi).DDIRate()), o.loss.Beta
 			bce := perDrug * nn.CrossEntropy(row(logitGrad), row(logits.Data), row(scores), positives, F(alpha*beta*perDrug))
 			margin := nn.Margin(row(scoreGrad), row(scores), positives, F(alpha*(1-beta)))
-			ddi := o.loss.DDIScale * nn.Interactions(row(scoreGrad), row(scores), o.pairs, F((1-alpha)*o.loss.DDIScale))
+			ddi := o.loss.DDIScale * nn.Interactions(t.Kernel, row(scoreGrad), row(scores), row(exposures), F((1-alpha)*o.loss.DDIScale))
 			t.Loss += alpha*(beta*bce+(1-beta)*margin) + (1-alpha)*ddi // eq. 19
 
 			jaccard := metrics.Jaccard(chosen, visit.Prescribed) / float64(labelled)

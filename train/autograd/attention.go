@@ -72,7 +72,7 @@ func (t *Tape[F]) match(ragged, queries, keys []F, width int, blocks Blocks) {
 		if len(own) > len(flipped) {
 			flipped = t.floats.take(2 * len(own))
 		}
-		kernel.Transpose(flipped, own, s.keys, width)
+		t.Kernel.Transpose(flipped, own, s.keys, width)
 		t.Kernel.MatMul(cells(s, ragged), queryRows(s, queries, width), kernel.NewMatrix(flipped[:len(own)], width, s.keys), false)
 	}
 }

@@ -20,6 +20,7 @@ type Param[F kernel.Float] struct {
 	NonNegative bool
 
 	index      int
+	kernel     *kernel.Set[F]
 	transposed []F
 }
 
@@ -30,9 +31,9 @@ func (p *Param[F]) Refresh() {
 		return
 	}
 	if p.transposed == nil {
-		p.transposed = make([]F, len(p.Data))
+		p.kernel, p.transposed = kernel.Fastest[F](), make([]F, len(p.Data))
 	}
-	kernel.Transpose(p.transposed, p.Data, p.Rows, p.Cols)
+	p.kernel.Transpose(p.transposed, p.Data, p.Rows, p.Cols)
 }
 
 // Params is all the weights of a model, in order of creation.
@@ -63,84 +64,4 @@ func (ps *Params[F]) NewTable(name string, rows, cols int, bound float64) *Param
 	p := ps.New(name, rows, cols, bound)
 	p.Table = true
 	return p
-}
-
-// Gradients collects the gradients of a model's parameters. Goroutines may work
-// on different parameters at once.
-type Gradients[F kernel.Float] struct {
-	kernel *kernel.Set[F]
-	params []gradient[F]
-}
-
-// gradient holds a table row by row, and any other parameter as one block.
-// A block that has not been touched holds stale numbers, so none is ever cleared.
-type gradient[F kernel.Float] struct {
-	data    []F
-	width   int
-	touched []bool
-	blocks  []int32 // those touched, in order of first touch
-}
-
-// NewGradients returns empty gradients for the parameters.
-func NewGradients[F kernel.Float](params *Params[F]) *Gradients[F] {
-	g := &Gradients[F]{kernel: kernel.Fastest[F]()}
-	for _, p := range params.List {
-		blocks, width := 1, len(p.Data)
-		if p.Table {
-			blocks, width = p.Rows, p.Cols
-		}
-		g.params = append(g.params, gradient[F]{make([]F, len(p.Data)), width, make([]bool, blocks), make([]int32, 0, blocks)})
-	}
-	return g
-}
-
-// touch returns a block, which must be overwritten unless it is started.
-func (g *gradient[F]) touch(block int32) (data []F, started bool) {
-	if started = g.touched[block]; !started {
-		g.touched[block] = true
-		g.blocks = append(g.blocks, block)
-	}
-	return g.data[int(block)*g.width:][:g.width], started
-}
-
-// zeroed returns a block for adding to.
-func (g *gradient[F]) zeroed(block int32) []F {
-	data, started := g.touch(block)
-	if !started {
-		clear(data)
-	}
-	return data
-}
-
-func (g *Gradients[F]) of(p *Param[F]) *gradient[F] { return &g.params[p.index] }
-
-// Absorb moves another collection's gradient of p into this one.
-func (g *Gradients[F]) Absorb(p *Param[F], other *Gradients[F]) {
-	into := g.of(p)
-	other.Drain(p, false, func(offset int, grad []F) {
-		if sum, started := into.touch(int32(offset / into.width)); started {
-			g.kernel.AddScaled(sum, sum, grad, 1)
-		} else {
-			copy(sum, grad)
-		}
-	})
-}
-
-// Drain empties p's gradient, and shows use each stretch of it that a pass has
-// touched, with its offset in p.Data. With all set, it shows the zeros too.
-func (g *Gradients[F]) Drain(p *Param[F], all bool, use func(offset int, grad []F)) {
-	grad := g.of(p)
-	if all {
-		for block := range grad.touched {
-			grad.zeroed(int32(block))
-		}
-		use(0, grad.data)
-	}
-	for _, block := range grad.blocks {
-		grad.touched[block] = false
-		if offset := int(block) * grad.width; !all {
-			use(offset, grad.data[offset:][:grad.width])
-		}
-	}
-	grad.blocks = grad.blocks[:0]
 }

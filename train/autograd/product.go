@@ -42,7 +42,7 @@ func (transposeOp[F]) Backward(t *Tape[F], v *Value[F]) {
 
 func (t *Tape[F]) transposed(data []F, rows, cols int) []F {
 	flipped := t.floats.take(len(data))
-	kernel.Transpose(flipped, data, rows, cols)
+	t.Kernel.Transpose(flipped, data, rows, cols)
 	return flipped
 }
 

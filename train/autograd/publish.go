@@ -18,7 +18,10 @@ type publishOp[F kernel.Float] struct{}
 
 func (publishOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	sum := t.Grad(v.x)
-	t.gradients.Drain(v.weight, true, func(_ int, grad []F) { t.Kernel.AddScaled(sum, sum, grad, 1) })
+	t.gradients.Drain(v.weight, false, func(offset int, grad []F) {
+		part := sum[offset:][:len(grad)]
+		t.Kernel.AddScaled(part, part, grad, 1)
+	})
 }
 
 // Collect moves the gradients of all that this pass published from other to its own.

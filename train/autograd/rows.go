@@ -14,11 +14,12 @@ func (t *Tape[F]) Embed(table *Param[F], pattern *kernel.Pattern[F]) *Value[F] {
 type embedOp[F kernel.Float] struct{}
 
 func (embedOp[F]) Backward(t *Tape[F], v *Value[F]) {
-	grad := t.gradients.of(v.weight)
-	for _, row := range v.pattern.Entries() {
+	grad, places := t.gradients.of(v.weight), t.Pattern()
+	places.Renumber(v.pattern, func(row int32) int32 {
 		grad.zeroed(row)
-	}
-	t.Kernel.Scatter(grad.data, v.pattern, v.grad, v.Cols)
+		return grad.places[row] - 1
+	})
+	t.Kernel.Scatter(grad.data, places, v.grad, v.Cols)
 }
 
 // TableRow returns a row of a table, and its gradient for adding to, in a training pass.

@@ -56,7 +56,6 @@ type Tape[F kernel.Float] struct {
 	patterns  pool[kernel.Pattern[F]]
 	floats    arena[F]
 	ints      arena[int32]
-	bytes     arena[byte]
 }
 
 // NewTape returns a tape that is ready to infer.
@@ -73,7 +72,6 @@ func (t *Tape[F]) Train(gradients *Gradients[F], seed, stream uint64) {
 	t.values.used, t.patterns.used = 0, 0
 	t.floats.reset()
 	t.ints.reset()
-	t.bytes.reset()
 }
 
 // Training reports whether the pass was started by Train.
@@ -123,9 +121,6 @@ func (t *Tape[F]) Floats(n int) []F {
 
 // Ints returns an empty slice with room for n, which lasts as long as the pass.
 func (t *Tape[F]) Ints(n int) []int32 { return t.ints.take(n)[:0] }
-
-// Bytes returns scratch space, not zeroed, that lasts as long as the pass.
-func (t *Tape[F]) Bytes(n int) []byte { return t.bytes.take(n) }
 
 // Pattern returns an empty pattern that lasts as long as the pass.
 func (t *Tape[F]) Pattern() *kernel.Pattern[F] {

@@ -17,7 +17,7 @@ func accelerate(s *Set[float32]) {
 		Adam: func(weights, m, v, grad []float32, step *AdamStep[float32]) {
 			adamAVX2(weights, m, v, grad, &step.GradScale)
 		},
-		matMul: skippingZeros(inBands(bandAVX2)), gather: gatherAVX2, scatter: scatterAVX2,
+		matMul: skippingZeros(inBands(bandAVX2)), transpose: transposeInStrips, gather: gatherAVX2, scatter: scatterAVX2,
 	}
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
 		s.Name, s.matMul = "AVX-512", inBands(bandAVX512) // the same bits, sooner
@@ -38,4 +38,12 @@ func inBands(multiply func(c, a, b *float32, rows, cols, depth, rowStride, colSt
 			}
 		}
 	}
+}
+
+func transposeInStrips(dst, src []float32, rows, cols int) {
+	const height, step = 8, 4
+	for i := 0; i+height <= rows && cols >= step; i += height {
+		transposeAVX2(&dst[i], &src[i*cols], rows, cols)
+	}
+	transposeRest(dst, src, rows, cols, rows-rows%height, cols-cols%step)
 }

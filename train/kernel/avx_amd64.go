@@ -17,6 +17,9 @@ func nonzeroAVX2(masks []uint64, a *float32, cols int, stride int)
 func sparseAVX2(c *float32, a *float32, b *float32, masks []uint64, cols int, rowStride int, colStride int, add bool)
 
 //go:noescape
+func transposeAVX2(dst *float32, src *float32, rows int, cols int)
+
+//go:noescape
 func gatherAVX2(dst []float32, src []float32, width int, ends []int32, index []int32, scales []float32, add bool)
 
 //go:noescape

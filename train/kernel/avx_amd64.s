@@ -2538,6 +2538,54 @@ done160:
 	VZEROUPPER
 	RET
 
+// func transposeAVX2(dst *float32, src *float32, rows int, cols int)
+// Requires: AVX
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ rows+16(FP), BX
+	MOVQ cols+24(FP), SI
+	LEAQ (CX)(SI*4), DI
+	LEAQ (DI)(SI*4), R8
+	LEAQ (R8)(SI*4), R9
+	SHLQ $0x02, SI
+
+columns164:
+	VMOVUPS     (CX), X0
+	VINSERTF128 $0x01, (CX)(SI*4), Y0, Y0
+	ADDQ        $0x10, CX
+	VMOVUPS     (DI), X1
+	VINSERTF128 $0x01, (DI)(SI*4), Y1, Y1
+	ADDQ        $0x10, DI
+	VMOVUPS     (R8), X2
+	VINSERTF128 $0x01, (R8)(SI*4), Y2, Y2
+	ADDQ        $0x10, R8
+	VMOVUPS     (R9), X3
+	VINSERTF128 $0x01, (R9)(SI*4), Y3, Y3
+	ADDQ        $0x10, R9
+	VUNPCKLPS   Y1, Y0, Y4
+	VUNPCKLPS   Y3, Y2, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VMOVUPS     Y6, (AX)
+	LEAQ        (AX)(BX*4), AX
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
+	LEAQ        (AX)(BX*4), AX
+	VUNPCKHPS   Y1, Y0, Y4
+	VUNPCKHPS   Y3, Y2, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VMOVUPS     Y6, (AX)
+	LEAQ        (AX)(BX*4), AX
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     Y4, (AX)
+	LEAQ        (AX)(BX*4), AX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $0x04
+	JGE         columns164
+	VZEROUPPER
+	RET
+
 // func gatherAVX2(dst []float32, src []float32, width int, ends []int32, index []int32, scales []float32, add bool)
 // Requires: AVX, CMOV, FMA3
 TEXT ·gatherAVX2(SB), NOSPLIT, $0-129
@@ -2547,10 +2595,10 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $0-129
 	XORL BX, BX
 	XORL SI, SI
 
-row164:
+row165:
 	MOVQ         ends_len+64(FP), DI
 	CMPQ         BX, DI
-	JGE          done165
+	JGE          done166
 	MOVQ         ends_base+56(FP), DI
 	MOVLQSX      (DI)(BX*4), DI
 	MOVQ         scales_base+104(FP), R8
@@ -2558,9 +2606,9 @@ row164:
 	XORL         R8, R8
 	MOVQ         CX, R9
 
-panel166:
+panel167:
 	CMPQ    R9, $0x40
-	JL      done167
+	JL      done168
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2570,7 +2618,7 @@ panel166:
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	CMPB    add+128(FP), $0x00
-	JE      overwrite168
+	JE      overwrite169
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 	VMOVUPS 64(AX)(R8*4), Y3
@@ -2580,13 +2628,13 @@ panel166:
 	VMOVUPS 192(AX)(R8*4), Y7
 	VMOVUPS 224(AX)(R8*4), Y8
 
-overwrite168:
+overwrite169:
 	MOVQ src_base+24(FP), R12
 	LEAQ (R12)(R8*4), R12
 	MOVQ SI, R10
-	JMP  test170
+	JMP  test171
 
-entry169:
+entry170:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y9
@@ -2607,9 +2655,9 @@ entry169:
 	VFMADD231PS Y9, Y0, Y8
 	INCQ        R10
 
-test170:
+test171:
 	CMPQ    R10, DI
-	JL      entry169
+	JL      entry170
 	VMOVUPS Y1, (AX)(R8*4)
 	VMOVUPS Y2, 32(AX)(R8*4)
 	VMOVUPS Y3, 64(AX)(R8*4)
@@ -2620,26 +2668,26 @@ test170:
 	VMOVUPS Y8, 224(AX)(R8*4)
 	ADDQ    $0x40, R8
 	SUBQ    $0x40, R9
-	JMP     panel166
+	JMP     panel167
 
-done167:
-panel171:
+done168:
+panel172:
 	CMPQ    R9, $0x10
-	JL      done172
+	JL      done173
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	CMPB    add+128(FP), $0x00
-	JE      overwrite173
+	JE      overwrite174
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 
-overwrite173:
+overwrite174:
 	MOVQ src_base+24(FP), R12
 	LEAQ (R12)(R8*4), R12
 	MOVQ SI, R10
-	JMP  test175
+	JMP  test176
 
-entry174:
+entry175:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y3
@@ -2648,19 +2696,19 @@ entry174:
 	VFMADD231PS Y3, Y0, Y2
 	INCQ        R10
 
-test175:
+test176:
 	CMPQ    R10, DI
-	JL      entry174
+	JL      entry175
 	VMOVUPS Y1, (AX)(R8*4)
 	VMOVUPS Y2, 32(AX)(R8*4)
 	ADDQ    $0x10, R8
 	SUBQ    $0x10, R9
-	JMP     panel171
+	JMP     panel172
 
-done172:
-panel176:
+done173:
+panel177:
 	CMPQ       R9, $0x01
-	JL         done177
+	JL         done178
 	XORL       R10, R10
 	MOVQ       $0x00000008, R11
 	SUBQ       R9, R11
@@ -2669,37 +2717,37 @@ panel176:
 	VMOVUPS    (R11)(R10*4), Y1
 	VXORPS     Y2, Y2, Y2
 	CMPB       add+128(FP), $0x00
-	JE         overwrite178
+	JE         overwrite179
 	VMASKMOVPS (AX)(R8*4), Y1, Y2
 
-overwrite178:
+overwrite179:
 	MOVQ src_base+24(FP), R12
 	LEAQ (R12)(R8*4), R12
 	MOVQ SI, R10
-	JMP  test180
+	JMP  test181
 
-entry179:
+entry180:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMASKMOVPS  (R12)(R11*4), Y1, Y3
 	VFMADD231PS Y3, Y0, Y2
 	INCQ        R10
 
-test180:
+test181:
 	CMPQ       R10, DI
-	JL         entry179
+	JL         entry180
 	VMASKMOVPS Y2, Y1, (AX)(R8*4)
 	ADDQ       $0x08, R8
 	SUBQ       $0x08, R9
-	JMP        panel176
+	JMP        panel177
 
-done177:
+done178:
 	LEAQ (AX)(CX*4), AX
 	MOVQ DI, SI
 	INCQ BX
-	JMP  row164
+	JMP  row165
 
-done165:
+done166:
 	VZEROUPPER
 	RET
 
@@ -2712,10 +2760,10 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $0-128
 	XORL BX, BX
 	XORL SI, SI
 
-row181:
+row182:
 	MOVQ         ends_len+64(FP), DI
 	CMPQ         BX, DI
-	JGE          done182
+	JGE          done183
 	MOVQ         ends_base+56(FP), DI
 	MOVLQSX      (DI)(BX*4), DI
 	MOVQ         scales_base+104(FP), R8
@@ -2723,9 +2771,9 @@ row181:
 	XORL         R8, R8
 	MOVQ         CX, R9
 
-panel183:
+panel184:
 	CMPQ    R9, $0x40
-	JL      done184
+	JL      done185
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 	VMOVUPS 64(AX)(R8*4), Y3
@@ -2737,9 +2785,9 @@ panel183:
 	MOVQ    dst_base+0(FP), R12
 	LEAQ    (R12)(R8*4), R12
 	MOVQ    SI, R10
-	JMP     test186
+	JMP     test187
 
-entry185:
+entry186:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y9
@@ -2768,25 +2816,25 @@ entry185:
 	VMOVUPS     Y9, 224(R12)(R11*4)
 	INCQ        R10
 
-test186:
+test187:
 	CMPQ R10, DI
-	JL   entry185
+	JL   entry186
 	ADDQ $0x40, R8
 	SUBQ $0x40, R9
-	JMP  panel183
+	JMP  panel184
 
-done184:
-panel187:
+done185:
+panel188:
 	CMPQ    R9, $0x10
-	JL      done188
+	JL      done189
 	VMOVUPS (AX)(R8*4), Y1
 	VMOVUPS 32(AX)(R8*4), Y2
 	MOVQ    dst_base+0(FP), R12
 	LEAQ    (R12)(R8*4), R12
 	MOVQ    SI, R10
-	JMP     test190
+	JMP     test191
 
-entry189:
+entry190:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMOVUPS     (R12)(R11*4), Y3
@@ -2797,17 +2845,17 @@ entry189:
 	VMOVUPS     Y3, 32(R12)(R11*4)
 	INCQ        R10
 
-test190:
+test191:
 	CMPQ R10, DI
-	JL   entry189
+	JL   entry190
 	ADDQ $0x10, R8
 	SUBQ $0x10, R9
-	JMP  panel187
+	JMP  panel188
 
-done188:
-panel191:
+done189:
+panel192:
 	CMPQ       R9, $0x01
-	JL         done192
+	JL         done193
 	XORL       R10, R10
 	MOVQ       $0x00000008, R11
 	SUBQ       R9, R11
@@ -2818,9 +2866,9 @@ panel191:
 	MOVQ       dst_base+0(FP), R12
 	LEAQ       (R12)(R8*4), R12
 	MOVQ       SI, R10
-	JMP        test194
+	JMP        test195
 
-entry193:
+entry194:
 	MOVLQSX     (DX)(R10*4), R11
 	IMULQ       CX, R11
 	VMASKMOVPS  (R12)(R11*4), Y1, Y3
@@ -2828,20 +2876,20 @@ entry193:
 	VMASKMOVPS  Y3, Y1, (R12)(R11*4)
 	INCQ        R10
 
-test194:
+test195:
 	CMPQ R10, DI
-	JL   entry193
+	JL   entry194
 	ADDQ $0x08, R8
 	SUBQ $0x08, R9
-	JMP  panel191
+	JMP  panel192
 
-done192:
+done193:
 	LEAQ (AX)(CX*4), AX
 	MOVQ DI, SI
 	INCQ BX
-	JMP  row181
+	JMP  row182
 
-done182:
+done183:
 	VZEROUPPER
 	RET
 
@@ -2861,21 +2909,21 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-76
 	CMOVQLT      SI, AX
 	XORL         SI, SI
 
-panel195:
+panel196:
 	CMPQ        AX, $0x08
-	JL          done196
+	JL          done197
 	VMOVUPS     (DX)(SI*4), Y1
 	VMOVUPS     (BX)(SI*4), Y2
 	VFMADD231PS Y2, Y0, Y1
 	VMOVUPS     Y1, (CX)(SI*4)
 	ADDQ        $0x08, SI
 	SUBQ        $0x08, AX
-	JMP         panel195
+	JMP         panel196
 
-done196:
-panel197:
+done197:
+panel198:
 	CMPQ        AX, $0x01
-	JL          done198
+	JL          done199
 	XORL        DI, DI
 	MOVQ        $0x00000008, R8
 	SUBQ        AX, R8
@@ -2888,9 +2936,9 @@ panel197:
 	VMASKMOVPS  Y2, Y1, (CX)(SI*4)
 	ADDQ        $0x08, SI
 	SUBQ        $0x08, AX
-	JMP         panel197
+	JMP         panel198
 
-done198:
+done199:
 	VZEROUPPER
 	RET
 
@@ -2906,20 +2954,20 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-52
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel199:
+panel200:
 	CMPQ    AX, $0x08
-	JL      done200
+	JL      done201
 	VMOVUPS (DX)(BX*4), Y1
 	VMULPS  Y1, Y0, Y1
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel199
+	JMP     panel200
 
-done200:
-panel201:
+done201:
+panel202:
 	CMPQ       AX, $0x01
-	JL         done202
+	JL         done203
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -2931,9 +2979,9 @@ panel201:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel201
+	JMP        panel202
 
-done202:
+done203:
 	VZEROUPPER
 	RET
 
@@ -2952,21 +3000,21 @@ TEXT ·mulAVX2(SB), NOSPLIT, $0-72
 	CMOVQLT SI, AX
 	XORL    SI, SI
 
-panel203:
+panel204:
 	CMPQ    AX, $0x08
-	JL      done204
+	JL      done205
 	VMOVUPS (DX)(SI*4), Y0
 	VMOVUPS (BX)(SI*4), Y1
 	VMULPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(SI*4)
 	ADDQ    $0x08, SI
 	SUBQ    $0x08, AX
-	JMP     panel203
+	JMP     panel204
 
-done204:
-panel205:
+done205:
+panel206:
 	CMPQ       AX, $0x01
-	JL         done206
+	JL         done207
 	XORL       DI, DI
 	MOVQ       $0x00000008, R8
 	SUBQ       AX, R8
@@ -2979,9 +3027,9 @@ panel205:
 	VMASKMOVPS Y1, Y0, (CX)(SI*4)
 	ADDQ       $0x08, SI
 	SUBQ       $0x08, AX
-	JMP        panel205
+	JMP        panel206
 
-done206:
+done207:
 	VZEROUPPER
 	RET
 
@@ -2997,20 +3045,20 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	CMOVQLT BX, AX
 	XORL    BX, BX
 
-panel207:
+panel208:
 	CMPQ        AX, $0x08
-	JL          done208
+	JL          done209
 	VMOVUPS     (CX)(BX*4), Y1
 	VMOVUPS     (DX)(BX*4), Y2
 	VFMADD231PS Y1, Y2, Y0
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel207
+	JMP         panel208
 
-done208:
-panel209:
+done209:
+panel210:
 	CMPQ        AX, $0x01
-	JL          done210
+	JL          done211
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -3022,9 +3070,9 @@ panel209:
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel209
+	JMP         panel210
 
-done210:
+done211:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X1
 	VHADDPS      X1, X1, X1
@@ -3045,20 +3093,20 @@ TEXT ·reluAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT BX, AX
 	XORL    BX, BX
 
-panel211:
+panel212:
 	CMPQ    AX, $0x08
-	JL      done212
+	JL      done213
 	VMOVUPS (DX)(BX*4), Y1
 	VMAXPS  Y1, Y0, Y1
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel211
+	JMP     panel212
 
-done212:
-panel213:
+done213:
+panel214:
 	CMPQ       AX, $0x01
-	JL         done214
+	JL         done215
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3070,9 +3118,9 @@ panel213:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel213
+	JMP        panel214
 
-done214:
+done215:
 	VZEROUPPER
 	RET
 
@@ -3117,9 +3165,9 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel215:
+panel216:
 	CMPQ        AX, $0x08
-	JL          done216
+	JL          done217
 	VMOVUPS     (DX)(BX*4), Y10
 	VMULPS      Y10, Y0, Y10
 	VMAXPS      Y10, Y1, Y10
@@ -3141,12 +3189,12 @@ panel215:
 	VMOVUPS     Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel215
+	JMP         panel216
 
-done216:
-panel217:
+done217:
+panel218:
 	CMPQ        AX, $0x01
-	JL          done218
+	JL          done219
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -3174,9 +3222,9 @@ panel217:
 	VMASKMOVPS  Y11, Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel217
+	JMP         panel218
 
-done218:
+done219:
 	VZEROUPPER
 	RET
 
@@ -3221,9 +3269,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel219:
+panel220:
 	CMPQ        AX, $0x08
-	JL          done220
+	JL          done221
 	VMOVUPS     (DX)(BX*4), Y10
 	VMULPS      Y10, Y0, Y10
 	VMAXPS      Y10, Y1, Y10
@@ -3246,12 +3294,12 @@ panel219:
 	VMOVUPS     Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel219
+	JMP         panel220
 
-done220:
-panel221:
+done221:
+panel222:
 	CMPQ        AX, $0x01
-	JL          done222
+	JL          done223
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -3280,9 +3328,9 @@ panel221:
 	VMASKMOVPS  Y11, Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel221
+	JMP         panel222
 
-done222:
+done223:
 	VZEROUPPER
 	RET
 
@@ -3327,9 +3375,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel223:
+panel224:
 	CMPQ        AX, $0x08
-	JL          done224
+	JL          done225
 	VMOVUPS     (DX)(BX*4), Y10
 	VMULPS      Y10, Y0, Y10
 	VMAXPS      Y10, Y1, Y10
@@ -3349,12 +3397,12 @@ panel223:
 	VMOVUPS     Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel223
+	JMP         panel224
 
-done224:
-panel225:
+done225:
+panel226:
 	CMPQ        AX, $0x01
-	JL          done226
+	JL          done227
 	XORL        SI, SI
 	MOVQ        $0x00000008, DI
 	SUBQ        AX, DI
@@ -3380,9 +3428,9 @@ panel225:
 	VMASKMOVPS  Y11, Y10, (CX)(BX*4)
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, AX
-	JMP         panel225
+	JMP         panel226
 
-done226:
+done227:
 	VZEROUPPER
 	RET
 
@@ -3398,9 +3446,9 @@ TEXT ·reluGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT BX, AX
 	XORL    BX, BX
 
-panel227:
+panel228:
 	CMPQ    AX, $0x08
-	JL      done228
+	JL      done229
 	VMOVUPS (DX)(BX*4), Y1
 	VCMPPS  $0x1e, Y0, Y1, Y1
 	VMOVUPS (CX)(BX*4), Y2
@@ -3408,12 +3456,12 @@ panel227:
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel227
+	JMP     panel228
 
-done228:
-panel229:
+done229:
+panel230:
 	CMPQ       AX, $0x01
-	JL         done230
+	JL         done231
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3427,9 +3475,9 @@ panel229:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel229
+	JMP        panel230
 
-done230:
+done231:
 	VZEROUPPER
 	RET
 
@@ -3447,9 +3495,9 @@ TEXT ·sigmoidGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel231:
+panel232:
 	CMPQ    AX, $0x08
-	JL      done232
+	JL      done233
 	VMOVUPS (CX)(BX*4), Y1
 	VMOVUPS (DX)(BX*4), Y2
 	VSUBPS  Y2, Y0, Y3
@@ -3458,12 +3506,12 @@ panel231:
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel231
+	JMP     panel232
 
-done232:
-panel233:
+done233:
+panel234:
 	CMPQ       AX, $0x01
-	JL         done234
+	JL         done235
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3478,9 +3526,9 @@ panel233:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel233
+	JMP        panel234
 
-done234:
+done235:
 	VZEROUPPER
 	RET
 
@@ -3498,9 +3546,9 @@ TEXT ·tanhGradAVX2(SB), NOSPLIT, $0-48
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel235:
+panel236:
 	CMPQ    AX, $0x08
-	JL      done236
+	JL      done237
 	VMOVUPS (CX)(BX*4), Y1
 	VMOVUPS (DX)(BX*4), Y2
 	VMULPS  Y2, Y2, Y2
@@ -3509,12 +3557,12 @@ panel235:
 	VMOVUPS Y1, (CX)(BX*4)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, AX
-	JMP     panel235
+	JMP     panel236
 
-done236:
-panel237:
+done237:
+panel238:
 	CMPQ       AX, $0x01
-	JL         done238
+	JL         done239
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3529,9 +3577,9 @@ panel237:
 	VMASKMOVPS Y2, Y1, (CX)(BX*4)
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel237
+	JMP        panel238
 
-done238:
+done239:
 	VZEROUPPER
 	RET
 
@@ -3573,9 +3621,9 @@ TEXT ·dropoutAVX2(SB), NOSPLIT, $0-60
 	CMOVQLT      BX, AX
 	XORL         BX, BX
 
-panel239:
+panel240:
 	CMPQ     AX, $0x08
-	JL       done240
+	JL       done241
 	VPSRLD   $0x10, Y0, Y6
 	VXORPS   Y6, Y0, Y6
 	VPMULLD  Y6, Y4, Y6
@@ -3591,12 +3639,12 @@ panel239:
 	VPADDD   Y3, Y0, Y0
 	ADDQ     $0x08, BX
 	SUBQ     $0x08, AX
-	JMP      panel239
+	JMP      panel240
 
-done240:
-panel241:
+done241:
+panel242:
 	CMPQ       AX, $0x01
-	JL         done242
+	JL         done243
 	XORL       SI, SI
 	MOVQ       $0x00000008, DI
 	SUBQ       AX, DI
@@ -3618,9 +3666,9 @@ panel241:
 	VPADDD     Y3, Y0, Y0
 	ADDQ       $0x08, BX
 	SUBQ       $0x08, AX
-	JMP        panel241
+	JMP        panel242
 
-done242:
+done243:
 	VZEROUPPER
 	RET
 
@@ -3657,9 +3705,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-104
 	CMOVQLT      DI, AX
 	XORL         DI, DI
 
-panel243:
+panel244:
 	CMPQ         AX, $0x08
-	JL           done244
+	JL           done245
 	VMOVUPS      (SI)(DI*4), Y11
 	VMULPS       Y11, Y0, Y11
 	VMOVUPS      (CX)(DI*4), Y12
@@ -3691,12 +3739,12 @@ panel243:
 	VMOVUPS      Y12, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, AX
-	JMP          panel243
+	JMP          panel244
 
-done244:
-panel245:
+done245:
+panel246:
 	CMPQ         AX, $0x01
-	JL           done246
+	JL           done247
 	XORL         R8, R8
 	MOVQ         $0x00000008, R9
 	SUBQ         AX, R9
@@ -3734,8 +3782,8 @@ panel245:
 	VMASKMOVPS   Y13, Y11, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, AX
-	JMP          panel245
+	JMP          panel246
 
-done246:
+done247:
 	VZEROUPPER
 	RET

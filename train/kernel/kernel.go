@@ -38,9 +38,10 @@ type Set[F Float] struct {
 	// Adam updates the weights and the moments m and v.
 	Adam func(weights, m, v, grad []F, step *AdamStep[F])
 
-	matMul  func(c, a, b Matrix[F], add bool)
-	gather  func(dst, src []F, width int, ends, index []int32, scales []F, add bool)
-	scatter func(dst, src []F, width int, ends, index []int32, scales []F)
+	matMul    func(c, a, b Matrix[F], add bool)
+	transpose func(dst, src []F, rows, cols int)
+	gather    func(dst, src []F, width int, ends, index []int32, scales []F, add bool)
+	scatter   func(dst, src []F, width int, ends, index []int32, scales []F)
 }
 
 // AdamStep holds the coefficients of one update:
@@ -64,7 +65,7 @@ func Portable[F Float]() *Set[F] {
 		ReLU: relu[F], Sigmoid: sigmoid[F], Tanh: tanh[F], Exp: exp[F],
 		ReLUGrad: reluGrad[F], SigmoidGrad: sigmoidGrad[F], TanhGrad: tanhGrad[F],
 		Dropout: dropout[F], Adam: adam[F],
-		matMul: matMul[F], gather: gather[F], scatter: scatter[F],
+		matMul: matMul[F], transpose: transpose[F], gather: gather[F], scatter: scatter[F],
 	}
 }
 

@@ -206,9 +206,18 @@ func TestBadShapesPanicBeforeAnyAssemblyRuns(t *testing.T) {
 }
 
 func TestTranspose(t *testing.T) {
-	got := make([]float32, 10)
-	Transpose(got, []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, 5, 2)
-	assert.Equal(t, []float32{0, 2, 4, 6, 8, 1, 3, 5, 7, 9}, got)
+	both(t, func(t *testing.T, set *Set[float32]) {
+		random := rand.New(rand.NewPCG(8, 8))
+		for range 300 {
+			rows, cols := 1+random.IntN(35), 1+random.IntN(35)
+			src, got, want := noise(random, rows*cols), noise(random, rows*cols), make([]float64, rows*cols)
+			for i, x := range src {
+				want[i%cols*rows+i/cols] = float64(x)
+			}
+			set.Transpose(got, src, rows, cols)
+			requireClose(t, want, got, 0, fmt.Sprintf("%d by %d", rows, cols))
+		}
+	})
 }
 
 // BenchmarkMatMul sets the kernel beside its Go twin and gonum, on one thread.

@@ -58,18 +58,20 @@ func matMul[F Float](c, a, b Matrix[F], add bool) {
 }
 
 // Transpose copies the transpose of a rows by cols matrix into dst.
-func Transpose[F Float](dst, src []F, rows, cols int) {
-	i := 0
-	for ; i+4 <= rows; i += 4 {
-		r0, r1, r2, r3 := src[i*cols:][:cols], src[(i+1)*cols:][:cols], src[(i+2)*cols:][:cols], src[(i+3)*cols:][:cols]
-		for j := range r0 {
-			out := (*[4]F)(dst[j*rows+i:])
-			out[0], out[1], out[2], out[3] = r0[j], r1[j], r2[j], r3[j]
+func (s *Set[F]) Transpose(dst, src []F, rows, cols int) {
+	s.transpose(dst[:rows*cols], src[:rows*cols], rows, cols)
+}
+
+func transpose[F Float](dst, src []F, rows, cols int) { transposeRest(dst, src, rows, cols, 0, 0) }
+
+// transposeRest leaves out a top left corner that is already done.
+func transposeRest[F Float](dst, src []F, rows, cols, doneRows, doneCols int) {
+	for i := range rows {
+		if i == doneRows {
+			doneCols = 0
 		}
-	}
-	for ; i < rows; i++ {
-		for j, x := range src[i*cols:][:cols] {
-			dst[j*rows+i] = x
+		for j := doneCols; j < cols; j++ {
+			dst[j*rows+i] = src[i*cols+j]
 		}
 	}
 }

@@ -22,6 +22,17 @@ func (p *Pattern[F]) Add(row int32) {
 	p.reach = max(p.reach, int64(uint32(row))+1)
 }
 
+// AddShifted adds so many rows, which are counted from first.
+func (p *Pattern[F]) AddShifted(first int32, rows []uint16) {
+	index, greatest := p.index, uint16(0)
+	for _, row := range rows {
+		index, greatest = append(index, first+int32(row)), max(greatest, row)
+	}
+	if p.index = index; len(rows) > 0 {
+		p.reach = max(p.reach, int64(uint32(first))+int64(greatest)+1)
+	}
+}
+
 // AddRange adds the rows from first up to, but without, end.
 func (p *Pattern[F]) AddRange(first, end int32) {
 	for row := first; row < end; row++ {
@@ -50,6 +61,15 @@ func (p *Pattern[F]) Rows() int { return len(p.ends) }
 
 // Entries returns the entries of all finished rows, for reading only.
 func (p *Pattern[F]) Entries() []int32 { return p.index[:p.closed] }
+
+// Renumber makes p a copy of another pattern, with each entry changed.
+func (p *Pattern[F]) Renumber(other *Pattern[F], change func(row int32) int32) {
+	p.Reset()
+	for _, row := range other.Entries() {
+		p.Add(change(row))
+	}
+	p.ends, p.scales, p.closed = append(p.ends, other.ends...), append(p.scales, other.scales...), other.closed
+}
 
 func (p *Pattern[F]) check(packed, indexed []F, width int) {
 	if width < 1 || len(packed) != p.Rows()*width || p.reach*int64(width) > int64(len(indexed)) {

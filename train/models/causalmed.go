@@ -85,12 +85,11 @@ func (n *causalMed[F]) read(t *autograd.Tape[F], b *batch[F], seen *record[F]) *
 		embedded[kind] = h
 		if n.dsa != nil {
 			var weights *autograd.Value[F]
-			h, weights = n.dsa[kind].Forward(t, h, b.groups(t, kind)) //        [codes × dim]   eq. 4-6
+			sets[kind], weights = n.dsa[kind].Forward(t, h, b.groups(t, kind)) // [visits × dim] eq. 4-6, 11
 			seen.roleWeights(kind, weights)
 		} else {
-			h = t.Scale(h, n.plain)
+			sets[kind] = t.Scale(t.Gather(h, b.sets[kind]), n.plain) //         [visits × dim]  eq. 11
 		}
-		sets[kind] = t.Gather(h, b.sets[kind]) //                               [visits × dim]  eq. 11
 	}
 
 	// Heterogeneous relationships: codes and previous drugs exchange messages.

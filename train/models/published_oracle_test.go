@@ -35,7 +35,7 @@ func (n *numbers) UnmarshalJSON(text []byte) error {
 
 func (n numbers) transposed(rows int) numbers {
 	flipped := make(numbers, len(n))
-	kernel.Transpose(flipped, n, rows, len(n)/rows)
+	kernel.Portable[float64]().Transpose(flipped, n, rows, len(n)/rows)
 	return flipped
 }
 

@@ -17,36 +17,38 @@ func NewDSA[F kernel.Float](params *autograd.Params[F], name string, width int) 
 
 // Groups sorts the codes of a batch by visit and role (eq. 4).
 type Groups[F kernel.Float] struct {
-	members *kernel.Pattern[F] // a row per visit and role, of its codes
 	groupOf *kernel.Pattern[F] // a row per code
+	seen    *kernel.Pattern[F] // a row per group, which is empty in a blind visit
+	visits  *kernel.Pattern[F] // a row per visit, of its groups
 }
 
 // NewGroups returns groups without a visit.
 func NewGroups[F kernel.Float](t *autograd.Tape[F]) Groups[F] {
-	return Groups[F]{t.Pattern(), t.Pattern()}
+	return Groups[F]{t.Pattern(), t.Pattern(), t.Pattern()}
 }
 
 // AddVisit appends a visit, given the role of each of its codes. If it is
-// blind, no role sees its codes, so all get the same weight.
+// blind, all roles get the same weight.
 func (g Groups[F]) AddVisit(roles []causal.Role, blind bool) {
-	firstCode, firstGroup := g.groupOf.Rows(), g.members.Rows()
+	first := int32(g.seen.Rows())
 	for _, role := range roles {
-		g.groupOf.Pick(int32(firstGroup + int(role)))
+		g.groupOf.Pick(first + int32(role))
 	}
-	for group := range causal.Role(causal.NumRoles) {
-		for i, role := range roles {
-			if role == group && !blind {
-				g.members.Add(int32(firstCode + i))
-			}
+	for group := first; group < first+causal.NumRoles; group++ {
+		if !blind {
+			g.seen.Add(group)
 		}
-		g.members.EndRow(1)
+		g.seen.EndRow(1)
 	}
+	g.visits.AddRange(first, first+causal.NumRoles)
+	g.visits.EndRow(1)
 }
 
-// Forward returns the weighted codes, [codes × width], and the weights,
-// [visits·4 × 1]. A role without codes sums to zero and still takes its share.
-func (d DSA[F]) Forward(t *autograd.Tape[F], h *autograd.Value[F], groups Groups[F]) (weighted, weights *autograd.Value[F]) {
-	sums := t.Gather(h, groups.members)
-	weights = t.Softmax(d.Score.Forward(t, sums), causal.NumRoles)    // eq. 6
-	return t.ScaleRows(h, t.Gather(weights, groups.groupOf)), weights // eq. 5
+// Forward returns each visit's sum of weighted codes, [visits × width], and the weights,
+// [visits·4 × 1]. A role's codes share a weight, so it is their sum that is weighted.
+// A role without codes sums to zero and still takes its share.
+func (d DSA[F]) Forward(t *autograd.Tape[F], h *autograd.Value[F], groups Groups[F]) (sets, weights *autograd.Value[F]) {
+	sums := t.Scatter(t.Zeros(groups.seen.Rows(), h.Cols), h, groups.groupOf)
+	weights = t.Softmax(t.Gather(d.Score.Forward(t, sums), groups.seen), causal.NumRoles) // eq. 6
+	return t.Gather(t.ScaleRows(sums, weights), groups.visits), weights                   // eq. 5, 11
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"causalmed/data"
+	"causalmed/train/autograd"
 	"causalmed/train/kernel"
 )
 
@@ -48,15 +49,32 @@ func Margin[F kernel.Float](grad, scores []F, positives []int32, weight F) float
 	return float64(loss)
 }
 
+// Adjacency returns the matrix A of eq. 18, among the first so many drugs.
+func Adjacency[F kernel.Float](pairs []data.Interaction, drugs int) *kernel.Pattern[F] {
+	partners := make([][]int32, drugs)
+	for _, pair := range pairs {
+		if int(pair.B) < drugs {
+			partners[pair.A], partners[pair.B] = append(partners[pair.A], pair.B), append(partners[pair.B], pair.A)
+		}
+	}
+	adjacency := new(kernel.Pattern[F])
+	for _, row := range partners {
+		for _, partner := range row {
+			adjacency.Add(partner)
+		}
+		adjacency.EndRow(1)
+	}
+	return adjacency
+}
+
+// Exposures returns scores·A for all visits at once: for each drug, the summed scores of those that it interacts with.
+func Exposures[F kernel.Float](t *autograd.Tape[F], scores *autograd.Value[F], adjacency *kernel.Pattern[F]) *autograd.Value[F] {
+	return t.Transpose(t.Gather(t.Transpose(scores), adjacency))
+}
+
 // Interactions is eq. 18, which counts each pair in both orders. Its gradient
 // is for the scores.
-func Interactions[F kernel.Float](grad, scores []F, pairs []data.Interaction, weight F) float64 {
-	var loss F
-	for i := range pairs {
-		a, b := pairs[i].A, pairs[i].B
-		loss += scores[a] * scores[b]
-		grad[a] += 2 * weight * scores[b]
-		grad[b] += 2 * weight * scores[a]
-	}
-	return 2 * float64(loss)
+func Interactions[F kernel.Float](k *kernel.Set[F], grad, scores, exposures []F, weight F) float64 {
+	k.AddScaled(grad, grad, exposures, 2*weight)
+	return float64(k.Dot(scores, exposures))
 }

@@ -20,8 +20,9 @@ func TestCrossEntropyOfManyDrugsDoesNotUnderflow(t *testing.T) {
 }
 
 func TestInteractionsCountBothOrders(t *testing.T) {
-	grad := make([]float64, 3)
-	loss := nn.Interactions(grad, []float64{0.5, 0.9, 0.25}, []data.Interaction{{A: 0, B: 2}}, 10)
+	pass, grad, scores := autograd.NewTape[float64](), make([]float64, 3), []float64{0.5, 0.9, 0.25}
+	adjacency := nn.Adjacency[float64]([]data.Interaction{{A: 0, B: 2}, {A: 1, B: 3}}, len(scores))
+	loss := nn.Interactions(pass.Kernel, grad, scores, nn.Exposures(pass, pass.Constant(scores, 1, 3), adjacency).Data, 10)
 	assert.Equal(t, 0.25, loss)
 	assert.Equal(t, []float64{5, 0, 10}, grad)
 }

@@ -72,7 +72,7 @@ func (c *layerCheck) bind(p *autograd.Param[float64], input string, n int, trans
 	block := func(all array) array {
 		out := slices.Clone(all[n*len(p.Data):][:len(p.Data)])
 		if transpose {
-			kernel.Transpose(out, slices.Clone(out), p.Cols, p.Rows)
+			kernel.Portable[float64]().Transpose(out, slices.Clone(out), p.Cols, p.Rows)
 		}
 		return out
 	}
@@ -136,8 +136,17 @@ func TestDSA(t *testing.T) {
 		c.run(t, "out", func(pass *tape) *autograd.Value[float64] {
 			groups := nn.NewGroups(pass)
 			groups.AddVisit(roles, false)
-			out, weights := dsa.Forward(pass, pass.Use(h), groups)
+			set, weights := dsa.Forward(pass, pass.Use(h), groups)
 			assertSame(t, o.Outputs["weights"], weights.Data, "weights")
+			// The oracle has the weighted codes one by one.
+			roleOf, all := pass.Pattern(), pass.Pattern()
+			for code, role := range roles {
+				roleOf.Pick(int32(role))
+				all.Add(int32(code))
+			}
+			all.EndRow(1)
+			out := pass.ScaleRows(pass.Use(h), pass.Gather(weights, roleOf))
+			assertSame(t, pass.Gather(out, all).Data, set.Data, "sum")
 			return out
 		})
 	})

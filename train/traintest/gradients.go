@@ -24,7 +24,8 @@ func Gradients[F kernel.Float](params *autograd.Params[F], pass func(*autograd.T
 	t.Backward()
 	byName := map[string][]F{}
 	for _, p := range params.List {
-		gradients.Drain(p, true, func(_ int, grad []F) { byName[p.Name] = grad })
+		byName[p.Name] = make([]F, len(p.Data))
+		gradients.Drain(p, false, func(offset int, grad []F) { copy(byName[p.Name][offset:], grad) })
 	}
 	return byName
 }

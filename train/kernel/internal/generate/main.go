@@ -26,6 +26,7 @@ func main() {
 	band("bandAVX512", true)
 	nonzero()
 	sparse()
+	transpose()
 	gather()
 	scatter()
 	arithmetic()

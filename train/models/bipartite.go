@@ -1,0 +1,129 @@
+package models
+
+import (
+	"bytes"
+	"slices"
+
+	"causalmed/data"
+	"causalmed/train"
+	"causalmed/train/autograd"
+	"causalmed/train/kernel"
+	"causalmed/train/nn"
+)
+
+// bipartite joins, within each visit of a batch, every code of one kind with
+// every previous drug, both ways. Its nodes are all the codes, then all the drugs.
+type bipartite[F kernel.Float] struct {
+	relations [maxEdgeTypes]nn.Relation[F]
+	// drugSets has a row for each visit, which sums the nodes of its drugs.
+	drugSets *kernel.Pattern[F]
+}
+
+func newBipartite[F kernel.Float](t *autograd.Tape[F], b *batch[F], kind data.Kind, edges *edgeTypes) bipartite[F] {
+	g := bipartite[F]{drugSets: t.Pattern()}
+	for r := range edges.count {
+		g.relations[r] = nn.Relation[F]{Senders: t.Pattern(), Receivers: t.Pattern()}
+	}
+	firstCode, firstDrug := int32(0), int32(b.codes[kind].Rows())
+	for visit := range b.visits {
+		codes, drugs := int32(len(visit.Inputs[kind])), int32(len(visit.PreviousDrugs()))
+		if codes > 0 && drugs > 0 && !visit.Off.Has(train.RGCN) {
+			wires := edges.wired[visit][kind]
+			if wires.toCodes == nil {
+				wires = edges.wire(visit, kind)
+			}
+			g.connect(wires.toCodes, firstCode, firstDrug)
+			g.connect(wires.toDrugs, firstDrug, firstCode)
+		}
+		g.drugSets.AddRange(firstDrug, firstDrug+drugs)
+		g.drugSets.EndRow(1)
+		firstCode, firstDrug = firstCode+codes, firstDrug+drugs
+	}
+	return g
+}
+
+func (g *bipartite[F]) connect(rest messages, firstReceiver, firstSender int32) {
+	for len(rest) > 0 {
+		relation, senders, receivers := g.relations[rest[0]], rest[1], rest[2]
+		rest = rest[3:]
+		relation.Senders.AddShifted(firstSender, rest[:senders])
+		relation.Senders.EndRow(1 / F(senders)) // 1/c in eq. 7
+		relation.Receivers.AddShifted(firstReceiver, rest[senders:][:receivers])
+		relation.Receivers.EndRow(1)
+		rest = rest[senders+receivers:]
+	}
+}
+
+// wiring is one visit's graph for one kind.
+type wiring struct{ toCodes, toDrugs messages }
+
+// messages lists, for each message: its type, how many nodes send it, how many receive
+// it, and then those nodes, by their places in the visit. One flat list is read fastest.
+type messages []uint16
+
+// wireAll wires the task's visits once, so that no epoch has to.
+func (e *edgeTypes) wireAll(task *train.Task) {
+	const mostEdges = 1 << 11 // keeps the memory in proportion to the records
+	histories := slices.Concat(task.Train, task.Validation)
+	e.wired = make(map[*train.Visit][len(causes)]wiring, train.CountVisits(histories)-len(histories))
+	for _, history := range histories {
+		for t := 1; t < len(history); t++ {
+			var wires [len(causes)]wiring
+			for _, kind := range causes {
+				if edges := len(history[t].Inputs[kind]) * len(history[t].PreviousDrugs()); edges > 0 && edges <= mostEdges {
+					wires[kind] = e.wire(&history[t], kind)
+				}
+			}
+			e.wired[&history[t]] = wires
+		}
+	}
+}
+
+func (e *edgeTypes) wire(visit *train.Visit, kind data.Kind) wiring {
+	codes, drugs := visit.Inputs[kind], visit.PreviousDrugs()
+	byCode, byDrug := make([]uint8, len(codes)*len(drugs)), make([]uint8, len(codes)*len(drugs))
+	for i, code := range codes {
+		types := e.byDrug[kind][code]
+		for j, drug := range drugs {
+			byCode[i*len(drugs)+j], byDrug[j*len(codes)+i] = types[drug], types[drug]
+		}
+	}
+	return wiring{e.messagesOf(byCode, len(drugs)), e.messagesOf(byDrug, len(codes))}
+}
+
+// messagesOf lists the messages to one side of a visit's graph. types has a row for
+// each receiver and a column for each sender, and is overwritten. Receivers with
+// equal rows share their messages; most have no link, and so a row of zeros.
+func (e *edgeTypes) messagesOf(types []uint8, senders int) messages {
+	const served = 0xff
+	list, receivers := make(messages, 0, 512), make([]uint16, 0, 64)
+	for start := 0; start < len(types); start += senders {
+		row := types[start:][:senders]
+		if row[0] == served {
+			continue
+		}
+		receivers = append(receivers[:0], uint16(start/senders))
+		for other := start + senders; other < len(types); other += senders {
+			if bytes.Equal(row, types[other:][:senders]) {
+				receivers, types[other] = append(receivers, uint16(other/senders)), served
+			}
+		}
+		var counts [maxEdgeTypes]uint16
+		for _, r := range row {
+			counts[r]++
+		}
+		for r, count := range counts[:e.count] {
+			if count == 0 {
+				continue
+			}
+			list = append(list, uint16(r), count, uint16(len(receivers)))
+			for sender, its := range row {
+				if int(its) == r {
+					list = append(list, uint16(sender))
+				}
+			}
+			list = append(list, receivers...)
+		}
+	}
+	return slices.Clone(list)
+}
