@@ -66,7 +66,7 @@ func (c *Counts) Adjust(ctx context.Context, cause, drug data.Code, set []data.C
 	problem := glm.Problem{
 		Stratum: make([]int32, len(c.visits)), Strata: 1, Cluster: c.patient,
 		Outcome: c.visitsWith(drug), Columns: [][]int32{c.visitsWith(cause)},
-		Precision: 1 / (c.settings.Effects.PriorDeviation * c.settings.Effects.PriorDeviation),
+		Precision: c.priorPrecision(),
 	}
 	for _, variable := range set {
 		switch {
@@ -90,7 +90,7 @@ func (c *Counts) Adjust(ctx context.Context, cause, drug data.Code, set []data.C
 	if len(set) == 0 {
 		difference.Value = plain.Crude // which the prior would shrink
 	}
-	if c.settings.Effects.Links != "linear" {
+	if !c.linear() {
 		difference.SE = math.Sqrt(difference.SE*difference.SE + c.unseenVariance(c.rank(cause), plain))
 	}
 	return difference, nil

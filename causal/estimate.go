@@ -90,7 +90,7 @@ func (c *Counts) confirm(drug int32, chosen *causes) (*glm.Model, []Estimate, er
 		problem := glm.Problem{
 			Stratum: c.stratum, Strata: len(c.stratumSizes), Cluster: c.patient,
 			Outcome:   c.columns[drug].visits,
-			Precision: 1 / (c.settings.Effects.PriorDeviation * c.settings.Effects.PriorDeviation),
+			Precision: c.priorPrecision(),
 		}
 		for _, link := range links {
 			problem.Columns = append(problem.Columns, c.columns[link.rank].visits)
@@ -153,6 +153,10 @@ func (c *Counts) unseenVariance(cause int32, e Estimate) float64 {
 		variance += 2 / (patients * patients)
 	}
 	return variance
+}
+
+func (c *Counts) priorPrecision() float64 {
+	return 1 / (c.settings.Effects.PriorDeviation * c.settings.Effects.PriorDeviation)
 }
 
 func (c *Counts) linear() bool { return c.settings.Effects.Links == "linear" }

@@ -3,7 +3,6 @@ package causal
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"sync"
 
 	"causalmed/data"
@@ -17,31 +16,71 @@ type Network struct {
 	// Covariates are the edges from age and sex to diagnoses and procedures, sorted by To.
 	Covariates []CovariateEdge
 
-	// touching lists the positions in Edges of each code's edges.
-	touching map[data.Code][]int32
-	// kin remembers the answers of Kin, each of which walks much of the graph.
-	kinMu sync.Mutex
-	kin   map[data.Code]map[data.Code]Part
+	// nodes has the variables that have an edge, after one that stands for all others. numbers gives their
+	// positions, by kind and index.
+	nodes   []node
+	numbers [data.Context + 1][]int32
+}
+
+// node is a code or covariate in a Network.
+type node struct {
+	// edges are positions in Edges, and steps are as Diagram.Steps has them.
+	edges []int32
+	steps []Step
+	// kin has the part of each node, as Kinship gives it. It takes a walk over much of the graph, so it is kept.
+	related sync.Once
+	kin     []Part
 }
 
 // NewNetwork indexes a cohort's edges, which it sorts in place.
 func NewNetwork(edges Graph, covariates []CovariateEdge) *Network {
 	slices.SortFunc(edges, compareEnds)
 	slices.SortFunc(covariates, compareCovariateEdges)
-	n := &Network{Edges: edges, Covariates: covariates, touching: map[data.Code][]int32{}, kin: map[data.Code]map[data.Code]Part{}}
+	n := &Network{Edges: edges, Covariates: covariates, nodes: make([]node, 1)}
+	n.add(Stratum)
 	for i, edge := range edges {
-		n.touching[edge.From] = append(n.touching[edge.From], int32(i))
-		n.touching[edge.To] = append(n.touching[edge.To], int32(i))
+		for _, end := range [...]data.Code{edge.From, edge.To} {
+			at := n.add(end)
+			at.edges = append(at.edges, int32(i))
+			if step := edge.stepFrom(end); step.To.Kind != data.Medication {
+				at.steps = append(at.steps, step)
+			}
+		}
+	}
+	for _, edge := range covariates {
+		from := n.add(edge.From.Code())
+		from.steps = append(from.steps, Step{Forward, edge.To})
+		to := n.add(edge.To)
+		to.steps = append(to.steps, Step{Backward, edge.From.Code()})
 	}
 	return n
 }
+
+// add returns a variable's node, which the next call may move.
+func (n *Network) add(code data.Code) *node {
+	if n.number(code) == 0 {
+		numbers := &n.numbers[code.Kind]
+		*numbers = append(*numbers, make([]int32, max(0, int(code.Index)+1-len(*numbers)))...)
+		(*numbers)[code.Index], n.nodes = int32(len(n.nodes)), append(n.nodes, node{})
+	}
+	return n.node(code)
+}
+
+func (n *Network) number(code data.Code) int32 {
+	if numbers := n.numbers[code.Kind]; uint(code.Index) < uint(len(numbers)) {
+		return numbers[code.Index]
+	}
+	return 0
+}
+
+func (n *Network) node(code data.Code) *node { return &n.nodes[n.number(code)] }
 
 // Around returns the edges that have a code at either end.
 func (n *Network) Around(code data.Code) (edges Graph) {
 	if n == nil {
 		return nil
 	}
-	for _, i := range n.touching[code] {
+	for _, i := range n.node(code).edges {
 		edges = append(edges, n.Edges[i])
 	}
 	return edges
@@ -61,7 +100,7 @@ func (n *Network) among(visit *data.Visit) (graph Graph) {
 	for _, kind := range data.Kinds {
 		for _, index := range visit.Codes[kind] {
 			code := data.Code{Kind: kind, Index: index}
-			for _, i := range n.touching[code] {
+			for _, i := range n.node(code).edges {
 				if edge := &n.Edges[i]; edge.From == code && !crossesToDrugs(edge.From, edge.To) && visit.Has(edge.To) {
 					graph = append(graph, *edge)
 				}
@@ -117,40 +156,4 @@ func (n *Network) Detours(visit *data.Visit) (detours []Detour) {
 		return cmp.Or(cmp.Compare(min(b.First.Gain, b.Second.Gain), min(a.First.Gain, a.Second.Gain)), a.A.Compare(b.A), a.B.Compare(b.B), a.Via.Compare(b.Via))
 	})
 	return detours
-}
-
-// Covariate is something other than a code that is known of a visit.
-type Covariate uint8
-
-// The covariates. TakenBefore, that the patient's last prescription had the drug, is only ever a cause of that drug.
-const (
-	Age Covariate = iota // as data.AgeCode
-	Sex                  // as data.SexCode
-	TakenBefore
-)
-
-func (c Covariate) String() string { return [...]string{"age", "sex", "taken before"}[c] }
-
-// Code returns the code by which rules name age or sex.
-func (c Covariate) Code() data.Code { return data.Code{Kind: data.Context, Index: int32(c)} }
-
-// CovariateEdge says that a covariate is a cause of a code.
-type CovariateEdge struct {
-	From Covariate
-	To   data.Code
-	// Negative says that the code mostly falls with age, or is rarer in men.
-	Negative bool
-	// Required marks an edge that the user gave.
-	Required bool
-	// Gain is as an Edge's. At 0 or less the covariate is only adjusted for, and its sign means nothing.
-	Gain float64
-}
-
-func compareCovariateEdges(a, b CovariateEdge) int {
-	return cmp.Or(a.To.Compare(b.To), cmp.Compare(a.From, b.From))
-}
-
-func covariatesOf(sorted []CovariateEdge, code data.Code) []CovariateEdge {
-	rest := sorted[sort.Search(len(sorted), func(i int) bool { return sorted[i].To.Compare(code) >= 0 }):]
-	return slices.Clip(rest[:sort.Search(len(rest), func(i int) bool { return rest[i].To != code })])
 }

@@ -24,7 +24,12 @@ func (c *Counts) EnoughEvidence(a, b data.Code) bool {
 	if a.Kind == data.Medication || b.Kind == data.Medication {
 		c = c.WithDrugs()
 	}
-	return c.pairOfCodes(a, b).evidence
+	rankA, rankB := c.rank(a), c.rank(b)
+	if rankA == absent || rankB == absent || a == b {
+		return false
+	}
+	// Chance alone is enough for common codes, whose meetings are the slowest to count.
+	return c.judge(&c.columns[min(rankA, rankB)], &c.columns[max(rankA, rankB)], meeting{}).evidence || c.pair(rankA, rankB).evidence
 }
 
 // TooRare reports whether a code has enough evidence with no other.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"causalmed/causal/boss"
 	"causalmed/data"
 )
 
@@ -75,6 +76,9 @@ func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds i
 	tiers = slices.DeleteFunc(tiers, func(t *tier) bool {
 		return !slices.ContainsFunc(graph, func(edge Edge) bool { return t.has(edge.To) })
 	})
+	for _, t := range tiers {
+		t.hasten(s.network)
+	}
 	return c.stabilityOf(ctx, graph, rounds, seed, func(ctx context.Context, drawn []int32) (graph Graph) {
 		times := make([]int32, len(c.cohort.Patients))
 		for _, patient := range drawn {
@@ -82,15 +86,27 @@ func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds i
 		}
 		for _, shared := range tiers {
 			t := *shared
-			t.problem.Quick = true
-			for _, patient := range t.patient {
-				t.problem.Weights = append(t.problem.Weights, times[patient])
+			t.problem.Weights = make([]int32, len(t.patient))
+			for v, patient := range t.patient {
+				t.problem.Weights[v] = times[patient]
 			}
 			edges, _ := t.search(ctx)
 			graph = append(graph, edges...)
 		}
 		return cmp.Or(s.whatIf, &c.knowledge).imposeWithin(c, graph, visit)
 	})
+}
+
+// hasten fits a tier to be searched many times. Reserves take long to try and seldom gain, so it keeps only those that have.
+func (t *tier) hasten(found *Network) {
+	t.problem.Quick = true
+	for i := range t.problem.Variables {
+		v := &t.problem.Variables[i]
+		v.Reserves = slices.DeleteFunc(v.Reserves, func(reserve boss.Candidate) bool {
+			_, joined := found.Edges.joining(t.codeOf(i), t.codeOf(reserve.Variable))
+			return !joined
+		})
+	}
 }
 
 func (s visitSearch) Stability(ctx context.Context, visit *data.Visit, rounds int, seed uint64) ([]EdgeStability, error) {

@@ -55,5 +55,8 @@ type Code struct {
 
 // Compare orders codes by kind, then by position.
 func (c Code) Compare(other Code) int {
-	return cmp.Or(cmp.Compare(c.Kind, other.Kind), cmp.Compare(c.Index, other.Index))
+	if c.Kind != other.Kind {
+		return cmp.Compare(c.Kind, other.Kind)
+	}
+	return cmp.Compare(c.Index, other.Index)
 }

@@ -47,9 +47,10 @@ func (s *search) skipTo(v, next int) {
 		t.sorted = true
 		s.work += 64 * len(t.moves)
 	}
-	t.next, s.top[v] = next, 0
-	if next < len(t.moves) {
-		s.top[v] = t.moves[next].ratio
+	if t.next = next; next < len(t.moves) {
+		s.top.set(v, t.moves[next].ratio)
+	} else {
+		s.top.set(v, 0)
 	}
 }
 

@@ -70,7 +70,7 @@ type search struct {
 	targets []target
 	// top holds the ratio of each node's best move, or 0, and stale the phases for
 	// which its moves must be listed again.
-	top   []float64
+	top   tournament
 	stale []phases
 	// hurdle is the RSS ratio that a move of the present phase must exceed, and bar
 	// is the same or more for the node whose moves are being listed.
@@ -84,7 +84,8 @@ func (s *search) start(problem Problem) {
 	size := len(problem.Scatter.Diagonal())
 	s.problem, s.work = problem, 0
 	s.reset(size, problem.Given)
-	s.targets, s.top, s.stale = resized(s.targets, size), zeroed(s.top, size), zeroed(s.stale, size)
+	s.targets, s.stale = resized(s.targets, size), zeroed(s.stale, size)
+	s.top.reset(size)
 	for v := s.given; v < size; v++ {
 		t := &s.targets[v]
 		t.fit.Reset(problem.Scatter, v)
@@ -98,9 +99,10 @@ func (s *search) phase(ctx context.Context, op *operator) (moved bool) {
 	bic := score.NewBIC(s.problem.Rows)
 	bic.Penalty *= cmp.Or(s.problem.Penalty, 1)
 	s.hurdle = bic.Hurdle(op.added)
+	s.refresh(op)
 	for ctx.Err() == nil {
-		v := s.bestTarget(op)
-		if v < 0 {
+		v, ratio := s.top.best()
+		if ratio == 0 || s.work > maxWork {
 			break
 		}
 		t := &s.targets[v]
@@ -117,34 +119,27 @@ func (s *search) phase(ctx context.Context, op *operator) (moved bool) {
 		s.complete()
 		s.work += 4 * s.edges
 		s.forget(op, u, v)
+		s.refresh(op)
 		moved = true
 	}
 	// A node that had no move needs no second look until something changes near it.
 	for v := s.given; v < s.size; v++ {
 		if t := &s.targets[v]; len(t.moves) > 0 {
-			t.moves, t.next, s.top[v] = t.moves[:0], 0, 0
+			t.moves, t.next = t.moves[:0], 0
+			s.top.set(v, 0)
 			s.stale[v] |= op.flag
 		}
 	}
 	return moved
 }
 
-// bestTarget returns the node with the best move, or -1 when there is no move
-// or no work left.
-func (s *search) bestTarget(op *operator) int {
-	best, bestRatio := -1, 0.0
+// refresh lists the moves that are stale, while there is work left.
+func (s *search) refresh(op *operator) {
 	for v := s.given; v < s.size && s.work <= maxWork; v++ {
 		if s.stale[v]&op.flag != 0 {
 			s.listMoves(op, v)
 		}
-		if s.top[v] > bestRatio {
-			best, bestRatio = v, s.top[v]
-		}
 	}
-	if s.work > maxWork {
-		return -1
-	}
-	return best
 }
 
 // extension lists the edges of the member that Edge describes.
