@@ -94,9 +94,12 @@ func (a *app) standingActions() []ui.Action {
 	return actions
 }
 
+// selector is a screen with a code under its cursor.
+type selector interface{ Selected() (query.Term, bool) }
+
 // turnTo changes the screen. The Atlas opens at whatever was selected.
 func (a *app) turnTo(screen session.Screen) {
-	if from, selects := a.screen().(interface{ Selected() (query.Term, bool) }); selects && screen == session.Atlas {
+	if from, selects := a.screen().(selector); selects && screen == session.Atlas {
 		if term, found := from.Selected(); found {
 			a.atlas.Start(term)
 		}

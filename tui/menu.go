@@ -97,7 +97,7 @@ func (a *app) grant() tea.Cmd {
 	}
 	a.session.Tell(needs("That", w.Key))
 	// An answer on its way may yet bring what it needs.
-	if waiting, can := a.screen().(interface{ Loading() bool }); !can || !waiting.Loading() {
+	if waiting, can := a.screen().(ui.Loader); !can || !waiting.Loading() {
 		a.wish = nil
 	}
 	return nil

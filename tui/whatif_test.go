@@ -141,6 +141,20 @@ func TestRulesChangeTheGraphAndAreSaved(t *testing.T) {
 	assert.NotContains(t, next.text(), "WHAT-IF")
 }
 
+func TestAgeIsForbiddenAndRequiredAsACause(t *testing.T) {
+	dir := clinic(t)
+	d := visitClinic(t, dir, "causalmed")
+	assert.Contains(t, d.choose("gout").play("f sex").text(), "Nothing matches", "these records have no sex")
+	assert.Contains(t, d.play("esc f forbid space age enter").text(), "without the edge age — gout")
+	assert.NotContains(t, d.details(), "Also caused by")
+	assert.Regexp(t, "Also caused by [a-z ]*age", d.choose("shock").play("f require space age enter").details())
+
+	assert.Contains(t, d.play("s k").text(), "Saved the rules")
+	next := visitClinic(t, dir, "causalmed")
+	assert.NotContains(t, next.choose("gout").details(), "Also caused by")
+	assert.Regexp(t, "Also caused by [a-z ]*age", next.choose("shock").details())
+}
+
 func TestEachPaneSwitchesItsPartOff(t *testing.T) {
 	d := explore(teachingRun).play("v")
 	c := &d.session.Case
@@ -148,7 +162,7 @@ func TestEachPaneSwitchesItsPartOff(t *testing.T) {
 		d.play(strconv.Itoa(pane+1) + " X")
 		assert.Equal(t, part, c.E.Query.Without)
 		assert.NotEqual(t, c.E.Before.Drugs[0].Score, c.E.Drug(c.E.Before.Drugs[0].ID).Score)
-		assert.Regexp(t, `(?s)WHAT-IF  without the .*→ .*drugs`, d.text())
+		assert.Regexp(t, `(?s)WHAT-IF  without (DSA|the RGCN|the history) .*→ .*drugs`, d.text())
 		assert.NotContains(t, d.play("X").text(), "WHAT-IF")
 	}
 	assert.Contains(t, explore(baselineRun).play("v X").text(), "X needs a model that has")

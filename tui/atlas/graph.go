@@ -14,15 +14,15 @@ import (
 
 // viewNeighbours draws the graph around the code: its causes run down into it, and its effects hang from it.
 func (p page) viewNeighbours(cursor int, size ui.Size, focused bool) ui.Content {
-	all := p.neighbours()
-	table := ui.NewTable(size.Width-2, ui.Column{Width: 4}, ui.Flexible("", 20, max(ui.Widest(p.others(neighbours), query.Term.Label)+4, 20)),
+	all, others := p.neighbours(), p.others(neighbours)
+	table := ui.NewTable(size.Width-2, ui.Column{Width: 4}, ui.Flexible("", 20, max(ui.Widest(others, query.Term.Label)+4, 20)),
 		ui.Column{Width: 10}, ui.Column{Title: "its visits with it", Width: 20, Grow: 15})
 	list := ui.List{Head: ui.Block{"  " + table.Header()}, Detail: p.edgeDetail(all, cursor, size.Width)}
 	add := func(index int, line ui.Line) {
 		n := all[index]
 		p.add(&list, neighbours, index, cursor, func() ui.Line {
-			name := ui.Between(" ", ui.If(p.truth, evidence.Badge(n.Verdict)), ui.If(n.Required, (ui.Warn|ui.Bold).Text("◆")), ui.If(n.Negative, "⊖"),
-				ui.Selected(index == cursor, focused).Text(n.Label()))
+			marks := ui.Between(" ", ui.If(p.truth, evidence.Badge(n.Verdict)), ui.If(n.Required, (ui.Warn|ui.Bold).Text("◆")), ui.If(n.Negative, "⊖"))
+			name := marked(marks, ui.Selected(index == cursor, focused), n.Term, others, table[1].Width)
 			share := ui.Muted.Text("too few visits")
 			if n.Enough {
 				share = plot.Bar(n.Share, table[3].Width-5, ui.Accent) + ui.Text(render.Percent(n.Share)).FitRight(5)

@@ -94,7 +94,7 @@ func (p page) view(pane, cursor int, size ui.Size, focused bool) ui.Content {
 	case p.TooRare:
 		return ui.Content{Body: ui.Message("Too few training patients have this code to judge any link.", size)}
 	}
-	return ui.Content{Body: ui.Message("No direct link was found.", size)}
+	return ui.Content{Body: ui.Message("No direct link was found.\n\nPress / to look up another code, or 2 for the graph around this one.", size)}
 }
 
 // add appends a row that can be selected.
@@ -105,7 +105,7 @@ func (p page) add(list *ui.List, pane, index, cursor int, draw func() ui.Line) {
 }
 
 func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
-	all := p.links()
+	all, others := p.links(), p.others(links)
 	axis := plot.Range{Low: -0.05, High: 0.2}
 	for _, e := range all {
 		axis = plot.Range{Low: min(axis.Low, e.Low), High: max(axis.High, e.High)}
@@ -116,7 +116,7 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 	}
 	table := ui.NewTable(
 		size.Width-2,
-		ui.Flexible(title, 20, ui.Widest(p.others(links), query.Term.Label)+2),
+		ui.Flexible(title, 20, ui.Widest(others, query.Term.Label)+2),
 		ui.Column{Width: 12, Grow: 30},
 		ui.Column{Title: "effect", Width: 6, Right: true},
 		ui.Column{Title: "95%", Width: 11, Right: true},
@@ -133,7 +133,7 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 		}
 		for _, e := range group.pairs {
 			name := ui.Selected(index == cursor, focused)
-			p.add(&list, links, index, cursor, func() ui.Line { return p.linkRow(table, e, axis, name) })
+			p.add(&list, links, index, cursor, func() ui.Line { return p.linkRow(table, e, others, axis, name) })
 			index++
 		}
 	}
@@ -144,8 +144,15 @@ func (p page) viewLinks(cursor int, size ui.Size, focused bool) ui.Content {
 	}
 }
 
-func (p page) linkRow(table ui.Table, e explain.Evidence, axis plot.Range, style ui.Style) ui.Line {
-	name := ui.Between(" ", ui.If(p.truth, evidence.Badge(e.Verdict)), ui.If(e.Finding() == explain.LinkAgainst, "⊖"), style.Text(p.other(e).Label()))
+// marked sets a name after its marks, if it has any.
+func marked(marks ui.Line, style ui.Style, term query.Term, others []query.Term, width int) ui.Line {
+	marks += ui.If(marks != "", " ")
+	return marks + style.Text(evidence.Label(term, others, width-marks.Width()))
+}
+
+func (p page) linkRow(table ui.Table, e explain.Evidence, others []query.Term, axis plot.Range, style ui.Style) ui.Line {
+	marks := ui.Between(" ", ui.If(p.truth, evidence.Badge(e.Verdict)), ui.If(e.Finding() == explain.LinkAgainst, "⊖"))
+	name := marked(marks, style, p.other(e), others, table[0].Width)
 	if !e.Enough {
 		return table.Row(name, ui.Muted.Text("too few visits"))
 	}

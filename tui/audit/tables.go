@@ -104,6 +104,9 @@ func layOut(t *render.Table, width int) ui.Table {
 func drawRow(t *render.Table, layout ui.Table, row *render.Row, selected ui.Style) ui.Line {
 	cells := explain.Each(row.Cells, ui.Text)
 	for i, column := range t.Columns {
+		if column == render.Prose(column.Title) {
+			cells[i] = ui.Text(ui.Apart(row.Cells[i], t.Rows, func(other *render.Row) string { return other.Cells[i] }, layout[i].Width-ui.If(row.Indented, "  ").Width()))
+		}
 		if bar := layout[i].Width - cells[i].Width() - 1; column == render.Gauge(column.Title) && cells[i] != "" && bar >= 4 {
 			cells[i] = plot.Bar(row.Bar, bar, ui.Accent) + " " + cells[i]
 		}

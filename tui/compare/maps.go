@@ -100,6 +100,7 @@ func (m *maps) view(size ui.Size) ui.Content {
 	}
 	at := func(row, column int) explain.Evidence { return c.E.Of(codes[column], drugs[row]) }
 	matrix := plot.Matrix{
+		Rows: evidence.Names(drugs), Columns: evidence.Names(codes),
 		Row: session.Cursor(drugs, c.Drug), Column: session.Cursor(codes, c.Code), Focused: true,
 		Select: func(row, column int) { c.Drug, c.Code = drugs[row].ID, codes[column].ID },
 		Layers: []plot.Layer{
@@ -112,12 +113,6 @@ func (m *maps) view(size ui.Size) ui.Content {
 				Tile:  func(row, column int) plot.Tile { return m.effect(at(row, column)) },
 			},
 		},
-	}
-	for _, drug := range drugs {
-		matrix.Rows = append(matrix.Rows, ui.Text(drug.Label()))
-	}
-	for _, code := range codes {
-		matrix.Columns = append(matrix.Columns, code.Label())
 	}
 	block, more := matrix.View(size.Shorter(ui.DetailHeight(size.Height)))
 	detail := m.detail(size.Width)
@@ -153,7 +148,7 @@ func (m *maps) summary() ui.Line {
 		n, word := s.byRoute[route], [...]string{explain.BackdoorPath: "confounded", explain.IndirectPath: "indirect", explain.Alongside: "either"}[route]
 		parts = append(parts, ui.If(n > 0, evidence.RouteStyles[route].Textf("%s %d %s", render.RemovalMark[route], n, word)))
 	}
-	return ui.Between(ui.Gap(2), append(parts, ui.If(s.few > 0, ui.Muted.Textf("· %d too few visits", s.few)))...)
+	return ui.Between(ui.Gap(2), append(parts, ui.If(s.few > 0 && !m.Case.E.Crowded, ui.Muted.Textf("· %d too few visits", s.few)))...)
 }
 
 // removals calls out the largest removed associations, if there is room to spare.

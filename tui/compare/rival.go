@@ -126,11 +126,12 @@ func (r *rival) view(size ui.Size) ui.Content {
 		return ui.Content{Body: ui.Message("Opening "+session.Name(r.other().Listing)+"…", size)}
 	}
 	rows := explain.Match(both)
+	nameOf := func(p explain.Pairing) string { return p.Name }
 	side := ui.Column{Width: 22, Grow: 18}
 	table := ui.NewTable(
 		size.Width,
 		ui.Column{Width: 1},
-		ui.Flexible("", 20, ui.Widest(rows, func(p explain.Pairing) string { return p.Name })+2),
+		ui.Flexible("", 20, ui.Widest(rows, nameOf)+2),
 		side,
 		side,
 	)
@@ -157,7 +158,7 @@ func (r *rival) view(size ui.Size) ui.Content {
 	from, to := ui.Window(len(rows), cursor, size.Height-len(body))
 	for i := from; i < to; i++ {
 		p := rows[i]
-		name := ui.If(!p.Agreed(), (ui.Effect|ui.Bold).Text("◆")).Fit(2) + ui.Selected(i == cursor, true).Text(p.Name)
+		name := ui.If(!p.Agreed(), (ui.Effect|ui.Bold).Text("◆")).Fit(2) + ui.Selected(i == cursor, true).Text(ui.Apart(p.Name, rows, nameOf, table[1].Width-2))
 		body = append(
 			body,
 			table.Row(ui.Caret(i == cursor), name, score(both[0], p.Drugs[0], table[2].Width), score(both[1], p.Drugs[1], table[3].Width)),
@@ -183,5 +184,7 @@ func score(e *explain.Explanation, drug explain.Drug, width int) ui.Line {
 	if drug.Code == "" {
 		return ui.Muted.Text("not in this run")
 	}
-	return evidence.Score(e, drug, width-8) + " " + evidence.Outcome(drug.Outcome())
+	// A withheld drug's bar passes the threshold, and would read as a recommendation.
+	withheld := ui.If(drug.Standing == explain.Withheld, ui.Bad.Text("withheld"))
+	return evidence.Score(e, drug, width-len(" withheld")) + " " + cmp.Or(withheld, evidence.Outcome(drug.Outcome()))
 }

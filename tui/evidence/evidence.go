@@ -26,16 +26,30 @@ func Drugs(drugs []explain.Drug) []query.Term {
 // Code is a term's code, unless that already serves as its name.
 func Code(term query.Term) ui.Line { return ui.If(term.Name != "", ui.Muted.Text(term.Code)) }
 
-// Label is a term's label for a width. A recorded name gives way to its group's, which is what the figures are about.
-func Label(term query.Term, width int) string {
+// Label is a term's label for a width, cut so that it can be told from those of some others.
+func Label(term query.Term, others []query.Term, width int) string {
 	if term.Recorded == "" || ui.Text(term.Label()).Width() <= width {
-		return term.Label()
+		return ui.Apart(term.Label(), others, query.Term.Label, width)
 	}
+	// The figures are about the group, so it is named, unless its name only repeats the recorded one.
 	group := query.Term{Code: term.Code, Name: term.Name}.Label()
-	room := max(width-ui.Text(group).Width()-len(" (as )"), width*2/5)
+	if stem, _, _ := strings.Cut(group, ","); strings.HasPrefix(term.Recorded, stem) {
+		term.Name, group = "a group", "a group"
+	}
+	room := max(width-ui.Text(group).Width()-len(" (as )"), width*2/5, min(width-1, 16))
 	term.Recorded = string(ui.Text(term.Recorded).Cut(room))
-	return term.Label()
+	return string(ui.Text(term.Label()).Cut(width))
 }
+
+// Names labels the rows or the columns of a matrix.
+func Names(terms []query.Term) plot.Names {
+	return plot.Names{Count: len(terms), Widest: ui.Widest(terms, query.Term.Label), Draw: func(at, width int) ui.Line {
+		return ui.Text(Label(terms[at], terms, width))
+	}}
+}
+
+// Tones has the style of each tone of a reason.
+var Tones = [...]ui.Style{render.Quiet: ui.Muted, render.Relied: ui.Good, render.Warning: ui.Bad | ui.Bold}
 
 // Title is a term's name and then its code. Those of a rare code are its group's.
 func Title(term query.Term) ui.Line {

@@ -4,6 +4,7 @@ package patients
 import (
 	"context"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -48,6 +49,8 @@ type Model struct {
 	// summary is of shown, and refusal says why the text asked for is no search.
 	summary query.Summary
 	refusal error
+	// indexed says that a search has ended, so the run has its index.
+	indexed bool
 	cursor  int
 	// opening holds an enter that came before the rows.
 	opening            bool
@@ -106,13 +109,14 @@ func (m *Model) arrange() tea.Cmd {
 	r, all, v := m.session.Run, m.all, m.want
 	return ui.Start(&m.arranging, func(context.Context) (arrangement, error) {
 		rows, err := v.apply(r, all)
-		return arrangement{rows, query.Summarize(r.Cohort, rows)}, err
+		return arrangement{rows, query.Summarize(r.Cohort, rows), v.subset == nil && strings.TrimSpace(v.text) != ""}, err
 	}, m.show)
 }
 
 type arrangement struct {
-	rows    []query.Row
-	summary query.Summary
+	rows     []query.Row
+	summary  query.Summary
+	searched bool
 }
 
 // show keeps the last rows while the search is half typed.
@@ -122,7 +126,7 @@ func (m *Model) show(to arrangement, err error) tea.Cmd {
 		return nil
 	}
 	rows := to.rows
-	m.summary = to.summary
+	m.summary, m.indexed = to.summary, m.indexed || to.searched
 	cursor := 0
 	if m.cursor > 0 {
 		was := m.shown[m.cursor].Query

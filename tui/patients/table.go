@@ -159,10 +159,11 @@ type listed struct {
 }
 
 func (m *Model) match(row query.Row) listed {
-	if m.arranged.text == "" {
+	// The first search builds the index, and no frame should wait for that.
+	if m.arranged.text == "" || !m.indexed {
 		return listed{Row: row}
 	}
-	return listed{row, query.Matched(m.session.Run.Cohort, row.Query, m.arranged.text)}
+	return listed{row, m.session.Run.Index().Matched(row.Query, m.arranged.text)}
 }
 
 // codes names what the search found in a visit, or else its diagnoses.
@@ -171,8 +172,8 @@ func (m *Model) codes(row listed, style ui.Style) ui.Line {
 		return ui.Accent.Text(render.Names(found))
 	}
 	cohort := m.session.Run.Cohort
-	visit := &cohort.Patients[row.Query.Patient].Visits[row.Query.Visit]
-	return style.Text(cmp.Or(render.Names(query.TermsIn(cohort, visit, data.Diagnosis)), "no diagnoses"))
+	recorded := explain.Each(query.TermsIn(cohort, row.Record(cohort), data.Diagnosis), func(t query.Term) string { return cmp.Or(t.Recorded, t.Label()) })
+	return style.Text(cmp.Or(strings.Join(recorded, "; "), "no diagnoses"))
 }
 
 // fromMatch starts a row's codes at the word that was typed, if that would be cut off.

@@ -36,13 +36,19 @@ type Layer struct {
 	Tile  func(row, column int) Tile
 }
 
+// Names are those of a matrix's rows or columns.
+type Names struct {
+	Count, Widest int
+	// Draw gives one of them in a width.
+	Draw func(at, width int) ui.Line
+}
+
 // Matrix is heat maps side by side, with the same rows, columns and cursor.
 type Matrix struct {
-	Rows        []ui.Line
-	Columns     []string
-	Layers      []Layer
-	Row, Column int
-	Focused     bool
+	Rows, Columns Names
+	Layers        []Layer
+	Row, Column   int
+	Focused       bool
 	// Select, which a click calls, moves the cursor.
 	Select func(row, column int)
 }
@@ -67,10 +73,7 @@ type grid struct {
 
 // fit shows every column if it can, with tight tiles if need be, and otherwise those around the cursor.
 func (m Matrix) fit(width int) grid {
-	widest, layers, columns := 0, len(m.Layers), len(m.Columns)
-	for _, name := range m.Rows {
-		widest = max(widest, name.Width()+3)
-	}
+	widest, layers, columns := m.Rows.Widest+3, len(m.Layers), m.Columns.Count
 	namesBeside := func(tile int) int { return width - layers*(tile*columns+1) }
 	g := grid{names: min(widest, max(width*3/10, min(width/2, namesBeside(looseTile+2), width-layers*2*namedTile)))}
 	tile := looseTile
@@ -87,8 +90,8 @@ func (m Matrix) fit(width int) grid {
 
 func (m Matrix) fitsTight() bool {
 	for _, layer := range m.Layers {
-		for cell := range len(m.Rows) * len(m.Columns) {
-			tile := layer.Tile(cell/len(m.Columns), cell%len(m.Columns))
+		for cell := range m.Rows.Count * m.Columns.Count {
+			tile := layer.Tile(cell/m.Columns.Count, cell%m.Columns.Count)
 			if !tile.Brief && len(tile.Text)+tile.Badge.Width() > tightTile {
 				return false
 			}
@@ -124,26 +127,26 @@ func (m Matrix) View(size ui.Size) (block ui.Block, more ui.Line) {
 	block = append(block, across("", " ", func(_ Layer, column int) ui.Line {
 		style := ui.Selected(column == m.Column, m.Focused) | ui.Bold
 		if g.pitch >= namedTile {
-			return " " + style.Text(m.Columns[column])
+			return " " + m.Columns.Draw(column, g.pitch-1).In(style)
 		}
 		return Tile{Text: letters(column), Style: style}.view(false, g.pitch)
 	}))
 
-	top, bottom := ui.Window(len(m.Rows), m.Row, max(size.Height-len(block), 1))
+	top, bottom := ui.Window(m.Rows.Count, m.Row, max(size.Height-len(block), 1))
 	for row := top; row < bottom; row++ {
-		name := m.Rows[row]
+		name := m.Rows.Draw(row, g.names-3)
 		if row == m.Row {
 			name = name.In(ui.Selected(true, m.Focused))
 		}
 		block = append(
 			block,
-			across(ui.Pointer(row == m.Row)+name.Cut(g.names-3), ui.Muted.Text("│"), func(layer Layer, column int) ui.Line {
+			across(ui.Pointer(row == m.Row)+name, ui.Muted.Text("│"), func(layer Layer, column int) ui.Line {
 				tile := layer.Tile(row, column).view(row == m.Row && column == m.Column, g.pitch)
 				return tile.OnClick(func() tea.Cmd { m.Select(row, column); return nil })
 			}),
 		)
 	}
-	return block, ui.Between(" ", ui.More(top, len(m.Rows)-bottom, "↑", "↓"), ui.More(g.left, len(m.Columns)-g.right, "←", "→"))
+	return block, ui.Between(" ", ui.More(top, m.Rows.Count-bottom, "↑", "↓"), ui.More(g.left, m.Columns.Count-g.right, "←", "→"))
 }
 
 // letters labels a column as a spreadsheet does, since a number would read as a value.
@@ -157,16 +160,19 @@ func letters(column int) string {
 // legend names the lettered columns that are in sight, in as few rows as keep the names whole.
 func (m Matrix) legend(g grid, size ui.Size) ui.Block {
 	n := g.right - g.left
-	whole := ui.Widest(m.Columns[g.left:g.right], func(name string) string { return name }) + len(letters(g.right)) + 3
+	whole := 0
+	for column := g.left; column < g.right; column++ {
+		whole = max(whole, m.Columns.Draw(column, size.Width).Width()+len(letters(g.right))+3)
+	}
 	perRow := max(size.Width/whole, (n+size.Height-1)/size.Height, 1)
 	block := make(ui.Block, (n+perRow-1)/perRow)
 	for i := range n {
 		column, width := g.left+i, size.Width/perRow
-		entry := ui.Bold.Text(letters(column)+" ") + ui.Text(m.Columns[column])
+		entry := ui.Bold.Text(letters(column)+" ") + m.Columns.Draw(column, width-len(letters(column))-2)
 		if column == m.Column {
 			entry = entry.In(ui.Selected(true, false))
 		}
-		block[i/perRow] += entry.Cut(width - 1).Fit(width).OnClick(func() tea.Cmd { m.Select(m.Row, column); return nil })
+		block[i/perRow] += entry.Fit(width).OnClick(func() tea.Cmd { m.Select(m.Row, column); return nil })
 	}
 	return block
 }

@@ -22,8 +22,9 @@ func pickSimilar(s *session.Session) tea.Cmd {
 	r, q, here, back := s.Run, s.Case.E.Query, s.Case.Visit(), s.CameFrom
 	all := sync.OnceValue(func() (choices []ui.Choice) {
 		for _, n := range query.Similar(r, q, most) {
+			who := n.Patient + render.When(n.Of > 1, fmt.Sprintf(" %d/%d", n.Query.Visit+1, n.Of))
 			choices = append(choices, ui.Choice{
-				Name:  fmt.Sprintf("%4s alike, drugs %4s  %-12s %-10s", render.Percent(n.Likeness), render.Percent(n.DrugLikeness), n.Patient, n.Split),
+				Name:  fmt.Sprintf("%4s alike, drugs %4s  %-12s %-10s", render.Percent(n.Likeness), render.Percent(n.DrugLikeness), who, n.Split),
 				Note:  render.Count(len(n.OnlyThere)+len(n.Both), "drug") + ": " + render.Names(slices.Concat(n.OnlyThere, n.Both)),
 				About: func(width int) ui.Block { return likeness(n, width) },
 				Choose: func() tea.Cmd {
@@ -50,7 +51,7 @@ func likeness(n query.Neighbour, width int) (block ui.Block) {
 		terms []query.Term
 	}{{"Both have", n.Shared}, {"Both got", n.Both}, {"Only that got", n.OnlyThere}, {"Only this got", n.OnlyHere}} {
 		label := ui.Muted.Textf("%-13s %2d ", part.label, len(part.terms))
-		lines := ui.Hang(label, cmp.Or(ui.Text(render.Names(part.terms)), "none"), width)
+		lines := ui.Hang(label, cmp.Or(ui.Text(render.Brief(render.Names(part.terms))), "none"), width)
 		if len(lines) > 2 {
 			lines = ui.Block{lines[0], (lines[1].Fit(width) + " ").Cut(width)}
 		}

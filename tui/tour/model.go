@@ -21,6 +21,11 @@ import (
 
 func names(terms []query.Term) ui.Line { return ui.Names(explain.Each(terms, why.Name)...) }
 
+func drugName(drug explain.Drug, all []explain.Drug, width int) ui.Line {
+	brief := func(drug explain.Drug) string { return render.Brief(drug.Label()) }
+	return ui.Text(ui.Apart(brief(drug), all, brief, width))
+}
+
 func (s *story) graph() step {
 	edges := explain.Keep(s.Edges, func(edge explain.Edge) bool { return !edge.AmongDrugs() && !edge.Negative })
 	if len(edges) == 0 {
@@ -120,9 +125,8 @@ func (s *story) drugs() step {
 				ui.Column{Title: "Given?", Width: 6}, ui.Column{Title: "Why", Width: 20, Grow: size.Width})
 			return slices.Concat(ui.Block{table.Header()}, atMost(explain.Each(chosen, func(drug explain.Drug) ui.Line {
 				reason := render.Why(drug)[0]
-				style := [...]ui.Style{render.Quiet: ui.Muted, render.Relied: ui.Plain, render.Warning: ui.Bad | ui.Bold}[reason.Tone]
 				given := [...]ui.Line{explain.Hit: "yes", explain.Extra: "no"}[drug.Outcome()]
-				return table.Row(why.Name(drug.Term), evidence.Score(s.Explanation, drug, 13), given, style.Text(reason.String()))
+				return table.Row(drugName(drug, chosen, table[0].Width), evidence.Score(s.Explanation, drug, 13), given, evidence.Tones[reason.Tone].Text(reason.String()))
 			}), size.Height-1))
 		},
 		text: say("The model scores every drug, and recommends %s.", ui.Text(render.Number(len(chosen)))) +
@@ -135,9 +139,10 @@ func (s *story) drugs() step {
 	changes := s.without.Changes()
 	pages[0].question = say("Without %s, would any go, or only score less?", name(changes.Removed[0]))
 	verdict := ui.Line("None goes.")
-	if len(changes.Lost) > 0 {
-		verdict = "Out go: " + ui.Names(explain.Each(changes.Lost[:min(len(changes.Lost), 3)], func(drug explain.Drug) ui.Line { return name(drug.Term) })...) +
-			ui.If(len(changes.Lost) > 3, ui.Textf(" and %d more", len(changes.Lost)-3)) + "."
+	if lost := explain.Keep(s.byFall(), func(drug explain.Drug) bool { return !s.without.Drug(drug.ID).Recommended }); len(lost) > 0 {
+		const most = 3
+		verdict = "Out go: " + ui.Names(explain.Each(lost[:min(len(lost), most)], func(drug explain.Drug) ui.Line { return name(drug.Term) })...) +
+			ui.If(len(lost) > most, ui.Textf(" and %d more", len(lost)-most)) + "."
 	}
 	return append(pages, page{
 		title: "What if", picture: s.whatIf,
@@ -145,16 +150,21 @@ func (s *story) drugs() step {
 	})
 }
 
-// whatIf lists the recommended drugs, those whose score falls most first.
-func (s *story) whatIf(size ui.Size) ui.Block {
+// byFall lists the recommended drugs, those whose score falls most in the what-if first.
+func (s *story) byFall() []explain.Drug {
 	drugs := s.Standing(explain.Chosen)
 	fall := func(drug explain.Drug) float64 { return drug.Score - s.without.Drug(drug.ID).Score }
 	slices.SortStableFunc(drugs, func(a, b explain.Drug) int { return cmp.Compare(fall(b), fall(a)) })
+	return drugs
+}
+
+func (s *story) whatIf(size ui.Size) ui.Block {
+	drugs := s.byFall()
 	table := ui.NewTable(size.Width, ui.Column{Width: 20, Grow: 8}, ui.Column{Title: "As recorded", Width: 18},
 		ui.Column{Title: "Changed record", Width: 18}, ui.Column{Width: 5})
 	return slices.Concat(ui.Block{table.Header()}, atMost(explain.Each(drugs, func(drug explain.Drug) ui.Line {
 		after := *s.without.Drug(drug.ID)
-		return table.Row(why.Name(drug.Term), evidence.Score(s.Explanation, drug, 17), evidence.Score(s.without, after, 17), ui.If(!after.Recommended, (ui.Bad|ui.Bold).Text("goes")))
+		return table.Row(drugName(drug, drugs, table[0].Width), evidence.Score(s.Explanation, drug, 17), evidence.Score(s.without, after, 17), ui.If(!after.Recommended, (ui.Bad|ui.Bold).Text("goes")))
 	}), size.Height-1))
 }
 

@@ -40,7 +40,7 @@ func explained(x *explain.Example, estimates ...estimate) func(ui.Size) ui.Block
 		for _, e := range estimates {
 			block = append(block, why.Estimate(x.Inquiry, ui.Text(e.label).Fit(29), e.Adjusted, size.Width))
 		}
-		return append(block, "", ui.Muted.Text("Arrows run from cause to effect. Lines show the likely range (95%); │ is zero."))
+		return append(block, "", ui.Muted.Text("Arrows run from cause to effect. A line is the 95% range, and │ is zero."))
 	}
 }
 

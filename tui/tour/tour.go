@@ -27,7 +27,7 @@ var (
 	KeyMap = ui.KeyMap{Title: "Tour", Keys: []ui.Key{nextKey, previousKey, jumpKey, leaveKey, resumeKey}}
 )
 
-const inTour = "the tour, and a run that has a model"
+const inTour = "the tour, to which backspace goes back, and a run that has a model"
 
 // Model is the tour, which is a screen while it is Showing.
 type Model struct {

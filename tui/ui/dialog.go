@@ -65,6 +65,7 @@ type sheet struct {
 	keys   []Action
 	detail func(width int) Detail
 	port   viewport.Model
+	text   string
 }
 
 var closeSheet = NewKey("close", "", "esc", "q", "enter", "e", "ctrl+c")
@@ -82,7 +83,10 @@ func (s *sheet) View(screen Block, size Size) Block {
 	detail := s.detail(area.Inside().Width)
 	area.Height = min(area.Height, len(detail.Body)+2)
 	s.port.Width, s.port.Height = area.Inside().Width, area.Inside().Height
-	s.port.SetContent(detail.Body.String())
+	if text := detail.Body.String(); text != s.text { // the viewport measures every line
+		s.text = text
+		s.port.SetContent(text)
+	}
 	s.port.SetYOffset(s.port.YOffset) // a larger screen has less to scroll
 	more := More(s.port.YOffset, len(detail.Body)-s.port.Height-s.port.YOffset, "↑", "↓")
 	return overlay(screen, Box(detail.heading(s.port.Width), Content{Body: blockOf(s.port.View()), Status: more}, area, true))

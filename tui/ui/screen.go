@@ -8,13 +8,16 @@ type Screen interface {
 	// It is called after each event while the screen is in sight, so it must
 	// return at once, and do nothing when nothing has changed.
 	Update() tea.Cmd
-	// View draws the screen. It changes nothing.
+	// View draws the screen. It changes nothing that shows.
 	View(size Size) Block
 	// Actions lists the keys that work now, the most useful first.
 	Actions() []Action
 	// Lesson explains the focused pane.
 	Lesson() Lesson
 }
+
+// Loader is a screen whose keys may work only once an answer has come.
+type Loader interface{ Loading() bool }
 
 // Lesson explains a pane in plain words.
 type Lesson struct {

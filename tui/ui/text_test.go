@@ -107,3 +107,22 @@ func TestAHeadingLosesItsNameBeforeItsNumbers(t *testing.T) {
 	detail := Detail{Title: Bold.Text("Hemorrhage of gastrointestinal tract"), Facts: "72 training visits"}
 	assert.EqualValues(t, "Hemorrhage of… · 72 training visits", detail.heading(35).In(Plain))
 }
+
+func TestNamesThatBeginAlikeAreCutApart(t *testing.T) {
+	names := []string{
+		"antiadrenergic agents, centrally acting", "antiadrenergic agents, peripherally acting", "antiadrenergic agents",
+		"angiotensin converting enzyme inhibitors", "消化管の 出血 詳細不明のもの 上部", "消化管の 出血 詳細不明のもの 下部",
+	}
+	itself := func(name string) string { return name }
+	for width := 12; width < 45; width++ {
+		seen := map[string]bool{}
+		for _, name := range names {
+			cut := Apart(name, names, itself, width)
+			require.LessOrEqual(t, Text(cut).Width(), width, cut)
+			require.False(t, seen[cut], "two are %q", cut)
+			seen[cut] = true
+		}
+	}
+	assert.Equal(t, "antiadr…centrally acting", Apart(names[0], names, itself, 24))
+	assert.Equal(t, "angiotensin converting …", Apart(names[3], names, itself, 24))
+}

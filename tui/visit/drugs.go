@@ -141,7 +141,7 @@ func (d *drugs) row(table ui.Table, drug explain.Drug, lane ui.Line, selected, f
 		was := e.Before.Drug(drug.ID)
 		moved, gained = shift(drug.Score-was.Score), ui.If(drug.Recommended && !was.Recommended, (ui.Good|ui.Bold).Text("+ "))
 	}
-	return table.Row(ui.Caret(selected), lane, gained+name.Text(drug.Label()),
+	return table.Row(ui.Caret(selected), lane, gained+name.Text(evidence.Label(drug.Term, d.listed().terms, table[2].Width-gained.Width())),
 		evidence.Score(e, drug, table[3].Width), moved,
 		evidence.Outcome(drug.Outcome()), ui.Muted.Text(render.Course(e, drug)), d.purpose(drug, table[7].Width)).OnClick(d.selects(drug.ID))
 }
@@ -160,8 +160,6 @@ func (d *drugs) purpose(drug explain.Drug, width int) ui.Line {
 	return line
 }
 
-var tones = [...]ui.Style{render.Quiet: ui.Muted, render.Relied: ui.Good, render.Warning: ui.Bad | ui.Bold}
-
 // why sets out clauses. figures, if not nil, gives what follows each code.
 func (d *drugs) why(drug explain.Drug, clauses []render.Clause, figures func(explain.Drug, query.Term) ui.Line) ui.Line {
 	name := func(term query.Term) ui.Line {
@@ -176,7 +174,7 @@ func (d *drugs) why(drug explain.Drug, clauses []render.Clause, figures func(exp
 		return line
 	}
 	return ui.Facts(explain.Each(clauses, func(clause render.Clause) ui.Line {
-		words := tones[clause.Tone].Text(render.When(clause.Tone == render.Warning, "⊖ ") + clause.Words)
+		words := evidence.Tones[clause.Tone].Text(render.When(clause.Tone == render.Warning, "⊖ ") + clause.Words)
 		return ui.Between(" ", words, ui.Names(explain.Each(clause.Terms, name)...))
 	})...)
 }

@@ -30,7 +30,11 @@ const (
 	numScopes
 )
 
-var scopeNames = [numScopes]string{"diagnoses", "diagnoses and procedures", "previous drugs"}
+var (
+	scopeNames = [numScopes]string{"diagnoses", "diagnoses and procedures", "previous drugs"}
+	// footnotes complete the role "indep.*".
+	footnotes = [numScopes]string{"* of other diagnoses", "* of its own kind", "* of other drugs"}
+)
 
 // graph is the pane of the visit's causal graph (eq. 2-3).
 type graph struct {
@@ -151,19 +155,20 @@ func (g *graph) view(size ui.Size, focused bool) ui.Content {
 	} else if c.E.RoleWeights == nil {
 		list.Head = slices.Insert(list.Head, 0, ui.Text("Every run has this graph, but "+c.E.Source.Model+" does not read it."))
 	}
+	namer := newNamer(c, shown.terms, focused)
 	for i := range d.nodes {
 		node := &nodes[i/pitch]
 		list.Add(i%pitch == 0 && node.ID == c.Code, func() ui.Line {
 			if i%pitch > 0 {
 				return table.Row("", lanes.Row(i))
 			}
-			return table.Row(d.gutter[i], lanes.Row(i), inputName(c, node.Term, node.ID == c.Code, focused, table[2].Width), evidence.Code(node.Term),
+			return table.Row(d.gutter[i], lanes.Row(i), namer.name(node.Term, node.ID == c.Code, table[2].Width), evidence.Code(node.Term),
 				role(c.E, *node), ui.If(!node.Unseen, weightBar(node.Weight, table[5].Width))).OnClick(selects(c, node.ID))
 		})
 	}
 	content := ui.Content{Body: list.View(size), Note: d.legend(), Status: ui.Muted.Text(render.Count(d.found, "edge"))}
 	if shown.starred {
-		content.Note = ui.Between("  ", ui.Muted.Text("* of its own kind"), content.Note)
+		content.Note = ui.Between("  ", ui.Muted.Text(footnotes[g.scope()]), content.Note)
 	}
 	if lanes.Hidden > 0 {
 		content.Status = ui.Textf("%d of %d edges drawn", len(d.links)-lanes.Hidden, len(d.links))
@@ -214,5 +219,5 @@ func role(e *explain.Explanation, node explain.Node) ui.Line {
 	case isStarred(e, node):
 		return "indep." + ui.Muted.Text("*")
 	}
-	return ui.Text(node.Role.String())
+	return ui.Text(node.Role.String()) + ui.If(e.RoleIsOpen(node.ID), ui.Muted.Text("?"))
 }

@@ -6,11 +6,12 @@ import (
 )
 
 var lessons = [...]ui.Lesson{
-	Graph: {
+	graphPane: {
 		Title: "The causal graph",
 		Text: "Each row is a code of this visit. A line runs down from a cause and turns left, with ◂, into each of its effects. " +
 			"Lines that only cross do not join. ↑ and ↓ mark the causes and effects of the selected code.\n\n" +
-			"A role counts only edges within a kind, so a diagnosis that is joined only to procedures is independent. The weight is its role's.\n\n" +
+			"A role counts only edges within a kind, so a diagnosis that is joined only to procedures, age or sex is independent, marked *. " +
+			"A role with ? rests on an edge of unknown direction. The weight is its role's.\n\n" +
 			"One search over the training visits finds the cohort's graph, and a visit gets the part among its codes. " +
 			"Age and sex may cause diagnoses, and those procedures: these are the tiers. An arrow stands only where the data, the tiers or you settle it. " +
 			"(A run with the paper's search, discovery.search: visit, runs GES on each visit's codes instead.)\n\n" +
@@ -21,7 +22,7 @@ var lessons = [...]ui.Lesson{
 			"G'   = the best G that a greedy search finds         (eq. 3)",
 		Caveat: "An edge is a pattern in records. It is a cause only if nothing unrecorded drives both its ends.",
 	},
-	Weights: {
+	weightsPane: {
 		Title: "DSA weights",
 		Text: "The graph gives each code a role among the codes of its own kind. A causal code has only effects, an effect has only causes, " +
 			"a middle one has both, and an independent one has neither.\n\n" +
@@ -35,7 +36,7 @@ var lessons = [...]ui.Lesson{
 			"w       = softmax over roles of (W × sum of h + b)   (eq. 6)",
 		Caveat: "A weight says how the model mixes its inputs, not how ill the patient is.",
 	},
-	Relations: {
+	relationsPane: {
 		Title: "Relations",
 		Text: "Each diagnosis and procedure is joined to each drug of the previous visit. A pair's effect is how many percentage points " +
 			"the code adds to the chance that the drug is prescribed, with the drug's other causes held fixed. " +
@@ -48,7 +49,7 @@ var lessons = [...]ui.Lesson{
 			"Wr    = I + Theta_r                                       (eq. 8)",
 		Caveat: "These are effects on prescribing, not effects of treatment.",
 	},
-	Drugs: {
+	drugsPane: {
 		Title: "Drugs",
 		Text: "The model reads the patient's visits in order and scores every drug. It recommends those whose bar passes the threshold, │, " +
 			"unless it chooses its own set, as leap, cognet and a scored run with sets do.\n\n" +

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -50,6 +51,9 @@ func (d *drugs) detail(width int) ui.Detail {
 	if e.HasShares {
 		add("", ui.Muted.Text(render.SharesCaveat).Wrap(width))
 	}
+	if e.Crowded {
+		add("", ui.Muted.Text(render.Crowded(e)).Wrap(width))
+	}
 	return detail
 }
 
@@ -58,7 +62,7 @@ func (d *drugs) figures(drug explain.Drug, cause query.Term) ui.Line {
 	e := d.Case.E
 	pair := e.Of(cause, drug.Term)
 	influence, _ := drug.Influence(cause.ID)
-	figures := render.Join(", ", render.When(!e.Source.Given && (e.HasShares || e.HasReasons), "model "+render.Signed(influence, 2)),
+	figures := render.Join(", ", render.When(e.Measured(&drug, cause.ID), "model "+render.Signed(influence, 2)),
 		linkOf(pair),
 		render.When(d.Truth, render.Stated(statedFor(drug, cause))), render.When(d.Truth, pair.Verdict.String()))
 	return ui.If(figures != "", ui.Muted.Textf(" (%s)", figures))
@@ -116,7 +120,7 @@ func (d *drugs) moves(drug explain.Drug, width int) ui.Block {
 	case !d.Case.E.HasReasons:
 		return ui.Block{ui.Muted.Text("… (running it without each input)")}
 	case len(moves) == 0:
-		return ui.Block{"no single input of this visit"}
+		return ui.Block{ui.Text("no single input" + cmp.Or(render.When(d.Case.E.Unmeasured > 0, " that was measured"), " of this visit"))}
 	}
 	scale := max(math.Abs(moves[0].Shift), leastScale)
 	block := explain.Each(moves, func(reason explain.Reason) ui.Line {

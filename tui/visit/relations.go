@@ -153,12 +153,9 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 	matrix := plot.Matrix{Row: session.Cursor(rows, c.Code), Column: session.Cursor(columns, c.Drug), Focused: focused}
 	matrix.Select = func(row, column int) { c.Code, c.Drug = rows[row].ID, columns[column].ID }
 	matrix.Layers = []plot.Layer{{Tile: func(row, column int) plot.Tile { return r.tile(shown, rows[row], columns[column]) }}}
-	for _, code := range rows {
-		matrix.Rows = append(matrix.Rows, inputName(c, code, false, focused, size.Width))
-	}
-	for _, drug := range columns {
-		matrix.Columns = append(matrix.Columns, drug.Label())
-	}
+	namer := newNamer(c, rows, focused)
+	matrix.Rows, matrix.Columns = evidence.Names(rows), evidence.Names(columns)
+	matrix.Rows.Draw = func(row, width int) ui.Line { return namer.name(rows[row], false, width) }
 	cells, more := matrix.View(size.Shorter(len(head) + ui.DetailHeight(size.Height)))
 	content := ui.Content{Body: r.detail(size.Width).Under(append(head, cells...), more, size), Note: ui.Muted.Text(shown.note)}
 	if r.Truth && e.Source.HasTruth {

@@ -5,14 +5,15 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/tui/ui"
 )
 
-var ruleKey = ui.NewKey("fix edge", "Graph: forbid, reverse or require an edge of the selected code, as a what-if; s saves such rules", "f").
-	Needs("the Graph pane, and two codes that training has seen")
+var ruleKey = ui.NewKey("fix edge", "Graph: forbid, reverse or require an edge of the selected code, also from age or sex, as a what-if; s saves such rules", "f").
+	Needs("the Graph pane, and a code that training has seen")
 
 // peers returns the inputs that a rule can join to the selected one. Previous drugs have a graph of their own.
 func (g *graph) peers() []explain.Node {
@@ -21,10 +22,23 @@ func (g *graph) peers() []explain.Node {
 	if g.Case.Code.Kind == data.Medication {
 		nodes = e.Nodes[data.Medication]
 	}
-	if node := e.Node(g.Case.Code); node == nil || node.Unseen {
+	return explain.Keep(nodes, func(n explain.Node) bool { return !n.Unseen && n.ID != g.Case.Code })
+}
+
+// covariates returns age and sex, as far as the visit records them and the graph can have them as the selected input's causes.
+func (g *graph) covariates() (recorded []causal.Covariate) {
+	if g.Case.Code.Kind == data.Medication || g.Run.Search().Network() == nil {
 		return nil
 	}
-	return explain.Keep(nodes, func(n explain.Node) bool { return !n.Unseen && n.ID != g.Case.Code })
+	q := g.Case.E.Query
+	visit := &g.Run.Cohort.Patients[q.Patient].Visits[q.Visit]
+	if visit.HasAge {
+		recorded = append(recorded, causal.Age)
+	}
+	if visit.Sex != data.UnknownSex {
+		recorded = append(recorded, causal.Sex)
+	}
+	return recorded
 }
 
 // pickRule offers to change the selected code's edges, and then to give it others.
@@ -57,6 +71,17 @@ func (g *graph) pickRule() tea.Cmd {
 			} else if !tie.Required {
 				require("require", tie.Other, side)
 			}
+		}
+	}
+	for _, covariate := range g.covariates() {
+		at := slices.IndexFunc(node.Covariates, func(edge causal.CovariateEdge) bool { return edge.From == covariate })
+		cause := query.Term{ID: covariate.Code(), Name: covariate.String()}
+		if at < 0 {
+			require("require new", cause, explain.CausedBy)
+			continue
+		}
+		if offer("forbid: not caused by "+cause.Name, "", query.Question.Forbid, cause.ID, node.ID); !node.Covariates[at].Required {
+			require("require", cause, explain.CausedBy)
 		}
 	}
 	for _, peer := range peers {

@@ -4,12 +4,15 @@
 package visit
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"causalmed/core/explain"
 	"causalmed/core/query"
+	"causalmed/core/render"
 	"causalmed/core/report"
 	"causalmed/data"
 	"causalmed/train"
@@ -21,10 +24,10 @@ import (
 
 // The panes.
 const (
-	Graph = iota
-	Weights
-	Relations
-	Drugs
+	graphPane = iota
+	weightsPane
+	relationsPane
+	drugsPane
 )
 
 // pane is the shape of the four. None is called without an explanation.
@@ -96,27 +99,23 @@ func (m *Model) Actions() []ui.Action {
 			}))
 		}
 	}
-	figures := [...]report.Format{Graph: report.GraphFigure, Weights: report.GraphFigure, Relations: report.CompareFigure, Drugs: report.DrugsFigure}
 	return append(record.Actions(s, &m.layout, figures[m.layout.Focus], own), m.layout.ZoomActions()...)
 }
 
-// parts has the part of the model that each pane shows. The graph reaches the model only through DSA.
-var parts = [...]struct {
-	train.Parts
-	name string
-}{Graph: {train.DSA, "DSA"}, Weights: {train.DSA, "DSA"}, Relations: {train.RGCN, "RGCN"}, Drugs: {train.Past, "history"}}
+// The figure that saves each pane, and the part of the model that it shows. The graph reaches the model only through DSA.
+var (
+	figures = [...]report.Format{graphPane: report.GraphFigure, weightsPane: report.GraphFigure, relationsPane: report.CompareFigure, drugsPane: report.DrugsFigure}
+	parts   = [...]train.Parts{graphPane: train.DSA, weightsPane: train.DSA, relationsPane: train.RGCN, drugsPane: train.Past}
+)
 
 func (m *Model) offActions() []ui.Action {
 	c, part := &m.session.Case, parts[m.layout.Focus]
 	hasPast := c.E.Query.Visit > 0 || len(c.E.Nodes[data.Medication]) > 0
-	if !c.E.Source.Parts.Has(part.Parts) || part.Parts != train.DSA && !hasPast && !c.Query.Without.Has(part.Parts) {
+	if !c.E.Source.Parts.Has(part) || part != train.DSA && !hasPast && !c.Query.Without.Has(part) {
 		return nil
 	}
-	hint := part.name + " off"
-	if c.Query.Without.Has(part.Parts) {
-		hint = part.name + " on"
-	}
-	return []ui.Action{offKey.Hinted(hint).Sets(func() { c.WhatIf(func(q *query.Question) { q.Without ^= part.Parts }) })}
+	hint := strings.TrimPrefix(explain.PartsIn(part)[0].Title, "the ") + cmp.Or(render.When(c.Query.Without.Has(part), " on"), " off")
+	return []ui.Action{offKey.Hinted(hint).Sets(func() { c.WhatIf(func(q *query.Question) { q.Without ^= part }) })}
 }
 
 // View draws the timeline and the panes that fit.
@@ -144,11 +143,23 @@ func selects(c *session.Case, code data.Code) func() tea.Cmd {
 	return func() tea.Cmd { c.Select(code); return nil }
 }
 
-// inputName draws an input's name: selected, or tied to the selected drug, or added by a what-if.
-func inputName(c *session.Case, term query.Term, selected, focused bool, width int) ui.Line {
-	style := ui.Selected(selected, focused)
-	if drug := c.E.Drug(c.Drug); !selected && drug != nil && (drug.ID == term.ID || !focused && slices.Contains(drug.For, term)) {
+// namer draws the names of a pane's inputs: selected, or tied to the selected drug, or added by a what-if.
+type namer struct {
+	*session.Case
+	drug    *explain.Drug
+	all     []query.Term
+	focused bool
+}
+
+func newNamer(c *session.Case, all []query.Term, focused bool) namer {
+	return namer{c, c.E.Drug(c.Drug), all, focused}
+}
+
+func (n namer) name(term query.Term, selected bool, width int) ui.Line {
+	style := ui.Selected(selected, n.focused)
+	if !selected && n.drug != nil && (n.drug.ID == term.ID || !n.focused && slices.Contains(n.drug.For, term)) {
 		style = ui.Good | ui.Bold
 	}
-	return ui.If(c.E.Before != nil && c.E.Before.Node(term.ID) == nil, (ui.Good|ui.Bold).Text("+ ")) + style.Text(evidence.Label(term, width))
+	added := ui.If(slices.Contains(n.Changes().Added, term), (ui.Good | ui.Bold).Text("+ "))
+	return added + style.Text(evidence.Label(term, n.all, width-added.Width()))
 }

@@ -66,6 +66,7 @@ func (w *weights) view(size ui.Size, focused bool) ui.Content {
 	}
 	list := ui.List{DetailHeight: min(len(e.Timeline)+1, ui.DetailHeight(size.Height))}
 	list.Detail = w.course(size.Width, list.DetailHeight-1)
+	namer := newNamer(&w.Case, w.members().all, focused)
 	for kind, byRole := range w.members().of {
 		if !slices.ContainsFunc(byRole[:], func(terms []query.Term) bool { return len(terms) > 0 }) {
 			list.Label(ui.Bold.Text(render.KindTitles[kind]) + ui.Muted.Text("  none"))
@@ -73,7 +74,7 @@ func (w *weights) view(size ui.Size, focused bool) ui.Content {
 		}
 		list.Label(ui.Bold.Text(render.KindTitles[kind]))
 		for _, role := range explain.Roles {
-			w.addRole(&list, w.label(data.Kind(kind), role, size.Width), byRole[role], selected, size.Width, focused)
+			w.addRole(&list, w.label(data.Kind(kind), role, size.Width), byRole[role], selected, size.Width, namer)
 		}
 	}
 	return ui.Content{Body: list.View(size), Note: ui.Muted.Text("a role's weight is worked out from the codes that have it; four sum to 1")}
@@ -90,23 +91,29 @@ func (w *weights) label(kind data.Kind, role causal.Role, width int) ui.Line {
 }
 
 // addRole adds a role's bar, with its members flowing beside it.
-func (w *weights) addRole(list *ui.List, label ui.Line, members []query.Term, selected query.Term, width int, focused bool) {
+func (w *weights) addRole(list *ui.List, label ui.Line, members []query.Term, selected query.Term, width int, namer namer) {
 	if len(members) == 0 {
 		list.Label((label + " no member").In(ui.Muted))
 		return
 	}
-	row, atCursor := label, false
-	add := func(row ui.Line) { list.Add(atCursor, func() ui.Line { return row }) }
-	for i, term := range members {
-		name := ui.Caret(term == selected) + inputName(&w.Case, term, term == selected, focused, width-label.Width()-2).Cut(width-label.Width()-2)
-		if i > 0 && row.Width()+name.Width() >= width {
-			add(row)
-			row, atCursor = ui.Gap(label.Width()), false
+	const marks = 2 // a caret and a semicolon
+	room := width - label.Width()
+	for lead := label; len(members) > 0; lead = ui.Gap(label.Width()) {
+		n, used := 0, 0
+		for ; n < len(members); n++ {
+			if used += ui.Text(members[n].Label()).Width() + marks; n > 0 && used > room {
+				break
+			}
 		}
-		atCursor = atCursor || term == selected
-		row = row + name.OnClick(selects(&w.Case, term.ID)) + ui.If(i+1 < len(members), ";")
+		row, isLast := members[:n], n == len(members)
+		list.Add(slices.Contains(row, selected), func() ui.Line {
+			names := explain.Each(row, func(term query.Term) ui.Line {
+				return (ui.Caret(term == selected) + namer.name(term, term == selected, room-marks)).OnClick(selects(&w.Case, term.ID))
+			})
+			return lead + ui.Between(";", names...) + ui.If(!isLast, ";")
+		})
+		members = members[n:]
 	}
-	add(row)
 }
 
 func (w *weights) detail(width int) ui.Detail {
