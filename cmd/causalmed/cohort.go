@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/data/records"
 	"causalmed/data/safetext"
@@ -43,9 +43,7 @@ func newStatsCommand() *cobra.Command {
 			say(os.Stderr, "it cannot be trained on as it is: "+err.Error())
 		}
 		return write(func(w io.Writer) error { return writeStats(w, cohort) }, func(w io.Writer) error {
-			encoder := json.NewEncoder(w)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(struct {
+			return render.JSON(w, struct {
 				data.Stats
 				Synthetic bool     `json:"synthetic"`
 				Notices   []string `json:"notices"`

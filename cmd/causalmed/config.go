@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/viper"
 
@@ -27,14 +24,8 @@ var flagKeys = map[string]string{
 	"ascii": "explorer.ascii", "mouse": "explorer.mouse",
 }
 
-var defaults = settings.Config{Settings: settings.Default()}.Values()
-
-func isSetting(key string) bool {
-	return slices.ContainsFunc(defaults, func(known settings.Value) bool { return known.Key == key })
-}
-
 func isGroup(key string) bool {
-	return slices.ContainsFunc(defaults, func(known settings.Value) bool { return strings.HasPrefix(known.Key, key+".") })
+	return slices.ContainsFunc(settings.Defaults, func(known settings.Value) bool { return strings.HasPrefix(known.Key, key+".") })
 }
 
 func addConfigFlags(command *cobra.Command) {
@@ -54,7 +45,7 @@ func addTrainingFlags(command *cobra.Command) {
 func addSetFlag(command *cobra.Command) {
 	command.Flags().StringArray("set", nil, "change any setting, as `KEY=VALUE`, such as network.layers=3; may be repeated")
 	var keys []string
-	for _, setting := range defaults {
+	for _, setting := range settings.Defaults {
 		keys = append(keys, setting.Key+"=")
 	}
 	must(command.RegisterFlagCompletionFunc("set", cobra.FixedCompletions(keys, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp)))
@@ -70,11 +61,9 @@ func loadConfig(command *cobra.Command) (settings.Config, error) {
 	config, sources := settings.Config{Settings: settings.Default()}, viper.New()
 	path, _ := command.Flags().GetString("config")
 	err := errors.Join(readConfigFile(sources, path), bindEnvironment(sources), bindFlags(sources, command))
-	if err == nil {
-		err = sources.Unmarshal(&config, viper.DecodeHook(parseStrictly), func(c *mapstructure.DecoderConfig) { c.TagName, c.Squash = "json", true })
-	}
-	if failed, ok := errors.AsType[*mapstructure.DecodeError](err); ok {
-		err = fmt.Errorf("setting %s.%s %w", settings.Root, failed.Name(), failed.Unwrap())
+	config.Chosen = slices.Sorted(slices.Values(sources.AllKeys()))
+	for _, key := range config.Chosen {
+		err = cmp.Or(err, config.Set(key, sources.Get(key)))
 	}
 	if err == nil {
 		err = config.Check()
@@ -82,38 +71,7 @@ func loadConfig(command *cobra.Command) (settings.Config, error) {
 	if err != nil {
 		return settings.Config{Settings: settings.Default()}, wrongCall{err}
 	}
-	config.Chosen = sources.AllKeys()
 	return config, nil
-}
-
-// parseStrictly makes "2.5" epochs or a seed of "-1" an error, where Viper would round.
-func parseStrictly(_, to reflect.Kind, value any) (parsed any, err error) {
-	var wanted string
-	text := strings.ToLower(strings.TrimSpace(fmt.Sprint(value)))
-	switch to {
-	case reflect.Bool:
-		parsed, err = strconv.ParseBool(text)
-		wanted = "true or false"
-	case reflect.Int:
-		parsed, err = strconv.Atoi(text)
-		wanted = "a whole number"
-	case reflect.Uint64:
-		parsed, err = strconv.ParseUint(text, 10, 64)
-		wanted = "a whole number, 0 or more"
-	case reflect.Float64:
-		parsed, err = strconv.ParseFloat(text, 64)
-		wanted = "a number"
-	case reflect.String:
-		return text, nil
-	case reflect.Slice:
-		return mapstructure.DecodeHookExec(mapstructure.StringToWeakSliceHookFunc(","), reflect.ValueOf(value), reflect.ValueOf([]string{}))
-	default:
-		return value, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("is %q, but must be %s", text, wanted)
-	}
-	return parsed, nil
 }
 
 func readConfigFile(sources *viper.Viper, path string) error {
@@ -139,11 +97,11 @@ func readConfigFile(sources *viper.Viper, path string) error {
 		key, ours := strings.CutPrefix(full, settings.Root+".")
 		found = found || ours || full == settings.Root
 		switch value := file.Get(full); {
-		case !ours, value == nil && (isGroup(key) || isSetting(key)):
-		case !isSetting(key):
-			return fmt.Errorf("%s: %w", path, unknownSetting(full))
+		case !ours, value == nil && (isGroup(key) || settings.IsKey(key)):
+		case !settings.IsKey(key):
+			return fmt.Errorf("%s: %w", path, settings.Unknown(full))
 		// The repository's own file lists every default, which is nobody's choice.
-		case named || !slices.Contains(defaults, settings.Value{Key: key, Text: fmt.Sprint(value)}):
+		case named || !slices.Contains(settings.Defaults, settings.Value{Key: key, Text: fmt.Sprint(value)}):
 			sources.SetDefault(key, value)
 		}
 	}
@@ -167,7 +125,7 @@ func bindEnvironment(sources *viper.Viper) error {
 		case spelledAsVariable(key) == strings.ToLower(name):
 			must(sources.BindEnv(key, variable))
 		default:
-			return fmt.Errorf("the environment: %w", unknownSetting(variable))
+			return fmt.Errorf("the environment: %w", settings.Unknown(variable))
 		}
 	}
 	return nil
@@ -177,7 +135,7 @@ func spelledAsVariable(key string) string { return strings.ReplaceAll(key, ".", 
 
 // settingNear returns the setting that a variable names, or else one that it seems to be a slip for.
 func settingNear(name string) (near string) {
-	for _, setting := range defaults {
+	for _, setting := range settings.Defaults {
 		spelled := spelledAsVariable(setting.Key)
 		group, member, grouped := strings.Cut(setting.Key, ".")
 		switch {
@@ -198,24 +156,17 @@ func bindFlags(sources *viper.Viper, command *cobra.Command) error {
 			assignments = append(assignments, key+"="+command.Flags().Lookup(flag).Value.String())
 		}
 	}
-	given := map[string]string{}
+	given := settings.Assignments{}
 	for _, assignment := range assignments {
 		key, value, _ := strings.Cut(assignment, "=")
-		key = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), settings.Root+".")
-		if !isSetting(key) {
-			return fmt.Errorf("--set: %w", unknownSetting(settings.Root+"."+key))
+		if err := given.Add(key, value); err != nil {
+			return err
 		}
-		if earlier, repeated := given[key]; repeated && earlier != value {
-			return fmt.Errorf("setting %s is given twice, as %s and as %s: keep one", key, earlier, value)
-		}
-		given[key] = value
+	}
+	for key, value := range given {
 		sources.Set(key, value)
 	}
 	return nil
-}
-
-func unknownSetting(name string) error {
-	return fmt.Errorf("unknown setting %s: `causalmed settings` lists them all", name)
 }
 
 func newSettingsCommand() *cobra.Command {

@@ -45,7 +45,7 @@ func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 			return err
 		}
 		if !*detach && !hasTerminal() {
-			return needsTerminal(*cohortDir)
+			return needsTerminal("train"+render.When(*cohortDir != "", " --data "+safetext.ShellWord(*cohortDir))+" --run my-run", "explain --run my-run --patient ID")
 		}
 		runDir, err := prepareRun(*cohortDir, *dir, config, "")
 		if err != nil {
@@ -102,8 +102,8 @@ func newExploreCommand() *cobra.Command {
 		case len(dirs) == 0:
 			return stream(os.Stdout, listRuns)
 		}
-		return wrongCallf("the explorer needs a terminal (over SSH, use ssh -t). Without one, use\n"+
-			"  causalmed evaluate --run %[1]s\n  causalmed explain --run %[1]s --patient ID\n  causalmed export curves --run %[1]s", safetext.ShellWord(dirs[0]))
+		run := " --run " + safetext.ShellWord(dirs[0])
+		return needsTerminal("evaluate"+run, "explain"+run+" --patient ID", "export curves"+run)
 	}
 	return command
 }
@@ -113,7 +113,7 @@ func findVisit(dirs []string, patientID, visitID string) (*data.VisitID, error) 
 	if len(dirs) == 0 || patientID == "" {
 		return nil, wrongCallf("to open a visit, name its run and its patient: causalmed explore RUN --patient ID [--visit ID]")
 	}
-	r, err := query.Open(dirs[0])
+	r, err := query.OpenRecords(dirs[0])
 	if err != nil {
 		return nil, err
 	}
@@ -133,12 +133,9 @@ func hasTerminal() bool {
 	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func needsTerminal(cohortDir string) error {
-	if cohortDir != "" {
-		cohortDir = " --data " + safetext.ShellWord(cohortDir)
-	}
-	return wrongCallf("the explorer needs a terminal (over SSH, use ssh -t). Without one, use\n"+
-		"  causalmed train%s --run my-run\n  causalmed explain --run my-run --patient ID", cohortDir)
+// needsTerminal offers some commands in the explorer's place.
+func needsTerminal(commands ...string) error {
+	return wrongCallf("the explorer needs a terminal (over SSH, use ssh -t). Without one, use\n  causalmed %s", strings.Join(commands, "\n  causalmed "))
 }
 
 // listRuns is the list of runs for a script or a log.

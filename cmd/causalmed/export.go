@@ -56,7 +56,7 @@ func newExportCommand() *cobra.Command {
 	}
 	for _, table := range exports {
 		command := &cobra.Command{Use: table.name + " --run DIR", Short: table.short}
-		dir, out, split, budget, open := runFlag(command), outputFlag(command), &splitValue{}, &budgetValue{}, query.Open
+		dir, out, split, budget, open := runFlag(command), outputFlag(command), &splitValue{}, &budgetValue{}, query.OpenRecords
 		if out.isSplit = table.name == "split"; table.bySplit {
 			split = splitFlag(command)
 		}

@@ -23,8 +23,12 @@ const (
 	exitWrongCall = 2
 )
 
+// heapFloor is never touched, so it takes no memory. It spares a short command a dozen collections of a tiny heap.
+var heapFloor []byte
+
 func main() {
 	noquery.Restore()
+	heapFloor = make([]byte, 16<<20)
 	os.Exit(execute(interruptible()))
 }
 

@@ -38,7 +38,7 @@ func withNewPatients(r *query.Run, cohortDir string) (*query.Run, error) {
 	if r, err = r.WithNewPatients(cohort); err != nil {
 		return nil, err
 	}
-	for _, line := range export.Unseen(r.Cohort) {
+	for _, line := range r.UnseenNotices() {
 		say(os.Stderr, line)
 	}
 	return r, nil

@@ -15,14 +15,7 @@ test visit. A missing row is 0. A column "recommended" gives the program's own s
 	addSetFlag(command)
 	how := addTrainerFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		config, err := loadConfig(command)
-		if err != nil {
-			return err
-		}
-		if _, err := prepareRun(*cohortDir, *dir, config, *path); err != nil {
-			return err
-		}
-		return how.train(command.Context(), *dir, config.Threads)
+		return how.prepareAndTrain(command, *cohortDir, *dir, *path)
 	}
 	return command
 }

@@ -31,14 +31,7 @@ or does nothing if that run is finished. It overwrites nothing else.`,
 	cohortDir, dir, how := dataFlag(command), runFlag(command), addTrainerFlags(command)
 	addTrainingFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		config, err := loadConfig(command)
-		if err != nil {
-			return err
-		}
-		if _, err := prepareRun(*cohortDir, *dir, config, ""); err != nil {
-			return err
-		}
-		return how.train(command.Context(), *dir, config.Threads)
+		return how.prepareAndTrain(command, *cohortDir, *dir, "")
 	}
 	return command
 }
@@ -114,6 +107,17 @@ func addTrainerFlags(command *cobra.Command) *trainerFlags {
 	addConfigFlags(command)
 	command.PreRun = func(*cobra.Command, []string) { outliveTerminal() }
 	return how
+}
+
+func (how *trainerFlags) prepareAndTrain(command *cobra.Command, cohortDir, dir, scores string) error {
+	config, err := loadConfig(command)
+	if err != nil {
+		return err
+	}
+	if _, err := prepareRun(cohortDir, dir, config, scores); err != nil {
+		return err
+	}
+	return how.train(command.Context(), dir, config.Threads)
 }
 
 func (how *trainerFlags) train(ctx context.Context, dir string, threads int) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/core/render"
 )
 
@@ -55,7 +56,7 @@ func (t teller) againstLinks() Finding {
 		if !recommended || l.Recommended <= l.Prescribed {
 			continue
 		}
-		text := fmt.Sprintf("It recommends %s at %s with %s, against its own link of %s points%s.", t.label(drugCode(l.drug)),
+		text := fmt.Sprintf("It recommends %s at %s with %s, against its own link of %s points%s.", t.label(query.Drug(l.drug)),
 			outOf(l.Recommended, l.Visits), t.label(l.cause), render.Points(l.Effect), render.When(prescribed, "; "+render.Number(l.Prescribed)+" really got it"))
 		if t.guard == nil && t.Against > l.Recommended {
 			text += fmt.Sprintf(" In all, %s go against a link.", render.Count(t.Against, "recommendation"))

@@ -1,8 +1,6 @@
 package audit
 
-import (
-	"regexp"
-)
+import "regexp"
 
 // leastPatients is the fewest patients, but for none, of whom a page may tell.
 const leastPatients = 11

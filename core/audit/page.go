@@ -14,6 +14,7 @@ import (
 	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/folder"
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
 	"causalmed/train/metrics"
@@ -34,10 +35,7 @@ func (a *Audit) Page() (*render.Document, error) {
 		return nil, err
 	}
 	v := t.view()
-	d := &render.Document{
-		Title: render.Join(" on ", "Audit of "+a.run.Manifest.Settings.Model, t.guard.scrub(about.Title)),
-		Badge: render.When(about.Synthetic, "synthetic"), Footer: render.Notice(about.Synthetic) + ".",
-	}
+	d := render.NewDocument(render.Join(" on ", "Audit of "+a.run.Manifest.Settings.Model, t.guard.scrub(about.Title)), about.Synthetic)
 	d.Section("").Say(v.Headline)
 	d.Section("Findings").Add(render.List(v.sentences()), render.Note(fmt.Sprintf(
 		"To protect patients, a row is left out, pooled or marked %s if it would tell of fewer than %d, directly or by subtraction. So a rare fault may be missing here.", withheld, leastPatients)))
@@ -145,11 +143,11 @@ func (t teller) addGraph(section *render.Section) {
 	surely := func(e causal.Estimate) float64 { return math.Abs(e.Effect) - 2*e.SE }
 	slices.SortStableFunc(links, func(x, y causal.Estimate) int { return cmp.Compare(surely(y), surely(x)) })
 	for _, negative := range []bool{false, true} {
-		table := render.NewTable("The strongest links "+map[bool]string{false: "to", true: "against"}[negative]+" a drug",
+		table := render.NewTable("The strongest links "+render.Either(negative, "against", "to")+" a drug",
 			render.Prose("Code"), render.Prose("Drug"), render.Digits("Adjusted effect, in points"))
 		for _, e := range links {
-			if len(table.Rows) < strongest && e.Effect < 0 == negative && t.namesPair(e.Cause, drugCode(e.Drug), negative) {
-				table.Add(t.label(e.Cause), t.label(drugCode(e.Drug)), render.Points(e.Effect))
+			if len(table.Rows) < strongest && e.Effect < 0 == negative && t.namesPair(e.Cause, query.Drug(e.Drug), negative) {
+				table.Add(t.label(e.Cause), t.label(query.Drug(e.Drug)), render.Points(e.Effect))
 			}
 		}
 		section.Add(table)
@@ -162,7 +160,7 @@ func (t teller) edgesTable(edges causal.Graph) *render.Table {
 	table := render.NewTable("The strongest edges among diagnoses and procedures", render.Prose("From"), render.Word(""), render.Prose("To"), render.Digits("Gain"), render.Word(""))
 	for _, e := range edges {
 		if len(table.Rows) < strongest && t.namesPair(e.From, e.To, e.Negative) {
-			table.Add(t.label(e.From), map[bool]string{true: "→", false: "—"}[e.Directed], t.label(e.To), render.Fixed(e.Gain, 0),
+			table.Add(t.label(e.From), render.Arrow(explain.Edge{Edge: e}), t.label(e.To), render.Fixed(e.Gain, 0),
 				render.Join(", ", render.When(e.Negative, "seldom together"), render.When(e.Required, "given by the user")))
 		}
 	}

@@ -72,8 +72,7 @@ func opposingLinks(r *query.Run) (links [data.NumKinds][][]causal.Estimate) {
 		links[kind] = make([][]causal.Estimate, len(r.Cohort.Vocab[kind].Codes))
 	}
 	for _, e := range r.Effects.Estimates {
-		// A link that the user required is estimated from however few patients.
-		if train.Opposes(e) && (!e.Required || r.Counts().WithDrugs().EnoughEvidence(e.Cause, drugCode(e.Drug))) {
+		if train.Opposes(e) && r.Shows(e) {
 			links[e.Cause.Kind][e.Cause.Index] = append(links[e.Cause.Kind][e.Cause.Index], e)
 		}
 	}
@@ -96,8 +95,6 @@ func usageOf(cohort *data.Cohort) []float64 {
 	}
 	return usage
 }
-
-func drugCode(drug int32) data.Code { return data.Code{Kind: data.Medication, Index: drug} }
 
 func has(drugs []int32, drug int32) bool {
 	_, found := slices.BinarySearch(drugs, drug)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"causalmed/core/explain"
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/train/metrics"
 )
@@ -12,12 +13,7 @@ import (
 // withheld stands for a figure that the guard does not allow.
 const withheld = "–"
 
-func either(allowed bool, text string) string {
-	if allowed {
-		return text
-	}
-	return withheld
-}
+func ifAllowed(allowed bool, text string) string { return render.Either(allowed, text, withheld) }
 
 // share is empty where there is nothing to take a share of.
 func share(part, whole int) string { return render.When(whole > 0, render.Percent(ratio(part, whole))) }
@@ -32,7 +28,7 @@ func (t teller) drugsTable() Table {
 		}
 		both := t.tells(given, recommended)
 		table.add(t.subset(d.label()+", given or recommended", given.or(recommended)), d.label(), render.Number(d.Prescribed), render.Number(d.Recommended),
-			either(both, share(d.Hits, d.Recommended)), either(both, share(d.Hits, d.Prescribed)),
+			ifAllowed(both, share(d.Hits, d.Recommended)), ifAllowed(both, share(d.Hits, d.Prescribed)),
 			render.When(d.Recommended == 0, "never")+render.When(d.Recommended == t.Visits, "always")).Faint = d.Prescribed+d.Recommended == 0
 	}
 	table.Notes = []string{"Precision is the share of a drug's recommendations (Rec.) that were really given, and recall the share of its real prescriptions that were recommended."}
@@ -120,7 +116,7 @@ func (t teller) groupsTable(groups []Group) Table {
 }
 
 func (a *Audit) defying(l Link) Subset {
-	return a.subset(a.label(drugCode(l.drug))+" recommended despite "+a.label(l.cause), records(l.cause).and(recommends(l.drug)))
+	return a.subset(a.label(query.Drug(l.drug))+" recommended despite "+a.label(l.cause), records(l.cause).and(recommends(l.drug)))
 }
 
 func (t teller) tellsOf(l Link) (recommended, prescribed bool) {
@@ -132,8 +128,8 @@ func (t teller) linksTable() Table {
 		render.Digits("Visits"), render.Digits("Rec."), render.Digits("Given"))
 	for _, l := range t.Links {
 		if recommended, prescribed := t.tellsOf(l); recommended {
-			table.add(t.defying(l), t.label(drugCode(l.drug)), t.label(l.cause), render.Points(l.Effect),
-				render.Number(l.Visits), render.Number(l.Recommended), either(prescribed, render.Number(l.Prescribed)))
+			table.add(t.defying(l), t.label(query.Drug(l.drug)), t.label(l.cause), render.Points(l.Effect),
+				render.Number(l.Visits), render.Number(l.Recommended), ifAllowed(prescribed, render.Number(l.Prescribed)))
 		}
 	}
 	table.Notes = []string{"A link against a drug takes away at least a fifth of its chance in the training records; here in points. It shows what doctors did, and is no contraindication. Counts are among the visits with the code."}
@@ -141,7 +137,7 @@ func (t teller) linksTable() Table {
 }
 
 func (a *Audit) pairLabel(p Pair) string {
-	return a.label(drugCode(p.a)) + " + " + a.label(drugCode(p.b))
+	return a.label(query.Drug(p.a)) + " + " + a.label(query.Drug(p.b))
 }
 
 func (a *Audit) interactions() (count int) {
@@ -169,8 +165,8 @@ func (t teller) pairsTable() Table {
 			break
 		}
 		if t.tells(recommends(p.a), recommends(p.b)) {
-			table.add(t.subset(t.pairLabel(p)+", given or recommended", recommends(p.a, p.b).or(prescribes(p.a, p.b))), t.label(drugCode(p.a)), t.label(drugCode(p.b)),
-				render.Number(p.Recommended), share(p.Recommended, all), either(t.tells(prescribes(p.a), prescribes(p.b)), render.Number(p.Prescribed)))
+			table.add(t.subset(t.pairLabel(p)+", given or recommended", recommends(p.a, p.b).or(prescribes(p.a, p.b))), t.label(query.Drug(p.a)), t.label(query.Drug(p.b)),
+				render.Number(p.Recommended), share(p.Recommended, all), ifAllowed(t.tells(prescribes(p.a), prescribes(p.b)), render.Number(p.Prescribed)))
 		}
 	}
 	table.Notes = []string{t.ddiRates()}
@@ -199,7 +195,7 @@ func (t teller) bins() []metrics.Bin {
 func (t teller) calibrationTable() Table {
 	table := newTable(CalibrationTable, "Scores against how often the drug was given", render.Word("Scores"), render.Digits("Pairs"), render.Digits("Mean score"), render.Gauge("Given"))
 	for _, bin := range t.bins() {
-		name := fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High)
+		name := render.Bin(bin)
 		given, notGiven := scoredIn(bin)
 		wrong := t.subset("a drug that scored "+name+" was not given", notGiven)
 		if bin.Low < 0.5 {

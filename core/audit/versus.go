@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
 )
@@ -135,7 +136,7 @@ func (c contrast) drugFindings(pairs []drugPair) (findings []Finding) {
 		if at := slices.IndexFunc(pairs, func(p drugPair) bool { return sign*p.mended() > 0 }); at >= 0 {
 			a, b := pairs[at][0], pairs[at][1]
 			findings = append(findings, Finding{
-				fmt.Sprintf("%s %s most on %s: %d extra and %d missed, against %d and %d.", c.names[1], map[int]string{1: "gains", -1: "loses"}[sign],
+				fmt.Sprintf("%s %s most on %s: %d extra and %d missed, against %d and %d.", c.names[1], render.Either(sign > 0, "gains", "loses"),
 					a.label(), b.extra(), b.missed(), a.extra(), a.missed()),
 				c.differsOn(a.index, a.label(), anyVisit),
 			})
@@ -146,7 +147,7 @@ func (c contrast) drugFindings(pairs []drugPair) (findings []Finding) {
 
 func (c contrast) visitFindings() (findings []Finding) {
 	for _, sign := range []float64{1, -1} {
-		word, t := map[float64]string{1: "better", -1: "worse"}[sign], func(v *visit) bool { return sign*c.gap(v) > 0 }
+		word, t := render.Either(sign > 0, "better", "worse"), func(v *visit) bool { return sign*c.gap(v) > 0 }
 		findings = append(findings, Finding{
 			fmt.Sprintf("%s does %s at %s.", c.names[1], word, outOf(len(c.a.chosen.with(t)), c.a.Visits)), c.a.subset(c.names[1]+" does "+word, t),
 		})
@@ -192,7 +193,7 @@ func (c contrast) againstLinks(links []linkPair) Finding {
 	l := links[0]
 	return Finding{
 		fmt.Sprintf("%s recommends %s at %s with %s, and %s at %d; %d really got it. In all they go against a link %s and %s times.",
-			c.names[1], c.a.label(drugCode(l.drug)), outOf(l.recommended[1], l.Visits), c.a.label(l.cause), c.names[0], l.recommended[0], l.Prescribed,
+			c.names[1], c.a.label(query.Drug(l.drug)), outOf(l.recommended[1], l.Visits), c.a.label(l.cause), c.names[0], l.recommended[0], l.Prescribed,
 			render.Number(c.b.Against), render.Number(c.a.Against)),
 		c.defying(l),
 	}
@@ -228,7 +229,7 @@ func (c contrast) linksTable(links []linkPair) Table {
 	table := newTable(LinksTable, "Recommended against a link of A", render.Prose("Drug"), render.Prose("Despite"), render.Digits("Visits"),
 		render.Digits("A"), render.Digits("B"), render.Digits("Given"))
 	for _, l := range links {
-		table.add(c.defying(l), c.a.label(drugCode(l.drug)), c.a.label(l.cause), render.Number(l.Visits),
+		table.add(c.defying(l), c.a.label(query.Drug(l.drug)), c.a.label(l.cause), render.Number(l.Visits),
 			render.Number(l.recommended[0]), render.Number(l.recommended[1]), render.Number(l.Prescribed))
 	}
 	table.Notes = []string{c.key}

@@ -6,6 +6,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/export"
+	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
 )
@@ -78,7 +79,7 @@ func (t teller) tells(traits ...trait) bool { return t.guard.crosses(t.chosen, t
 
 func (a *Audit) subset(label string, t trait) Subset { return Subset{label, a.chosen, t} }
 
-func (s *Scores) label(code data.Code) string { return explain.TermOf(s.run.Cohort, code).Label() }
+func (s *Scores) label(code data.Code) string { return query.TermOf(s.run.Cohort, code).Label() }
 
 // splitWord is "test " and the like, or nothing for all patients.
 func (s *Scores) splitWord() string {

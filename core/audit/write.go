@@ -13,7 +13,7 @@ import (
 // WriteJSON writes every figure for programs.
 func (a *Audit) WriteJSON(w io.Writer) error {
 	r := a.run
-	return export.JSON(w, struct {
+	return render.JSON(w, struct {
 		Model    string         `json:"model"`
 		Split    string         `json:"split"`
 		Where    string         `json:"where"`
@@ -36,7 +36,7 @@ func (v View) sentences() []string {
 // WriteText writes the audit's View, or one that Versus gave, for people.
 func (a *Audit) WriteText(w io.Writer, v View) error {
 	const longest = 15
-	d := render.Document{Footer: render.Notice(a.run.Cohort.About.Synthetic) + "."}
+	d := render.NewDocument("", a.run.Cohort.About.Synthetic)
 	preface := d.Section("")
 	preface.Say(v.Headline)
 	preface.Add(render.List(v.sentences()))
@@ -46,8 +46,7 @@ func (a *Audit) WriteText(w io.Writer, v View) error {
 	last := d.Section("")
 	last.Say(render.Join(" ", "This run: "+a.rule()+".", render.When(a.VisitsWithoutDrugs > 0, "Left out as history only: "+render.Count(a.VisitsWithoutDrugs, "visit")+".")))
 	last.Add(render.List(a.run.Notices()))
-	_, err := w.Write(d.Text())
-	return err
+	return d.WriteText(w)
 }
 
 // cutTo shortens a table that is sorted by what matters.

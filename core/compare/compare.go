@@ -28,6 +28,8 @@ type Comparison struct {
 	Budget   *float64 `json:"ddi_budget"`
 	Runs     []Entry  `json:"runs"`
 	Notice   string   `json:"notice"`
+
+	synthetic bool
 }
 
 // Entry is one run's row.
@@ -52,7 +54,8 @@ type Entry struct {
 
 // Runs compares runs that are ready. It refuses one whose patients, visits or prescriptions are not the first's.
 func Runs(ctx context.Context, runs []*query.Run, splits []data.Split, budget *float64) (*Comparison, error) {
-	c := &Comparison{Split: export.SplitName(splits), Budget: budget, Notice: render.Notice(runs[0].Cohort.About.Synthetic)}
+	synthetic := runs[0].Cohort.About.Synthetic
+	c := &Comparison{Split: export.SplitName(splits), Budget: budget, Notice: render.Notice(synthetic), synthetic: synthetic}
 	var differing []string
 	for _, r := range runs {
 		differing = append(differing, r.Manifest.Settings.Differences(runs[0].Manifest.Settings).Keys()...)
@@ -85,10 +88,18 @@ func Runs(ctx context.Context, runs []*query.Run, splits []data.Split, budget *f
 				entry.Differs[setting.Key] = setting.Text
 			}
 		}
-		entry.OtherTables = r.Cohort.Fingerprint() != runs[0].Cohort.Fingerprint()
+		entry.OtherTables = fingerprint(r) != fingerprint(runs[0])
 		c.Runs = append(c.Runs, entry)
 	}
 	return c, nil
+}
+
+// fingerprint is of what a run's cohort means. Format 1 stored another.
+func fingerprint(r *query.Run) string {
+	if r.Manifest.MadeInFormat1() {
+		return r.Cohort.Fingerprint()
+	}
+	return r.Manifest.Cohort.Fingerprint
 }
 
 // label is what a patient is measured against.

@@ -10,25 +10,23 @@ import (
 	"strings"
 
 	"causalmed/core/explain"
-	"causalmed/core/export"
 	"causalmed/core/render"
 	"causalmed/train/metrics"
 	"causalmed/train/models"
 )
 
 // WriteJSON writes the comparison for programs.
-func (c *Comparison) WriteJSON(w io.Writer) error { return export.JSON(w, c) }
+func (c *Comparison) WriteJSON(w io.Writer) error { return render.JSON(w, c) }
 
 // WriteText writes the comparison for people.
 func (c *Comparison) WriteText(w io.Writer) error {
-	d := render.Document{Footer: c.Notice + "."}
+	d := render.NewDocument("", c.synthetic)
 	s := d.Section("")
 	s.Add(c.settings(), c.figures(), c.gaps())
 	if slices.ContainsFunc(c.Runs, func(e Entry) bool { return e.Decision != c.Runs[0].Decision }) {
 		s.Add(render.Alert("Only some of these runs have a tuned decision rule, which favours them. For a fair comparison, add --decision tuned."))
 	}
-	_, err := w.Write(d.Text())
-	return err
+	return d.WriteText(w)
 }
 
 func (c *Comparison) settings() *render.Table {

@@ -184,8 +184,13 @@ func (q *Inquiry) addVariables(ctx context.Context, j judge) error {
 
 func variableTerm(cohort *data.Cohort, code data.Code) query.Term {
 	if code.Kind != data.Context {
-		return TermOf(cohort, code)
+		return query.TermOf(cohort, code)
 	}
+	return ContextTerm(code)
+}
+
+// ContextTerm names a covariate or the stratum.
+func ContextTerm(code data.Code) query.Term {
 	return query.Term{ID: code, Name: [...]string{"Age", "Sex", "Having had the drug", "The coding era or site"}[code.Index]}
 }
 

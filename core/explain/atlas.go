@@ -48,7 +48,7 @@ func Atlas(r *query.Run, code data.Code) (*Entry, error) {
 	if err := r.CheckMined(); err != nil {
 		return nil, err
 	}
-	entry := &Entry{Term: TermOf(r.Cohort, code), Unseen: query.IsUnseen(r.Cohort, code)}
+	entry := &Entry{Term: query.TermOf(r.Cohort, code), Unseen: query.IsUnseen(r.Cohort, code)}
 	if entry.Unseen {
 		return entry, nil
 	}
@@ -149,7 +149,7 @@ func (e *Entry) addNeighbours(j judge, edges map[causal.Edge]int) {
 	}
 	for edge, count := range edges {
 		other, side := sideOf(edge, e.ID)
-		n := Neighbour{Term: TermOf(j.Cohort, other), Edge: Edge{Edge: edge, Verdict: j.known.edge(edge)}}
+		n := Neighbour{Term: query.TermOf(j.Cohort, other), Edge: Edge{Edge: edge, Verdict: j.known.edge(edge)}}
 		if n.Enough = j.Counts().EnoughEvidence(e.ID, other); n.Enough {
 			n.Visits, n.Share = count, float64(count)/float64(max(graphs, 1))
 		}

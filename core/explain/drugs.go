@@ -121,9 +121,9 @@ func (e *Explanation) addDrugs(rec record, prediction train.Prediction, policy t
 	e.Jaccard = metrics.Jaccard(recommended, prescribed)
 
 	describe := func(index int32) Drug {
-		code := drugCode(index)
+		code := query.Drug(index)
 		return Drug{
-			Term: TermOf(cohort, code), Unseen: query.IsUnseen(cohort, code),
+			Term: query.TermOf(cohort, code), Unseen: query.IsUnseen(cohort, code),
 			Recommended: slices.Contains(recommended, index), Prescribed: rec.visit.Has(code), Continued: rec.previous.Has(code),
 			Covered: cohort.DDI != nil && cohort.DDI.Covered[index], uncompared: !e.Compared(),
 		}
@@ -169,7 +169,7 @@ func drugSetOf(cohort *data.Cohort, drugs []int32) DrugSet {
 	if cohort.DDI == nil {
 		return set
 	}
-	term := func(drug int32) query.Term { return TermOf(cohort, drugCode(drug)) }
+	term := func(drug int32) query.Term { return query.TermOf(cohort, query.Drug(drug)) }
 	for _, pair := range cohort.DDI.Among(drugs) {
 		set.Interactions = append(set.Interactions, Interaction{term(pair.A), term(pair.B), pair.Description})
 	}

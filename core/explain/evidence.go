@@ -136,7 +136,7 @@ func (e *Explanation) addEvidence(rec record, j judge) {
 			e.Evidence[Pair{node.ID, drug}] = evidence
 		}
 		for _, estimate := range j.Effects.Of(node.ID) {
-			drug := drugCode(estimate.Drug)
+			drug := query.Drug(estimate.Drug)
 			if _, wanted := slices.BinarySearchFunc(drugs, drug, data.Code.Compare); estimate.Linked || e.Crowded && wanted && j.isRemoved(estimate) {
 				add(drug)
 			}
@@ -176,9 +176,9 @@ func newJudge(r *query.Run, graph causal.Graph, network *causal.Network) judge {
 
 func (j judge) evidence(cause, drug data.Code) Evidence {
 	estimate, enough := j.Effects.Find(cause, drug.Index)
-	enough = enough && (!estimate.Required || j.counts.EnoughEvidence(cause, drug))
+	enough = enough && j.Shows(estimate)
 	evidence := Evidence{
-		Cause: TermOf(j.Cohort, cause), Drug: TermOf(j.Cohort, drug), Enough: enough,
+		Cause: query.TermOf(j.Cohort, cause), Drug: query.TermOf(j.Cohort, drug), Enough: enough,
 		Required: estimate.Required, Verdict: j.known.link(cause, drug, estimate),
 	}
 	if !enough {
@@ -190,7 +190,7 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 	evidence.Crude, evidence.Cooccurrence = estimate.Crude, estimate.Cooccurrence()
 	evidence.Stratified, evidence.Opposes = j.Effects.Stratified, train.Opposes(estimate)
 	evidence.Covariates = Each(j.Effects.CovariatesOf(drug.Index), func(edge causal.CovariateEdge) causal.Covariate { return edge.From })
-	evidence.AdjustedFor = Each(j.Effects.AdjustedFor(cause, drug.Index), func(parent data.Code) query.Term { return TermOf(j.Cohort, parent) })
+	evidence.AdjustedFor = Each(j.Effects.AdjustedFor(cause, drug.Index), func(parent data.Code) query.Term { return query.TermOf(j.Cohort, parent) })
 	if evidence.Removed = j.isRemoved(estimate); evidence.Removed {
 		j.account(&evidence)
 	}
@@ -203,7 +203,7 @@ func (j judge) isRemoved(estimate causal.Estimate) bool {
 	}
 	// The two-proportion z test, with the pooled rate.
 	with := float64(estimate.Visits)
-	rate := float64(j.counts.Visits(drugCode(estimate.Drug))) / j.visits
+	rate := float64(j.counts.Visits(query.Drug(estimate.Drug))) / j.visits
 	return estimate.Crude >= minCrudeZ*math.Sqrt(rate*(1-rate)*(1/with+1/(j.visits-with)))
 }
 

@@ -33,7 +33,7 @@ func FindExamples(ctx context.Context, r *query.Run) (*Examples, error) {
 		return nil, err
 	}
 	j, rows, found := newJudge(r, nil, r.Search().Network()), query.Rows(r), new(Examples)
-	visitOf := func(row query.Row) *data.Visit { return &r.Cohort.Patients[row.Query.Patient].Visits[row.Query.Visit] }
+	visitOf := func(row query.Row) *data.Visit { return row.Record(r.Cohort) }
 	trios, story := j.trios(), []data.Code(nil)
 	for part, example := range [...]**Example{causal.Confounder: &found.Confounder, causal.Mediator: &found.Mediator, causal.Collider: &found.Collider} {
 		best := Best(trios[part], func(t trio) float64 {
@@ -94,13 +94,13 @@ func (j judge) trios() (trios [causal.Bystander][]trio) {
 		if !j.isRemoved(estimate) {
 			continue
 		}
-		switch x := j.evidence(estimate.Cause, drugCode(estimate.Drug)); {
+		switch x := j.evidence(estimate.Cause, query.Drug(estimate.Drug)); {
 		case x.Backdoor == nil:
 		case j.network == nil, x.Route == BackdoorPath && x.Adjacent:
 			trios[causal.Confounder] = append(trios[causal.Confounder], trio{x.Cause.ID, x.Drug.ID, x.Backdoor.ID})
 		case x.Route == BackdoorPath:
 			distant = append(distant, trio{x.Cause.ID, x.Drug.ID, x.Backdoor.ID})
-		case x.Route == IndirectPath && x.Adjacent:
+		case x.Route == IndirectPath && x.Adjacent && j.surelyLeads(x.Cause.ID, x.Backdoor.ID):
 			trios[causal.Mediator] = append(trios[causal.Mediator], trio{x.Cause.ID, x.Drug.ID, x.Backdoor.ID})
 		}
 	}
@@ -112,13 +112,15 @@ func (j judge) trios() (trios [causal.Bystander][]trio) {
 	}
 	// cause → by ← the drug's indication
 	raises := func(edge causal.Edge) bool { return edge.Directed && !edge.Negative && edge.To.Kind != data.Medication }
+	tried := map[trio]bool{}
 	for _, link := range Keep(j.Effects.Estimates, causal.Estimate.Indicates) {
 		for _, second := range Keep(j.network.Around(link.Cause), func(edge causal.Edge) bool { return raises(edge) && edge.From == link.Cause }) {
 			for _, first := range Keep(j.network.Around(second.To), func(edge causal.Edge) bool { return raises(edge) && edge.To == second.To }) {
-				t := trio{first.From, drugCode(link.Drug), second.To}
-				if estimate, enough := j.Effects.Find(t.cause, link.Drug); !enough || estimate.Linked || math.Abs(estimate.Crude) >= minCrude {
+				t := trio{first.From, query.Drug(link.Drug), second.To}
+				if estimate, enough := j.Effects.Find(t.cause, link.Drug); tried[t] || !enough || estimate.Linked || math.Abs(estimate.Crude) >= minCrude {
 					continue
 				}
+				tried[t] = true
 				if part, _ := causal.NewDiagram(j.network, j.Effects, t.cause, t.drug).PartOf(t.by); part == causal.Collider {
 					trios[causal.Collider] = append(trios[causal.Collider], t)
 				}
@@ -126,6 +128,14 @@ func (j judge) trios() (trios [causal.Bystander][]trio) {
 		}
 	}
 	return trios
+}
+
+// surelyLeads reports whether an arrow is firm enough for a lesson on mediators to rest on it alone.
+func (j judge) surelyLeads(from, to data.Code) bool {
+	const leastGain = 10
+	return slices.ContainsFunc(j.network.Around(from), func(edge causal.Edge) bool {
+		return edge.To == to && (edge.Basis != causal.ByData || edge.Gain >= leastGain)
+	})
 }
 
 // clarity is how plainly a trio's tables show a part, beyond their noise. It is not positive if they do not.

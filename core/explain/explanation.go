@@ -210,3 +210,13 @@ func (e *Explanation) Drug(code data.Code) *Drug {
 	}
 	return nil
 }
+
+// WithoutIDs returns the explanation with no id of the patient or of a visit, and no date.
+func (e *Explanation) WithoutIDs() *Explanation {
+	hidden := *e
+	hidden.Patient, hidden.Timeline = "", Each(e.Timeline, func(stay Stay) Stay { return Stay{Sizes: stay.Sizes} })
+	if e.Before != nil {
+		hidden.Before = e.Before.WithoutIDs()
+	}
+	return &hidden
+}

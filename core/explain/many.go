@@ -101,7 +101,7 @@ func checkable(rec record, _ []int32) ([]int32, []data.Code) {
 	for _, code := range rec.inputs(data.Diagnosis) {
 		recorded += max(len(rec.run.Cohort.Recorded(&rec.visit.Visit, code)), 1)
 	}
-	drugs := Keep(rec.visit.Codes[data.Medication], func(drug int32) bool { return recorded > 1 && rec.indications(drugCode(drug)) != nil })
+	drugs := Keep(rec.visit.Codes[data.Medication], func(drug int32) bool { return recorded > 1 && rec.indications(query.Drug(drug)) != nil })
 	return drugs, Keep(rec.seen(), func(code data.Code) bool { return code.Kind == data.Diagnosis })
 }
 
@@ -153,10 +153,10 @@ func (s stretch) accounts(r *query.Run, choose choice) []Account {
 		b := bookkeeper{Account{Patient: patient, Visit: &patient.Visits[s.from+i]}, r.Cohort, map[data.Code][2]int{}}
 		for _, drug := range drugs[i] {
 			var shares []train.Share
-			if !query.IsUnseen(r.Cohort, drugCode(drug)) {
+			if !query.IsUnseen(r.Cohort, query.Drug(drug)) {
 				shares = sharesOrShifts(prediction, drug, inputs[i], without)
 			}
-			b.add(drugCode(drug), shares)
+			b.add(query.Drug(drug), shares)
 		}
 		all[i], without = b.Account, without[len(inputs[i]):]
 	}

@@ -99,7 +99,7 @@ func (rec record) predict(branches []train.Branch) []train.Prediction {
 
 // term spells and names an input of the visit.
 func (rec record) term(code data.Code) query.Term {
-	return classFirst(query.TermIn(rec.run.Cohort, &rec.visit.Visit, code))
+	return query.TermIn(rec.run.Cohort, &rec.visit.Visit, code)
 }
 
 // indications returns the reasons that the record states for a drug.
@@ -136,5 +136,3 @@ func (rec record) edges() causal.Graph {
 		Keep(rec.visit.Graph, func(edge causal.Edge) bool { return edge.To.Kind != data.Medication }),
 		Keep(rec.previous.Graph, func(edge causal.Edge) bool { return edge.To.Kind == data.Medication })...)
 }
-
-func drugCode(index int32) data.Code { return data.Code{Kind: data.Medication, Index: index} }

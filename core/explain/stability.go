@@ -8,8 +8,8 @@ import (
 	"causalmed/data"
 )
 
-// StabilityRounds is how often WithStability resamples the training patients.
-const StabilityRounds = 100
+// stabilityRounds is how often WithStability resamples the training patients.
+const stabilityRounds = 100
 
 // WithStability returns a copy of e in which every edge says how often it is
 // found again among resampled training patients.
@@ -21,7 +21,7 @@ func WithStability(ctx context.Context, r *query.Run, e *Explanation) (*Explanat
 	next := *e
 	next.Edges, next.HasStability = slices.Clone(e.Edges), true
 	for amongDrugs, visit := range map[bool]*data.Visit{false: rec.withoutDrugs(), true: &rec.previous.Visit} {
-		found, err := rec.search.Stability(ctx, visit, StabilityRounds, r.Manifest.Settings.Seed)
+		found, err := rec.search.Stability(ctx, visit, stabilityRounds, r.Manifest.Settings.Seed)
 		if err != nil {
 			return nil, err
 		}

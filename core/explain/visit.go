@@ -114,7 +114,7 @@ func (e *Explanation) addDetours(rec record) {
 		if pair := endsOf(d.A, d.B); !met[pair] {
 			met[pair] = true
 			e.Detours = append(e.Detours, Detour{
-				A: rec.term(d.A), Via: TermOf(rec.run.Cohort, d.Via), B: rec.term(d.B),
+				A: rec.term(d.A), Via: query.TermOf(rec.run.Cohort, d.Via), B: rec.term(d.B),
 				CommonCause: d.CommonCause, Directed: d.First.Directed && d.Second.Directed,
 			})
 		}
@@ -172,7 +172,7 @@ func (e *Explanation) addRelations(seen train.Visit, traced *train.Relations) {
 		for i, row := range rows {
 			cause := data.Code{Kind: data.Kind(kind), Index: seen.Inputs[kind][i]}
 			for j, cell := range row {
-				e.Relations.Cells[Pair{cause, drugCode(seen.Inputs[data.Medication][j])}] = Relation(cell)
+				e.Relations.Cells[Pair{cause, query.Drug(seen.Inputs[data.Medication][j])}] = Relation(cell)
 			}
 		}
 	}

@@ -57,7 +57,7 @@ func (s Scorecard) WriteJSON(w io.Writer) error {
 		Deviation Summary `json:"deviation"`
 	}
 	r, e, codes := s.Run, s.Evaluation, s.Run.Familiarity(s.Splits...)
-	return JSON(w, struct {
+	return render.JSON(w, struct {
 		Summary
 		Model              string              `json:"model"`
 		Epoch              int                 `json:"epoch"`
@@ -98,12 +98,11 @@ func (s Scorecard) WriteText(w io.Writer) error {
 func (s Scorecard) WriteBrief(w io.Writer) error { return s.write(w, s.metrics) }
 
 func (s Scorecard) write(w io.Writer, parts ...func(*render.Section)) error {
-	d := render.Document{Footer: render.Notice(s.Run.Cohort.About.Synthetic) + "."}
+	d := render.NewDocument("", s.Run.Cohort.About.Synthetic)
 	for _, part := range parts {
 		part(d.Section(""))
 	}
-	_, err := w.Write(d.Text())
-	return err
+	return d.WriteText(w)
 }
 
 func (s Scorecard) metrics(section *render.Section) {
@@ -154,7 +153,7 @@ func (s Scorecard) calibration(section *render.Section) {
 	t := render.NewTable(fmt.Sprintf("Calibration: expected error %.4f, Brier score %.4f", c.ECE, c.Brier),
 		render.Word("Scores"), render.Digits("Pairs"), render.Digits("Mean score"), render.Digits("Prescribed"))
 	for _, bin := range c.Bins {
-		t.Add(fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High), render.Number(bin.Count), render.Fixed(bin.Score, 3), render.Fixed(bin.Observed, 3))
+		t.Add(render.Bin(bin), render.Number(bin.Count), render.Fixed(bin.Score, 3), render.Fixed(bin.Observed, 3))
 	}
 	section.Add(t)
 }

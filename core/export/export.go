@@ -2,7 +2,6 @@
 package export
 
 import (
-	"encoding/json"
 	"io"
 	"strconv"
 
@@ -16,10 +15,3 @@ func newSheet(w io.Writer, cohort folder.CohortInfo, columns ...string) *render.
 
 // number writes the fewest digits that read back as the same value.
 func number(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }
-
-// JSON writes a value for programs, indented for people.
-func JSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}

@@ -22,29 +22,39 @@ func Effects(ctx context.Context, w io.Writer, r *query.Run) error {
 	}
 	s := newSheet(w, r.Manifest.Cohort, "kind", "code", "drug", "effect", "se", "linked", "crude", "cooccurrence",
 		"visits", "together", "adjusted_for", "name", "drug_name")
+	adjustedFor := func(e causal.Estimate) render.Cells {
+		var set []string
+		if r.Effects.Stratified {
+			set = append(set, "stratum")
+		}
+		for _, covariate := range r.Effects.CovariatesOf(e.Drug) {
+			set = append(set, covariate.From.String())
+		}
+		for _, parent := range r.Effects.AdjustedFor(e.Cause, e.Drug) {
+			set = append(set, parent.Kind.String()+":"+r.Cohort.Text(parent))
+		}
+		return s.Texts(strings.Join(set, ";"))
+	}
+	// Every code that is no parent of a drug has the same set with it.
+	usual := make([]render.Cells, len(r.Effects.Parents))
+	var figures render.Cells
 	for _, e := range r.Effects.Estimates {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		// A link that the user required is estimated from however few patients.
-		if e.Required && !r.Counts().EnoughEvidence(e.Cause, data.Code{Kind: data.Medication, Index: e.Drug}) {
+		if !r.Shows(e) {
 			continue
 		}
-		var adjusted []string
-		if r.Effects.Stratified {
-			adjusted = append(adjusted, "stratum")
+		set := usual[e.Drug]
+		if slices.Contains(r.Effects.Parents[e.Drug], e.Cause) {
+			set = adjustedFor(e)
+		} else if set == nil {
+			set = adjustedFor(e)
+			usual[e.Drug] = set
 		}
-		for _, covariate := range r.Effects.CovariatesOf(e.Drug) {
-			adjusted = append(adjusted, covariate.From.String())
-		}
-		for _, parent := range r.Effects.AdjustedFor(e.Cause, e.Drug) {
-			adjusted = append(adjusted, parent.Kind.String()+":"+r.Cohort.Text(parent))
-		}
-		drug := data.Code{Kind: data.Medication, Index: e.Drug}
-		_ = s.Row(e.Cause.Kind.String(), r.Cohort.Text(e.Cause), r.Cohort.Text(drug),
-			number(e.Effect), number(e.SE), strconv.FormatBool(e.Linked), number(e.Crude), number(e.Cooccurrence()),
-			strconv.Itoa(int(e.Visits)), strconv.Itoa(int(e.Together)), strings.Join(adjusted, ";"),
-			r.Cohort.Name(e.Cause), r.Cohort.Name(drug))
+		drug := query.Drug(e.Drug)
+		figures = figures[:0].Float(e.Effect, 64).Float(e.SE, 64).Bool(e.Linked).Float(e.Crude, 64).Float(e.Cooccurrence(), 64).Int(e.Visits).Int(e.Together)
+		_ = s.Write(s.Texts(e.Cause.Kind.String(), r.Cohort.Text(e.Cause), r.Cohort.Text(drug)), figures, set, s.Texts(r.Cohort.Name(e.Cause), r.Cohort.Name(drug)))
 	}
 	return s.Close()
 }

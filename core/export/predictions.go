@@ -32,7 +32,7 @@ func Predictions(ctx context.Context, w io.Writer, r *query.Run, splits []data.S
 			visit := &patient.Visits[t]
 			ids, prescribed := s.Texts(patient.ID, visit.ID, patient.Split.String()), visit.Codes[data.Medication]
 			write := func(drug int32, score float32) {
-				figures = figures[:0].Number(float64(score)).Bool(slices.Contains(answers.Recommended[t], drug)).Bool(slices.Contains(prescribed, drug))
+				figures = figures[:0].Float(float64(score), 32).Bool(slices.Contains(answers.Recommended[t], drug)).Bool(slices.Contains(prescribed, drug))
 				err = s.Write(ids, codes[drug], figures, names[drug])
 			}
 			for drug, score := range prediction.Scores {

@@ -24,7 +24,7 @@ func Reasons(ctx context.Context, w io.Writer, r *query.Run, splits []data.Split
 		for _, drug := range a.Drugs {
 			ids := s.Texts(a.Patient.ID, a.Visit.ID, r.Cohort.Text(drug.Drug))
 			for _, weight := range drug.Weights {
-				figure = figure[:0].Number(weight.Value)
+				figure = figure[:0].Float(weight.Value, 32)
 				err = s.Write(ids, codes[weight.Origin], figure, groups[weight.Origin])
 			}
 		}

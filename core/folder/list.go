@@ -63,11 +63,11 @@ type Listing struct {
 	Err  error
 }
 
-// ErrMissing reports a run that is no longer where it was made.
-var ErrMissing = errors.New("is missing: its folder was moved or deleted")
+// errMissing reports a run that is no longer where it was made.
+var errMissing = errors.New("is missing: its folder was moved or deleted")
 
 // Missing reports whether the run is no longer in its folder.
-func (l Listing) Missing() bool { return errors.Is(l.Err, ErrMissing) }
+func (l Listing) Missing() bool { return errors.Is(l.Err, errMissing) }
 
 // Changes lists the settings, but for the model, that departed from the defaults when the run was made.
 func (l Listing) Changes() []settings.Value {
@@ -127,7 +127,7 @@ func List() ([]Listing, error) {
 		}
 		switch listing.Manifest, listing.Err = ReadManifest(listing.Dir); {
 		case errors.Is(listing.Err, ErrNotARun):
-			listing.Err = fmt.Errorf("%s %w", listing.Dir, ErrMissing)
+			listing.Err = fmt.Errorf("%s %w", listing.Dir, errMissing)
 		case listing.Err == nil:
 			listing.Status, listing.Err = NewMonitor(listing.Dir).Poll()
 			listing.Size = Size(listing.Dir)

@@ -27,7 +27,11 @@ func (p *pipeline) fit(ctx context.Context) error {
 	done := 0
 	if last := p.Manifest.Last; last != nil {
 		done = last.Number
-		if err := p.run.Restore(done, trainer.State()); err != nil {
+		weights, err := p.run.Weights(done)
+		if err != nil {
+			return err
+		}
+		if err := weights.CopyInto(trainer.State()); err != nil {
 			return err
 		}
 	}

@@ -2,12 +2,9 @@ package pipeline
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"causalmed/core/folder"
@@ -57,33 +54,31 @@ var aroundEquals = regexp.MustCompile(`\s*=\s*`)
 
 // varied applies the changes to a run's settings.
 func varied(from *folder.Manifest, changes string) (s settings.Settings, err error) {
-	given := map[string]string{}
+	given := settings.Assignments{}
 	for change := range strings.FieldsSeq(aroundEquals.ReplaceAllString(strings.ToLower(changes), "=")) {
 		key, text, hasKey := strings.Cut(strings.TrimSuffix(change, ","), "=")
-		if key = strings.TrimPrefix(key, settings.Root+"."); !hasKey {
+		if !hasKey {
 			key, text = "model", key
 		}
-		if earlier, repeated := given[key]; repeated && earlier != text {
-			return s, fmt.Errorf("setting %s is given twice, as %s and as %s: keep one", key, earlier, text)
-		}
-		if given[key] = text; !slices.ContainsFunc(from.Settings.Values(), func(v settings.Value) bool { return v.Key == key }) {
-			return s, fmt.Errorf("unknown setting %s: `causalmed settings` lists them all", key)
+		if err := given.Add(key, text); err != nil {
+			return s, err
 		}
 	}
 	// Another model starts from today's defaults, and keeps only what was chosen for the first.
-	s = from.Settings
-	anotherModel := cmp.Or(given["model"], s.Model) != s.Model
+	config := settings.Config{Settings: from.Settings}
+	anotherModel := cmp.Or(given["model"], config.Model) != config.Model
 	if anotherModel {
-		s.Training = settings.Default().Training
+		config.Training = settings.Default().Training
 	}
 	for _, setting := range from.Settings.Values() {
 		if text, isGiven := given[setting.Key]; isGiven {
-			err = cmp.Or(err, set(&s, setting.Key, text))
+			err = cmp.Or(err, config.Set(setting.Key, text))
 		} else if anotherModel && slices.Contains(from.Changed, setting.Key) {
-			err = cmp.Or(err, set(&s, setting.Key, setting.Text))
+			err = cmp.Or(err, config.Set(setting.Key, setting.Text))
 		}
 	}
-	switch err = cmp.Or(err, settings.Config{Settings: s}.Check()); {
+	s = config.Settings
+	switch err = cmp.Or(err, config.Check()); {
 	case err != nil:
 		return s, errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
 	case s.Split != from.Settings.Split || s.Codes != from.Settings.Codes:
@@ -92,17 +87,4 @@ func varied(from *folder.Manifest, changes string) (s settings.Settings, err err
 		return s, errors.New("that is this run: name another model, or a setting such as epochs=20")
 	}
 	return s, nil
-}
-
-// set decodes a value over the settings, as that of a stored run is.
-func set(s *settings.Settings, key, text string) error {
-	for _, document := range []string{text, "0" + text, strconv.Quote(text)} { // JSON has no .5
-		for _, name := range slices.Backward(strings.Split(key, ".")) {
-			document = fmt.Sprintf("{%q:%s}", name, document)
-		}
-		if text != "" && text != "null" && json.Unmarshal([]byte(document), s) == nil {
-			return nil
-		}
-	}
-	return fmt.Errorf("setting %s cannot be %q: `causalmed settings` shows what kind of value it takes", key, text)
 }

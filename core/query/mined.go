@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -46,9 +47,26 @@ func (r *Run) loadRecords() error {
 // searching finds a patient's graphs whenever it is asked.
 func searching(search causal.Search, cohort *data.Cohort) func(patient int) []causal.Graph {
 	return func(patient int) []causal.Graph {
-		graphs, _ := causal.Graphs(context.Background(), search, &data.Cohort{Patients: cohort.Patients[patient : patient+1]}, 1, nil)
-		return graphs[0]
+		return causal.GraphsOf(context.Background(), search, cohort.Patients[patient].Visits)
 	}
+}
+
+// searchingOnce is searching for a search of each visit, which is too slow to repeat or to leave to one core.
+func searchingOnce(search causal.Search, cohort *data.Cohort) func(patient int) []causal.Graph {
+	once := make([]func() []causal.Graph, len(cohort.Patients))
+	for i := range once {
+		once[i] = sync.OnceValue(func() []causal.Graph {
+			ctx, visits := context.Background(), cohort.Patients[i].Visits
+			last := &visits[len(visits)-1]
+			return slices.Collect(Parallel(ctx, slices.Chunk(visits, 1), func(one []data.Visit) causal.Graph {
+				if &one[0] == last {
+					return causal.GraphsOf(ctx, search, one)[0]
+				}
+				return search.Graph(&one[0])
+			}))
+		})
+	}
+	return func(patient int) []causal.Graph { return once[patient]() }
 }
 
 func (r *Run) loadCohort() error {
@@ -72,14 +90,9 @@ func (r *Run) WithNewPatients(cohort *data.Cohort) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, search := *r, searching(r.search, recoded)
-	if next.trained, next.Cohort, next.graphs = r, recoded, search; r.search.Network() == nil {
-		// A search of each visit is too slow to repeat.
-		once := make([]func() []causal.Graph, len(recoded.Patients))
-		for patient := range once {
-			once[patient] = sync.OnceValue(func() []causal.Graph { return search(patient) })
-		}
-		next.graphs = func(patient int) []causal.Graph { return once[patient]() }
+	next := *r
+	if next.trained, next.Cohort, next.graphs = r, recoded, searching(r.search, recoded); r.search.Network() == nil {
+		next.graphs = searchingOnce(r.search, recoded)
 	}
 	return &next, nil
 }
@@ -89,3 +102,8 @@ func (r *Run) Search() causal.Search { return r.search }
 
 // Graphs returns the graph of each visit of a patient, in a run that has a Search.
 func (r *Run) Graphs(patient int) []causal.Graph { return r.graphs(patient) }
+
+// Shows reports whether an estimate's figures may be shown. A link that the user required is estimated from however few patients.
+func (r *Run) Shows(e causal.Estimate) bool {
+	return !e.Required || r.Counts().EnoughEvidence(e.Cause, Drug(e.Drug))
+}

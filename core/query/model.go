@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"causalmed/causal"
@@ -12,12 +14,20 @@ import (
 	"causalmed/train/models"
 )
 
-func (r *Run) loadModel() (err error) {
+func (r *Run) loadModel(weights store.Weights) (err error) {
 	r.Epoch, r.budgets = r.Manifest.Best.Number, r.newBudgets()
 	if r.Model, err = models.New(r.Manifest.Settings.Training, r.Task()); err != nil {
 		return err
 	}
-	return r.Restore(r.Epoch, r.Model.Tensors())
+	if err := weights.CopyInto(r.Model.Tensors()); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Join(r.Dir, folder.CheckpointFile(r.Epoch)), err)
+	}
+	return nil
+}
+
+// Weights reads an epoch's checkpoint.
+func (r *Run) Weights(epoch int) (store.Weights, error) {
+	return folder.Load(&r.Manifest, r.Dir, folder.CheckpointFile(epoch), store.DecodeWeights)
 }
 
 // Traits are those of the run's model.
@@ -64,12 +74,4 @@ func (r *Run) History(patient int, graphs []causal.Graph) train.History {
 		history.Enrol()
 	}
 	return history
-}
-
-// Restore copies an epoch's checkpoint into tensors.
-func (r *Run) Restore(epoch int, into []train.Tensor) error {
-	_, err := folder.Load(&r.Manifest, r.Dir, folder.CheckpointFile(epoch), func(content []byte) (struct{}, error) {
-		return struct{}{}, store.DecodeWeights(content, into)
-	})
-	return err
 }

@@ -19,22 +19,23 @@ func (f Familiarity) TooRareShare() float64 { return float64(f.TooRare) / float6
 
 // Familiarity measures the patients of the given splits.
 func (r *Run) Familiarity(splits ...data.Split) (f Familiarity) {
-	rows := map[data.Code]int{}
-	for _, patient := range r.Patients(splits...) {
-		for _, visit := range r.Cohort.Patients[patient].Visits {
-			for _, kind := range []data.Kind{data.Diagnosis, data.Procedure} {
+	for _, kind := range healthKinds {
+		rows := make([]int, len(r.Cohort.Vocab[kind].Codes))
+		for _, patient := range r.Patients(splits...) {
+			for _, visit := range r.Cohort.Patients[patient].Visits {
 				for _, index := range visit.Codes[kind] {
-					rows[data.Code{Kind: kind, Index: index}]++
+					rows[index]++
 				}
 			}
 		}
-	}
-	for code, count := range rows {
-		switch f.Rows += count; {
-		case IsUnseen(r.Cohort, code):
-			f.Unseen += count
-		case r.Counts().TooRare(code):
-			f.TooRare += count
+		for index, count := range rows {
+			code := data.Code{Kind: kind, Index: int32(index)}
+			switch f.Rows += count; {
+			case IsUnseen(r.Cohort, code):
+				f.Unseen += count
+			case count > 0 && r.Counts().TooRare(code):
+				f.TooRare += count
+			}
 		}
 	}
 	return f

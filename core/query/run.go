@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"causalmed/causal"
 	"causalmed/core/folder"
 	"causalmed/core/store"
@@ -49,6 +51,16 @@ var ErrNotReady = errors.New("has not got that far")
 
 // Open loads a run, at whatever stage it is.
 func Open(dir string) (*Run, error) { return (&Run{Dir: dir}).Refresh() }
+
+// OpenRecords is Open without the model: it loads the cohort, and its graphs and effects if they are mined.
+func OpenRecords(dir string) (*Run, error) {
+	manifest, err := folder.ReadManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{Dir: dir, Manifest: manifest, index: new(atomic.Pointer[Index])}
+	return r, r.loadRecords()
+}
 
 // Refresh returns r if the folder holds nothing newer, and otherwise a new snapshot.
 func (r *Run) Refresh() (*Run, error) {
@@ -106,12 +118,22 @@ func (r *Run) with(manifest folder.Manifest) (*Run, error) {
 		next = *r
 	}
 	next.Manifest, next.Final = manifest, manifest.Test != nil
-	switch err := cmp.Or(next.loadRecords(), next.loadGiven()); {
+	mined := manifest.Has(folder.GraphsFile) && manifest.Has(folder.EffectsFile) || next.CheckMined() == nil
+	modelled := mined && manifest.Best != nil
+	var loading errgroup.Group
+	var weights store.Weights
+	if modelled && next.Epoch != manifest.Best.Number {
+		loading.Go(func() (err error) {
+			weights, err = next.Weights(manifest.Best.Number)
+			return err
+		})
+	}
+	switch err := cmp.Or(next.loadRecords(), next.loadGiven(), loading.Wait()); {
 	case err != nil:
 		return nil, err
-	case manifest.Best == nil || next.search == nil || next.Effects == nil:
+	case !modelled:
 	case next.Epoch != manifest.Best.Number:
-		return &next, next.loadModel()
+		return &next, next.loadModel(weights)
 	case next.Final == r.Final:
 		return r, nil
 	}

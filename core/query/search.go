@@ -105,7 +105,7 @@ func NewIndex(cohort *data.Cohort) *Index {
 	for kind, vocab := range cohort.Vocab {
 		x.codes[kind] = make([]indexedCode, len(vocab.Codes))
 		for i := range vocab.Codes {
-			x.codes[kind][i] = indexCode(TermOf(cohort, data.Code{Kind: data.Kind(kind), Index: int32(i)}))
+			x.codes[kind][i] = indexCode(Term{Code: vocab.Codes[i], Name: vocab.Names[i]})
 		}
 	}
 	for _, member := range cohort.Members {

@@ -46,18 +46,18 @@ var builtInFields = []Field{
 	counter("ddi", func(row *Row) (float64, bool) { return float64(row.Interactions), row.Scored }),
 }
 
-// Fields lists the columns of visits.csv, and then what is known of any cohort's visits.
-func Fields(cohort *data.Cohort) (fields []Field) {
+// fieldsOf lists the columns of visits.csv, and then what is known of any cohort's visits.
+func fieldsOf(cohort *data.Cohort) (fields []Field) {
 	for column, name := range cohort.Columns {
 		fields = append(fields, Field{Name: name, Of: func(_ *Row, visit *data.Visit) string { return visit.Detail(column) }})
 	}
 	return append(fields, builtInFields...)
 }
 
-// FindField finds one of Fields by its name, in any letter case.
+// FindField finds a field by its name, in any letter case.
 func FindField(cohort *data.Cohort, name string) (Field, error) {
 	var names []string
-	for _, field := range Fields(cohort) {
+	for _, field := range fieldsOf(cohort) {
 		if names = append(names, field.Name); strings.EqualFold(field.Name, name) {
 			return field, nil
 		}

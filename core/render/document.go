@@ -129,6 +129,11 @@ func (Figure) isBlock()    {}
 func (*Table) isBlock()    {}
 func (HeatMaps) isBlock()  {}
 
+// NewDocument starts a document, with the badge and the notice that every export needs. The title may be empty.
+func NewDocument(title string, synthetic bool) *Document {
+	return &Document{Title: title, Badge: When(synthetic && title != "", SyntheticBadge), Footer: Notice(synthetic) + "."}
+}
+
 // Section starts a section.
 func (d *Document) Section(title string) *Section {
 	d.Sections = append(d.Sections, &Section{Title: title})

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"causalmed/train/metrics"
 )
 
 // When is text if the condition holds, and otherwise empty.
@@ -15,6 +17,14 @@ func When(condition bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+// Either is the first text if the condition holds, and otherwise the second.
+func Either(condition bool, text, otherwise string) string {
+	if condition {
+		return text
+	}
+	return otherwise
 }
 
 // Join puts a separator between the parts that are not empty.
@@ -62,6 +72,9 @@ func Percent(share float64) string {
 		return text + "%"
 	}
 }
+
+// Bin names a bin of scores by its ends.
+func Bin(bin metrics.Bin) string { return fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High) }
 
 // Coverage says how much of a set's pairs the DDI table covers, and is empty if it covers them all.
 func Coverage(share float64) string {

@@ -52,8 +52,13 @@ func (s *Sheet) Texts(cells ...string) Cells {
 	return prepared
 }
 
-// Number appends a cell, with the fewest digits that read back as the same float32.
-func (c Cells) Number(x float64) Cells { return append(strconv.AppendFloat(c, x, 'g', -1, 32), ',') }
+// Float appends a cell, with the fewest digits that read back as the same number of so many bits.
+func (c Cells) Float(x float64, bits int) Cells {
+	return append(strconv.AppendFloat(c, x, 'g', -1, bits), ',')
+}
+
+// Int appends a cell.
+func (c Cells) Int(n int32) Cells { return append(strconv.AppendInt(c, int64(n), 10), ',') }
 
 // Bool appends a cell.
 func (c Cells) Bool(is bool) Cells { return append(strconv.AppendBool(c, is), ',') }

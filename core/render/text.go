@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +12,12 @@ import (
 
 // Text writes the document for a terminal.
 func (d *Document) Text() []byte { return d.parts(terminal{cmp.Or(d.Width, 80)}) }
+
+// WriteText writes its Text.
+func (d *Document) WriteText(w io.Writer) error {
+	_, err := w.Write(d.Text())
+	return err
+}
 
 type terminal struct{ width int }
 

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -124,10 +123,9 @@ const SharesCaveat = "A share is not what removing its code would do: where seve
 func Despite(e *explain.Explanation) string {
 	drugs := explain.Each(e.Despite(), func(drug explain.Drug) string {
 		// The examples would crowd out the cause.
-		class, _, _ := strings.Cut(drug.Label(), " (e.g. ")
-		return class + ", despite " + strings.Join(explain.Each(drug.Opposing, func(cause query.Term) string {
+		return Brief(drug.Label()) + ", despite " + strings.Join(explain.Each(drug.Opposing, func(cause query.Term) string {
 			effect := e.Of(cause, drug.Term).Effect
-			return fmt.Sprintf("%s (%s points)", cause.Label(), cmp.Or(When(effect > -0.01, Signed(100*effect, 1)), Points(effect)))
+			return fmt.Sprintf("%s (%s points)", cause.Label(), Either(effect > -0.01, Signed(100*effect, 1), Points(effect)))
 		}), " and ")
 	})
 	return When(len(drugs) > 0, "Recommended against a link: "+strings.Join(drugs, "; ")+".")
@@ -173,7 +171,7 @@ const (
 // Outcomes is the tally of hits, extra and missed drugs.
 func Outcomes(e *explain.Explanation) string {
 	if !e.Compared() {
-		return cmp.Or(When(e.Unscored, Unscored), NoPrescription)
+		return Either(e.Unscored, Unscored, NoPrescription)
 	}
 	counts := e.Outcomes()
 	return fmt.Sprintf("%d hit, %d extra, %d missed", counts[explain.Hit], counts[explain.Extra], counts[explain.Miss])

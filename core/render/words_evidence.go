@@ -8,6 +8,8 @@ import (
 
 	"causalmed/causal"
 	"causalmed/core/explain"
+	"causalmed/core/query"
+	"causalmed/data"
 )
 
 // Finding is the headline of a pair's evidence.
@@ -64,13 +66,22 @@ func Grounds(x explain.Evidence) []string {
 	counts := fmt.Sprintf("Given in %s of its %s (%s); crude difference %s.",
 		Number(x.Together), Count(x.Visits, "training visit"), Percent(x.Cooccurrence), Points(x.Crude))
 	counts += When(x.Required, " The user gave this link.")
-	covariates := explain.Each(x.Covariates, func(c causal.Covariate) string {
-		return cmp.Or(When(c == causal.TakenBefore, "having had the drug"), c.String())
-	})
-	if adjusted := Join("; ", When(x.Stratified, "the coding era or site"), strings.Join(covariates, "; "), Names(x.AdjustedFor)); adjusted != "" {
+	set := explain.Each(x.Covariates, func(c causal.Covariate) query.Term { return explain.ContextTerm(c.Code()) })
+	if x.Stratified {
+		set = slices.Insert(set, 0, explain.ContextTerm(causal.Stratum))
+	}
+	if adjusted := Names(explain.Each(append(set, x.AdjustedFor...), inSentence)); adjusted != "" {
 		return []string{counts, "Adjusted for " + adjusted + "."}
 	}
 	return []string{counts, "The drug has no other linked cause to adjust for. A prior shrinks the crude difference a little."}
+}
+
+// inSentence takes the capital from a name that is ours, not the user's.
+func inSentence(term query.Term) query.Term {
+	if term.ID.Kind == data.Context {
+		term.Name = strings.ToLower(term.Name)
+	}
+	return term
 }
 
 // Route names what accounts for a removed association, and is empty where the graph does not settle that.
@@ -102,7 +113,7 @@ func Part(q *explain.Inquiry, v explain.Variable) string {
 // Reading says what an estimate is of.
 func Reading(a explain.Adjusted) string {
 	const most = 2
-	through := a.Open[:max(len(a.Open)-1, 0)]
+	through := explain.Each(a.Open[:max(len(a.Open)-1, 0)], func(step explain.Step) query.Term { return inSentence(step.Term) })
 	return Join(" ", [...]string{
 		explain.Unread:       "This run searched each visit, so no cohort graph says what this estimates",
 		explain.Confounded:   "Confounded: a backdoor path is open through",

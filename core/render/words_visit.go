@@ -125,10 +125,10 @@ func Via(d explain.Detour) string {
 func Covariates(edges []causal.CovariateEdge) string {
 	return strings.Join(explain.Each(edges, func(edge causal.CovariateEdge) string {
 		ways := [...][2]string{causal.Age: {"older age", "younger age"}, causal.Sex: {"male sex", "female sex"}}
-		if edge.Negative {
-			return ways[edge.From][1]
+		if edge.Required {
+			return edge.From.String() + " (given)" // its sign may be noise
 		}
-		return ways[edge.From][0]
+		return Either(edge.Negative, ways[edge.From][1], ways[edge.From][0])
 	}), ", ")
 }
 
@@ -139,7 +139,7 @@ func EntryNotes(entry *explain.Entry) []string {
 		notes = append(notes, "A group, which stands for "+Members(entry.Members)+".")
 	}
 	for _, edge := range entry.Covariates {
-		notes = append(notes, cmp.Or(When(edge.Negative, "Less"), "More")+" likely "+
+		notes = append(notes, Either(edge.Negative, "Less", "More")+" likely "+
 			[...]string{causal.Age: "with age.", causal.Sex: "in men.", causal.TakenBefore: "if the patient had it last time."}[edge.From])
 	}
 	return notes
@@ -154,12 +154,7 @@ func Side(side explain.Side, negative bool) string {
 }
 
 // Arrow stands between an edge's ends.
-func Arrow(edge explain.Edge) string {
-	if edge.Directed {
-		return "→"
-	}
-	return "—"
-}
+func Arrow(edge explain.Edge) string { return Either(edge.Directed, "→", "—") }
 
 // Edge names an edge of a visit by its ends.
 func Edge(e *explain.Explanation, edge explain.Edge) string {

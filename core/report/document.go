@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,13 +13,12 @@ import (
 
 const textWidth = 100
 
-var when = render.When
+var when, either = render.When, render.Either
 
 // document has every pane, so that the text and the page say the same things. Only a page has a figure, and heat maps.
 func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
-	d := &render.Document{
-		Title: title(e), Badge: when(e.Source.Synthetic, render.SyntheticBadge), Footer: render.Notice(e.Source.Synthetic) + ".", Width: textWidth,
-	}
+	d := render.NewDocument(title(e), e.Source.Synthetic)
+	d.Width = textWidth
 	preface := d.Section("")
 	preface.Add(render.Note(provenance(e)+". "+render.Disclaimer+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)), render.Note(render.Crowded(e)))
 	if figure != nil {
@@ -39,7 +37,7 @@ func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
 
 func title(e *explain.Explanation) string {
 	id := e.Stay().ID
-	who := cmp.Or(when(e.Patient == "", "A patient"), "Patient "+e.Patient)
+	who := either(e.Patient == "", "A patient", "Patient "+e.Patient)
 	return fmt.Sprintf("%s, visit %d of %d", who, e.Query.Visit+1, len(e.Timeline)) + when(id != "" && id != fmt.Sprint(e.Query.Visit+1), " ("+id+")")
 }
 
@@ -112,7 +110,7 @@ func addChanges(s *render.Section, e *explain.Explanation) {
 	changes := e.Changes()
 	t := render.NewTable("", render.Word("Change"), render.Prose("Of"), render.Word("Before"), render.Word("After"))
 	for _, drug := range slices.Concat(changes.Gained, changes.Lost) {
-		t.Add("drug "+when(drug.Recommended, "gained")+when(!drug.Recommended, "lost"), drug.Label(),
+		t.Add("drug "+either(drug.Recommended, "gained", "lost"), drug.Label(),
 			render.Hundredths(e.Before.Drug(drug.ID).Score), render.Hundredths(drug.Score))
 	}
 	for _, edge := range changes.NewEdges {

@@ -57,8 +57,7 @@ func drawFigure(e *explain.Explanation, format Format) *render.Drawing {
 		f.drawGraph()
 	}
 	if both || format == DrugsFigure {
-		f.heading(when(both, "b"), "The drugs that the model recommends, "+when(!e.Source.Given, "what it relies on, and what only the records show")+
-			when(e.Source.Given, "and what the records show"))
+		f.heading(when(both, "b"), "The drugs that the model recommends, "+either(e.Source.Given, "and what the records show", "what it relies on, and what only the records show"))
 		if alarm := render.Despite(e); alarm != "" {
 			f.y += 8 + f.writeLines(xy(figureMargin, f.y-4), nameSize, render.Red, render.Wrap(render.Brief(alarm), figureWidth, measure(nameSize)))
 		}

@@ -1,31 +1,12 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-
 	"causalmed/causal"
 	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
 )
-
-func encodeJSON(e *explain.Explanation) ([]byte, error) {
-	encoded, err := json.MarshalIndent(toJSON(e), "", "  ")
-	var out bytes.Buffer
-	// The encoder leaves some characters that a terminal obeys, such as DEL and
-	// the bidirectional overrides. They stand only in strings, where \u is exact.
-	for _, r := range string(encoded) {
-		if r > '~' && render.Plain(string(r)) != string(r) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return append(out.Bytes(), '\n'), err
-}
 
 func toJSON(e *explain.Explanation) jsonVisit {
 	visit := jsonVisit{

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"causalmed/core/explain"
+	"causalmed/core/render"
 	"causalmed/data/disk"
 )
 
@@ -58,7 +59,7 @@ func Write(w io.Writer, e *explain.Explanation, format Format) (err error) {
 	case Text:
 		content = document(e, nil).Text()
 	case JSON:
-		content, err = encodeJSON(e)
+		return render.JSON(w, toJSON(e))
 	case DOT:
 		content, err = encodeDOT(e)
 	case SVG, GraphFigure, DrugsFigure, CompareFigure:

@@ -17,20 +17,20 @@ import (
 	"causalmed/train"
 )
 
-// MaxCells bounds a cohort's visits times its drugs, each of which is held in memory.
-const MaxCells = 250_000_000
+// maxCells bounds a cohort's visits times its drugs, each of which is held in memory.
+const maxCells = 250_000_000
 
 // Read returns, by patient and visit, the answers in a table of patient, visit, drug
 // and score. A missing row is 0, and a visit with no row has no answer. If there is a
 // column "recommended", it is the program's own set. The notices are for the user.
 func Read(path string, cohort *data.Cohort) (given [][]*train.Prediction, notices []string, err error) {
 	drugs := cohort.Vocab[data.Medication]
-	if cohort.Visits()*drugs.Known > MaxCells {
-		return nil, nil, fmt.Errorf("%d visits by %d drugs is past the limit of %d scores: group the drugs into classes", cohort.Visits(), drugs.Known, MaxCells)
+	if cohort.Visits()*drugs.Known > maxCells {
+		return nil, nil, fmt.Errorf("%d visits by %d drugs is past the limit of %d scores: group the drugs into classes", cohort.Visits(), drugs.Known, maxCells)
 	}
 	r := reader{
 		cohort: cohort, patients: ident.NewIndex(cohort.Patients, func(p data.Patient) string { return p.ID }),
-		visits: map[data.VisitID]*train.Prediction{}, drugs: map[string]int32{}, unseen: map[string]bool{},
+		visitsOf: map[int]*ident.Index{}, visits: map[data.VisitID]*train.Prediction{}, drugs: map[string]int32{}, unseen: map[string]bool{},
 	}
 	for _, patient := range cohort.Patients {
 		r.given = append(r.given, make([]*train.Prediction, len(patient.Visits)))
@@ -50,6 +50,7 @@ func Read(path string, cohort *data.Cohort) (given [][]*train.Prediction, notice
 type reader struct {
 	cohort   *data.Cohort
 	patients *ident.Index
+	visitsOf map[int]*ident.Index
 	given    [][]*train.Prediction
 	hasSets  bool
 	// visits and drugs remember what each spelling means.
@@ -100,7 +101,10 @@ func (r *reader) visit(id data.VisitID) (*train.Prediction, error) {
 	if patient < 0 {
 		return nil, cmp.Or(err, fmt.Errorf("the cohort has no patient %q: spell ids as `causalmed export split` does", id.Patient))
 	}
-	visit, err := ident.NewIndex(r.cohort.Patients[patient].Visits, func(v data.Visit) string { return v.ID }).Find(safetext.FromCell(id.Visit))
+	if r.visitsOf[patient] == nil {
+		r.visitsOf[patient] = ident.NewIndex(r.cohort.Patients[patient].Visits, func(v data.Visit) string { return v.ID })
+	}
+	visit, err := r.visitsOf[patient].Find(safetext.FromCell(id.Visit))
 	if visit < 0 {
 		return nil, cmp.Or(err, fmt.Errorf("patient %q has no visit %q in the cohort", id.Patient, id.Visit))
 	}

@@ -80,9 +80,11 @@ func TestWeightsMustFitTheModel(t *testing.T) {
 		{Name: "none", Shape: []int{0, 2}},
 	})
 	require.NoError(t, err)
+	weights, err := store.DecodeWeights(content)
+	require.NoError(t, err)
 	into := make([]float32, 4)
-	require.NoError(t, store.DecodeWeights(content, []train.Tensor{{Name: "w", Data: into}, {Name: "none"}}))
+	require.NoError(t, weights.CopyInto([]train.Tensor{{Name: "w", Data: into}, {Name: "none"}}))
 	assert.Equal(t, []float32{1, 2, 3, 4}, into)
-	assert.ErrorContains(t, store.DecodeWeights(content, []train.Tensor{{Name: "w", Data: into[:3]}}), "does not fit")
-	assert.ErrorContains(t, store.DecodeWeights(content, []train.Tensor{{Name: "v", Data: into}}), "missing")
+	assert.ErrorContains(t, weights.CopyInto([]train.Tensor{{Name: "w", Data: into[:3]}}), "does not fit")
+	assert.ErrorContains(t, weights.CopyInto([]train.Tensor{{Name: "v", Data: into}}), "missing")
 }

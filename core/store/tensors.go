@@ -104,7 +104,7 @@ func (r *reader) reject(name, cause string) {
 	}
 }
 
-func get[T element](r *reader, name string) []T {
+func rawOf[T element](r *reader, name string) []byte {
 	view, found := r.file.Tensor(name)
 	if !found || view.DType() != dtypeOf[T]() {
 		r.reject(name, "is missing or has the wrong type")
@@ -112,8 +112,16 @@ func get[T element](r *reader, name string) []T {
 	if r.err != nil {
 		return nil
 	}
-	values := make([]T, view.DataLen()/view.DType().Size())
-	_, r.err = binary.Decode(view.Data(), binary.LittleEndian, values)
+	return view.Data()
+}
+
+func get[T element](r *reader, name string) []T {
+	raw := rawOf[T](r, name)
+	if r.err != nil {
+		return nil
+	}
+	values := make([]T, len(raw)/int(dtypeOf[T]().Size()))
+	_, r.err = binary.Decode(raw, binary.LittleEndian, values)
 	return values
 }
 
@@ -134,29 +142,31 @@ func getColumn[Row any, T element](r *reader, name string, rows []Row, set func(
 
 // getLists cuts items into the lists that putLists joined.
 func getLists[Item any](r *reader, name string, items []Item) [][]Item {
+	return cut(r, name, len(items), func(start, end int32) []Item { return items[start:end:end] })
+}
+
+// getTexts returns parts of one string, which spares an allocation for each.
+func getTexts(r *reader, name string) []string {
+	all := string(rawOf[uint8](r, name))
+	return cut(r, name, len(all), func(start, end int32) string { return all[start:end] })
+}
+
+// cut divides so many items where the stored lists end. An empty list is the zero value.
+func cut[List any](r *reader, name string, items int, list func(start, end int32) List) []List {
 	ends := get[int32](r, name+".ends")
-	lists := make([][]Item, len(ends))
+	lists := make([]List, len(ends))
 	start := int32(0)
 	for i, end := range ends {
-		if end < start || int(end) > len(items) {
+		if end < start || int(end) > items {
 			r.reject(name, "has a list out of bounds")
 			return nil
 		}
 		if end > start {
-			lists[i] = items[start:end:end]
+			lists[i] = list(start, end)
 		}
 		start = end
 	}
 	return lists
-}
-
-func getTexts(r *reader, name string) []string {
-	lists := getLists(r, name, get[uint8](r, name))
-	texts := make([]string, len(lists))
-	for i, list := range lists {
-		texts[i] = string(list)
-	}
-	return texts
 }
 
 func itself[T any](value T) T { return value }

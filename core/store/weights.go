@@ -1,6 +1,12 @@
 package store
 
-import "causalmed/train"
+import (
+	"encoding/binary"
+
+	"github.com/nlpodyssey/safetensors"
+
+	"causalmed/train"
+)
 
 // EncodeWeights stores a model's tensors, with the optimiser's if they are given.
 func EncodeWeights(tensors []train.Tensor) ([]byte, error) {
@@ -11,15 +17,24 @@ func EncodeWeights(tensors []train.Tensor) ([]byte, error) {
 	return w.bytes()
 }
 
-// DecodeWeights copies stored values into the given tensors. The file may hold others.
-func DecodeWeights(content []byte, into []train.Tensor) error {
+// Weights are stored tensors.
+type Weights struct{ file safetensors.SafeTensors }
+
+// DecodeWeights undoes EncodeWeights.
+func DecodeWeights(content []byte) (Weights, error) {
 	r := newReader(content)
-	for _, tensor := range into {
-		values := get[float32](r, tensor.Name)
-		if len(values) != len(tensor.Data) {
+	return Weights{r.file}, r.err
+}
+
+// CopyInto fills the given tensors. There may be weights for others.
+func (w Weights) CopyInto(tensors []train.Tensor) error {
+	r := &reader{file: w.file}
+	for _, tensor := range tensors {
+		if raw := rawOf[float32](r, tensor.Name); len(raw) != binary.Size(tensor.Data) {
 			r.reject(tensor.Name, "does not fit the model")
+		} else if r.err == nil {
+			_, r.err = binary.Decode(raw, binary.LittleEndian, tensor.Data)
 		}
-		copy(tensor.Data, values)
 	}
 	return r.err
 }

@@ -10,7 +10,7 @@ import (
 
 // caseTables is the case as a paper would print it: the record, and the drugs with their reasons.
 func caseTables(e *explain.Explanation) *render.Document {
-	d := &render.Document{Title: title(e), Badge: when(e.Source.Synthetic, render.SyntheticBadge), Footer: render.Notice(e.Source.Synthetic) + "."}
+	d := render.NewDocument(title(e), e.Source.Synthetic)
 	record := render.NewTable("The record, in causal order", render.Prose("Diagnosis or procedure"), render.Prose("Caused by"), render.Prose("Role"), render.Digits("DSA weight"))
 	for _, node := range e.Causes() {
 		causes := explain.Keep(e.Ties(node.ID), func(tie explain.Tie) bool {

@@ -1,4 +1,4 @@
-package export
+package query
 
 import (
 	"fmt"
@@ -7,12 +7,13 @@ import (
 	"causalmed/data"
 )
 
-// Unseen describes, a line per kind, the codes of new patients that training never saw.
-func Unseen(aligned *data.Cohort) []string {
+// UnseenNotices describes, a line per kind, the codes of new patients that training never saw.
+func (r *Run) UnseenNotices() []string {
 	const shown = 20
+	cohort := r.Cohort
 	var lines []string
 	for _, kind := range data.Kinds {
-		vocab := aligned.Vocab[kind]
+		vocab := cohort.Vocab[kind]
 		unseen := vocab.Codes[vocab.Known:]
 		if len(unseen) == 0 {
 			continue
@@ -24,16 +25,16 @@ func Unseen(aligned *data.Cohort) []string {
 		lines = append(lines, fmt.Sprintf("unseen %s codes, which the model ignores (%d): %s", kind, len(unseen), list))
 	}
 	blind := 0
-	for _, patient := range aligned.Patients {
+	for _, patient := range cohort.Patients {
 		for _, visit := range patient.Visits {
-			if len(aligned.Known(&visit, data.Diagnosis))+len(aligned.Known(&visit, data.Procedure)) == 0 {
+			if len(cohort.Known(&visit, data.Diagnosis))+len(cohort.Known(&visit, data.Procedure)) == 0 {
 				blind++
 			}
 		}
 	}
 	if blind > 0 {
 		lines = append(lines, fmt.Sprintf("%d of %d visits have no diagnosis or procedure that training saw, so their scores say little: "+
-			"check that the codes are spelled as in the run's cohort", blind, aligned.Visits()))
+			"check that the codes are spelled as in the run's cohort", blind, cohort.Visits()))
 	}
 	return lines
 }

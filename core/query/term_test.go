@@ -1,16 +1,14 @@
-package explain
+package query
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"causalmed/core/query"
 )
 
 func TestAClassComesBeforeItsExamples(t *testing.T) {
 	name := func(code, name string) string {
-		return classFirst(query.Term{ID: drugCode(0), Code: code, Name: name}).Name
+		return classFirst(Term{ID: Drug(0), Code: code, Name: name}).Name
 	}
 	assert.Equal(t, "antithrombotic agents (e.g. aspirin, heparin)", name("B01A", "aspirin, heparin (antithrombotic agents)"))
 	assert.Equal(t, "drugs for reflux (gord) (e.g. famotidine)", name("A02B", "famotidine (drugs for reflux (gord))"))
