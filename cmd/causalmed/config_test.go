@@ -22,7 +22,7 @@ func TestTheRepositorysConfigListsEveryDefault(t *testing.T) {
 	for _, key := range file.AllKeys() {
 		inFile[key] = fmt.Sprint(file.Get(key))
 	}
-	for _, setting := range defaults {
+	for _, setting := range settings.Defaults {
 		inCode[settings.Root+"."+setting.Key] = setting.Text
 	}
 	assert.Equal(t, inCode, inFile)

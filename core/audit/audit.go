@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"causalmed/core/explain"
 	"causalmed/core/export"
 	"causalmed/core/query"
 	"causalmed/data"

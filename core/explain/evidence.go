@@ -238,9 +238,7 @@ func (j judge) account(x *Evidence) {
 // route says how the cause is tied to another cause of the drug, and whether by one edge.
 func (j judge) route(x *Evidence, other data.Code) (route Route, adjacent bool) {
 	if j.network != nil {
-		if part, related := j.network.Kin(x.Cause.ID)[other]; related {
-			route = [...]Route{causal.Confounder: BackdoorPath, causal.Mediator: IndirectPath}[part]
-		}
+		route = [causal.Bystander + 1]Route{causal.Confounder: BackdoorPath, causal.Mediator: IndirectPath}[j.network.Kinship(x.Cause.ID, other)]
 		return route, slices.ContainsFunc(j.network.Around(other), func(edge causal.Edge) bool { return edge.From == x.Cause.ID || edge.To == x.Cause.ID })
 	}
 	for _, edge := range j.graph {

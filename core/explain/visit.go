@@ -25,7 +25,8 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 		return nil, ErrGiven
 	}
 	if lacking := q.Without &^ sourceOf(r).Parts; lacking != 0 {
-		return nil, fmt.Errorf("the model %s has no %s to switch off", r.Manifest.Settings.Model, strings.Join(Each(PartsIn(lacking), func(part ModelPart) string { return part.Key }), " or "))
+		names := Each(PartsIn(lacking), func(part ModelPart) string { return strings.TrimPrefix(part.Title, "the ") })
+		return nil, fmt.Errorf("the model %s has no %s to switch off", r.Manifest.Settings.Model, strings.Join(names, " or "))
 	}
 	rec, err := recordOf(r, q)
 	if err != nil {

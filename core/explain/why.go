@@ -237,7 +237,7 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 
 	parts[Continuing] = raises(drug.ID)
 	switch routine := drug.Score >= e.Threshold && len(drug.Shares) > 0 && drug.Shares[0].Part == Routine; {
-	case routine:
+	case routine && (drug.For == nil || parts[Routine] >= parts[ForCodes]):
 		drug.Basis = Routine
 	case len(drug.For) > 0 && parts[ForCodes] >= parts[Continuing]:
 		drug.Basis = ForCodes

@@ -45,7 +45,7 @@ func TestAVariantIsTheRunThatItsSettingsWouldMake(t *testing.T) {
 		assert.Equal(t, pipeline.Variant{Dir: variant.Dir, Existed: true}, again)
 	}
 	for changes, want := range map[string]string{
-		"": "that is this run", "nonesuch": "model", "epoch=3": "unknown setting epoch", "epochs=2.5": "cannot be", "epochs=": "cannot be",
+		"": "that is this run", "nonesuch": "model", "epoch=3": "unknown setting causalmed.epoch:", "epochs=2.5": "must be a whole number", "epochs=": "must be a whole number",
 		"epochs=-1": "epochs", "lr micron": "given twice", "split.by=order": "already split", "external": "model",
 	} {
 		_, err := pipeline.NewVariant(base.Dir, changes)

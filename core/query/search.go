@@ -226,11 +226,6 @@ func (x *Index) Matched(q Question, text string) []Term {
 	return partial
 }
 
-// Matched is Index.Matched, until the explorer has moved to that.
-func Matched(cohort *data.Cohort, q Question, text string) []Term {
-	return NewIndex(cohort).Matched(q, text)
-}
-
 // Having returns the rows whose visit has the code.
 func (x *Index) Having(rows []Row, code data.Code) []Row {
 	return keep(rows, func(row *Row) bool { return row.Record(x.cohort).Has(code) })
