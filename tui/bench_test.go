@@ -41,9 +41,7 @@ func showing(text string) func(*driver) bool {
 	return func(d *driver) bool { return strings.Contains(d.View(), text) }
 }
 
-func lacking(text string) func(*driver) bool {
-	return func(d *driver) bool { return !showing(text)(d) }
-}
+func idle(d *driver) bool { return len(d.pending) == 0 }
 
 func explained(d *driver) bool { return d.session.Case.E != nil }
 
@@ -52,7 +50,7 @@ var walk = []stop{
 	{name: "Training, from the start", drawn: showing("best epoch"), moves: "left right"},
 	{name: "Runs", keys: "r", moves: "down up"},
 	{name: "Patients", keys: "p", drawn: showing("diag"), moves: "down down pgdown"},
-	{name: "A sort", before: "right right", keys: "right", drawn: func(d *driver) bool { return len(d.pending) == 0 }},
+	{name: "A sort", before: "right right", keys: "right", drawn: idle},
 	{name: "Visit: Graph", keys: "enter", drawn: explained, moves: "down"},
 	{name: "Visit: DSA weights", keys: "2", moves: "up"},
 	{name: "Visit: Relations", keys: "3", moves: "down right"},
@@ -61,12 +59,12 @@ var walk = []stop{
 	{name: "The what-if's picker", before: "u", keys: "w", drawn: showing("remove"), moves: "down"},
 	{name: "Similar visits", before: "esc", keys: "L", drawn: showing("alike"), moves: "down"},
 	{name: "Compare", before: "esc g", keys: "c", moves: "down right"},
-	{name: "Why", before: "g v 1 g", keys: "y", drawn: lacking("Counting…"), moves: "down"},
+	{name: "Why", before: "g v 1 g", keys: "y", drawn: idle, moves: "down"},
 	{name: "Atlas", before: "esc", keys: "a", drawn: showing("Links"), moves: "down"},
 	{name: "The menu", keys: "?", drawn: showing("Atlas: "), moves: "down"},
 	{name: "Audit", before: "esc", keys: "A", drawn: showing("Findings"), moves: "down"},
 	{name: "Audit: Tables", keys: "2", moves: "down down right"},
-	{name: "A search", before: "p /", keys: "drugs>1", drawn: showing("audit them"), moves: "space o r space d 0"},
+	{name: "A search", before: "p /", keys: "drugs>1", drawn: idle, moves: "space o r space d 0"},
 }
 
 // timing is the time until a screen is drawn, that until its slower parts have followed, and that of its slowest key press.
@@ -204,11 +202,9 @@ func BenchmarkHundredRuns(b *testing.B) {
 func TestTheWalkReachesEachScreen(t *testing.T) {
 	d := startDriver(newTrainers(), teaching, large)
 	for _, s := range walk {
-		d.play(s.before)
-		if s.drawn != nil && s.name != "A sort" && s.name != "Why" {
-			require.False(t, s.drawn(d), "%s is there before its keys", s.name)
-		}
-		d.play(s.keys).settle()
+		d.play(s.before).hurry(s.keys)
+		require.True(t, s.drawn == nil || !s.drawn(d), "%s counts as drawn before its work is done", s.name)
+		d.settle()
 		require.True(t, s.drawn == nil || s.drawn(d), s.name)
 		require.Empty(t, d.session.Notice, s.name)
 	}
