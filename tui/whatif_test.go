@@ -162,7 +162,7 @@ func TestEachPaneSwitchesItsPartOff(t *testing.T) {
 		d.play(strconv.Itoa(pane+1) + " X")
 		assert.Equal(t, part, c.E.Query.Without)
 		assert.NotEqual(t, c.E.Before.Drugs[0].Score, c.E.Drug(c.E.Before.Drugs[0].ID).Score)
-		assert.Regexp(t, `(?s)WHAT-IF  without (DSA|the RGCN|the history)\\b.*→ .*drugs`, d.text())
+		assert.Regexp(t, `(?s)WHAT-IF  without (DSA|the RGCN|the history)\b.*→ .*drugs`, d.text())
 		assert.NotContains(t, d.play("X").text(), "WHAT-IF")
 	}
 	assert.Contains(t, explore(baselineRun).play("v X").text(), "X needs a model that has")
