@@ -163,6 +163,23 @@ func TestNewScoresKeepTheSelectedVisit(t *testing.T) {
 	assert.Equal(t, before, selected())
 }
 
+func TestTheRowsInSightAreScoredBeforeAllTheOthers(t *testing.T) {
+	d := explore(teachingRun)
+	d.hurry("p")
+	for !strings.Contains(d.text(), "1 of ") {
+		d.send(d.take(0))
+	}
+	scored := regexp.MustCompile(`(?m)^│ › .* \d\.\d\d +\d+ `)
+	require.NotRegexp(t, scored, d.text())
+	d.send(d.take(len(d.pending) - 1))
+	early := scored.FindString(d.text())
+	assert.NotEmpty(t, early)
+	assert.Contains(t, d.text(), "scoring every visit")
+	d.settle()
+	assert.Equal(t, early, scored.FindString(d.text()))
+	assert.NotContains(t, d.text(), "scoring every visit")
+}
+
 func TestAnAnswerThatWasOvertakenIsDropped(t *testing.T) {
 	d := explore(teachingRun)
 	d.play("v").hurry(",")

@@ -4,7 +4,6 @@ package patients
 import (
 	"context"
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -25,15 +24,6 @@ var (
 	KeyMap = ui.KeyMap{Title: "Patients", Keys: []ui.Key{openKey, searchKey, sortKey, reverseKey, summaryKey, clearKey}}
 )
 
-// view says which of the rows are shown, and in what order.
-type view struct {
-	text     string
-	having   *query.Term
-	subset   *session.Subset
-	order    int
-	reversed bool
-}
-
 // Model is the Patients screen.
 type Model struct {
 	session *session.Session
@@ -42,15 +32,17 @@ type Model struct {
 	want, arranged view
 
 	// all comes from the snapshot listed, at a turn of the session, and stale says that shown does not come from all yet.
-	turn       int
-	listed     *query.Run
-	all, shown []query.Row
-	stale      bool
-	// summary is of shown, and refusal says why the text asked for is no search.
-	summary query.Summary
+	turn   int
+	listed *query.Run
+	all    []query.Row
+	stale  bool
+	// scored says that all has the model's scores.
+	scored bool
+	nearby nearby
+	// shown is what was found, in order, and refusal says why the text asked for is no search.
+	found   selection
+	shown   []*query.Row
 	refusal error
-	// indexed says that a search has ended, so the run has its index.
-	indexed bool
 	cursor  int
 	// opening holds an enter that came before the rows.
 	opening            bool
@@ -66,13 +58,18 @@ func (m *Model) Update() tea.Cmd {
 	if m.turn != s.Turn {
 		m.listing.Cancel()
 		m.arranging.Cancel()
+		m.nearby.job.Cancel()
 		*m = Model{session: s, turn: s.Turn, want: m.want, field: m.field}
 	}
 	if s.Having != nil && s.Having != m.want.having {
 		s.Where = ""
 	}
-	m.want.text, m.want.having, m.want.subset = s.Where, s.Having, s.Subset
-	return tea.Batch(s.UpdateRun(), m.list(), m.arrange())
+	m.want.filter = filter{s.Where, s.Having, s.Subset}
+	var scoring tea.Cmd
+	if s.Ready() && !m.scored {
+		scoring = m.nearby.update(s.Run, m.shown, m.cursor)
+	}
+	return tea.Batch(s.UpdateRun(), scoring, m.arrange(), m.list())
 }
 
 // list lets a scoring in hand finish: a live run would otherwise overtake every one.
@@ -82,7 +79,8 @@ func (m *Model) list() tea.Cmd {
 		return nil
 	}
 	work := func(context.Context) ([]query.Row, error) { return query.Rows(r), nil }
-	if m.all != nil {
+	scores := m.all != nil
+	if scores {
 		if m.listed = r; !r.Ready() {
 			return nil
 		}
@@ -92,7 +90,7 @@ func (m *Model) list() tea.Cmd {
 		if err != nil {
 			m.session.Fail(err)
 		} else {
-			m.all, m.stale = rows, true
+			m.all, m.stale, m.scored = rows, true, scores
 		}
 		return nil
 	})
@@ -105,18 +103,23 @@ func (m *Model) arrange() tea.Cmd {
 	if m.want != m.arranged {
 		m.cursor = -1 // a new view starts at its top, but new scores keep the place
 	}
-	m.arranged, m.stale = m.want, false
 	r, all, v := m.session.Run, m.all, m.want
-	return ui.Start(&m.arranging, func(context.Context) (arrangement, error) {
-		rows, err := v.apply(r, all)
-		return arrangement{rows, query.Summarize(r.Cohort, rows), v.subset == nil && strings.TrimSpace(v.text) != ""}, err
+	var found *selection
+	if !m.stale && !m.arranging.Busy() && m.refusal == nil && m.found.filter == v.filter {
+		found = new(m.found) // only the order has changed
+	}
+	m.arranged, m.stale = v, false
+	return ui.Start(&m.arranging, func(context.Context) (_ arrangement, err error) {
+		if found == nil {
+			found, err = v.apply(r, all)
+		}
+		return arrangement{found, v.sort(found.rows)}, err
 	}, m.show)
 }
 
 type arrangement struct {
-	rows     []query.Row
-	summary  query.Summary
-	searched bool
+	found  *selection
+	sorted []*query.Row
 }
 
 // show keeps the last rows while the search is half typed.
@@ -125,12 +128,12 @@ func (m *Model) show(to arrangement, err error) tea.Cmd {
 		m.cursor, m.opening = max(m.cursor, 0), false
 		return nil
 	}
-	rows := to.rows
-	m.summary, m.indexed = to.summary, m.indexed || to.searched
+	rows := to.sorted
+	m.found = *to.found
 	cursor := 0
 	if m.cursor > 0 {
 		was := m.shown[m.cursor].Query
-		cursor = slices.IndexFunc(rows, func(row query.Row) bool { return row.Query.Patient == was.Patient && row.Query.Visit == was.Visit })
+		cursor = slices.IndexFunc(rows, func(row *query.Row) bool { return row.Query.Patient == was.Patient && row.Query.Visit == was.Visit })
 	}
 	m.shown, m.cursor = rows, max(cursor, 0)
 	if m.opening {

@@ -10,23 +10,23 @@ import (
 )
 
 func (m *Model) counts() ui.Line {
-	s := m.summary
+	s := m.found.summary
 	return ui.Facts(ui.Bold.Text(render.Count(s.Visits, "visit"))+ui.Text(" of "+render.Count(s.Patients, "patient")),
 		ui.If(s.HeldOut > 0, ui.Textf("Jaccard %.2f on the %s held out", s.Jaccard, render.Number(s.HeldOut))))
 }
 
 // brief stands under a search, and sums up what it found.
 func (m *Model) brief(width int) ui.Block {
-	switch v := m.arranged; {
+	switch {
 	case m.refusal != nil:
 		return ui.Bad.Text(m.refusal.Error()).Wrap(width)
-	case v.text == "" && v.having == nil && v.subset == nil || len(m.shown) == 0:
+	case m.found.filter == filter{} || len(m.shown) == 0:
 		return nil
 	}
-	drugs := explain.Each(m.summary.Commonest[data.Medication], func(drug query.Frequent) ui.Line {
+	drugs := explain.Each(m.found.summary.Commonest[data.Medication], func(drug query.Frequent) ui.Line {
 		return ui.Text(render.Percent(drug.Share) + " " + drug.Label())
 	})
-	audit := ui.If(m.arranged.subset == nil, ui.Accent.Text("A")+ui.Muted.Text(" audit them"))
+	audit := ui.If(m.found.subset == nil, ui.Accent.Text("A")+ui.Muted.Text(" audit them"))
 	return ui.Block{ui.Spread(m.counts(), audit, width), (ui.Muted.Text("given ") + ui.Names(drugs...)).CutFor(summaryKey, width)}
 }
 
@@ -34,10 +34,10 @@ func (m *Model) brief(width int) ui.Block {
 func (m *Model) commonest(width int) ui.Block {
 	block := m.counts().Wrap(width)
 	for kind, title := range [data.NumKinds]string{"Commonest diagnoses", "Commonest procedures", "Commonest drugs in the record"} {
-		if len(m.summary.Commonest[kind]) > 0 {
+		if len(m.found.summary.Commonest[kind]) > 0 {
 			block = append(block, ui.Bold.Text(title))
 		}
-		for _, code := range m.summary.Commonest[kind] {
+		for _, code := range m.found.summary.Commonest[kind] {
 			block = append(block, ui.Hang(plot.Bar(code.Share, 10, ui.Accent)+ui.Text(render.Percent(code.Share)).FitRight(5)+" ", ui.Text(code.Label()), width)...)
 		}
 	}

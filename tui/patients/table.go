@@ -15,76 +15,6 @@ import (
 	"causalmed/tui/ui"
 )
 
-// column is a column that the rows can be sorted by. Numbers sort largest first.
-type column struct {
-	ui.Column
-	compare func(a, b *query.Row) int
-}
-
-func falling[T cmp.Ordered](value func(*query.Row) T) func(a, b *query.Row) int {
-	return func(a, b *query.Row) int { return cmp.Compare(value(b), value(a)) }
-}
-
-func bySize(title string, kind data.Kind) column {
-	return column{ui.Column{Title: title, Width: len(title) + 1, Right: true}, falling(func(r *query.Row) int { return r.Sizes[kind] })}
-}
-
-// bySplit is the column of the default order: the cohort's own, with the featured visit first.
-const bySplit = 0
-
-var columns = []column{
-	bySplit: {Column: ui.Column{Title: "split", Width: 10}},
-	{ui.Column{Title: "patient", Width: 8}, func(a, b *query.Row) int {
-		return cmp.Or(len(a.Patient)-len(b.Patient), strings.Compare(a.Patient, b.Patient)) // so that 9 comes before 10
-	}},
-	{ui.Column{Title: "visit", Width: 6, Right: true}, falling(func(r *query.Row) int { return r.Of })},
-	bySize("diag", data.Diagnosis), bySize("proc", data.Procedure), bySize("drugs", data.Medication),
-	{ui.Column{Title: "Jaccard", Width: 8, Right: true}, falling(func(r *query.Row) float64 { return r.Jaccard })},
-	{ui.Column{Title: "DDI", Width: 4, Right: true}, falling(func(r *query.Row) int { return r.Interactions })},
-}
-
-// apply filters and sorts the rows, which it leaves as they are.
-func (v view) apply(r *query.Run, rows []query.Row) (_ []query.Row, err error) {
-	if v.subset != nil {
-		rows = v.subset.Rows
-	} else if v.having != nil {
-		rows = r.Index().Having(rows, v.having.ID)
-	}
-	if v.subset == nil && strings.TrimSpace(v.text) != "" {
-		rows, err = r.Index().Search(rows, v.text)
-	}
-	if err != nil || v.order == bySplit && !v.reversed {
-		return rows, err
-	}
-	sign := 1
-	if v.reversed {
-		sign = -1
-	}
-	// Rows are large, so positions are sorted in their place.
-	order := make([]int, len(rows))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int {
-		if v.order == bySplit {
-			return j - i
-		}
-		return cmp.Or(trained(&rows[i])-trained(&rows[j]), sign*columns[v.order].compare(&rows[i], &rows[j]), i-j)
-	})
-	sorted := make([]query.Row, len(rows))
-	for i, from := range order {
-		sorted[i] = rows[from]
-	}
-	return sorted, nil
-}
-
-func trained(row *query.Row) int {
-	if row.Split == data.Train {
-		return 1
-	}
-	return 0
-}
-
 // View draws the rows around the cursor, and no others.
 func (m *Model) View(size ui.Size) ui.Block {
 	inside := size.Inside()
@@ -113,7 +43,7 @@ func (m *Model) content(size ui.Size) ui.Content {
 		}))
 	}
 	if len(m.shown) == 0 {
-		return ui.Content{Body: append(body, ui.If(m.settled(), "  No visit matches."))}
+		return ui.Content{Body: append(body, ui.If(m.settled(), "  No visit matches."+ui.If(!m.scored, " Terms about the model wait for its scores.")))}
 	}
 	row := m.match(m.shown[cursor])
 	detail := ui.Detail{
@@ -130,12 +60,12 @@ func (m *Model) content(size ui.Size) ui.Content {
 	}
 	if !m.session.Run.Scored(row.Query.Patient, row.Query.Visit) {
 		note = ui.Muted.Text(render.Unscored)
-	} else if !row.Scored {
-		note = ui.Muted.Text("scores follow when the model has read the visits")
+	} else if !m.scored && m.want.subset == nil {
+		note = ui.Muted.Text("scoring every visit; sorts and searches by score follow")
 	}
 	return ui.Content{
 		Body: detail.Under(body.Fit(size.Shorter(detailRows)), "", size),
-		Note: ui.If(!row.Scored || m.want != view{reversed: true}, note), Status: ui.Position(cursor, len(m.shown)),
+		Note: ui.If(!m.scored || !row.Scored || m.want != view{reversed: true}, note), Status: ui.Position(cursor, len(m.shown)),
 	}
 }
 
@@ -158,12 +88,11 @@ type listed struct {
 	matched []query.Term
 }
 
-func (m *Model) match(row query.Row) listed {
-	// The first search builds the index, and no frame should wait for that.
-	if m.arranged.text == "" || !m.indexed {
-		return listed{Row: row}
+func (m *Model) match(row *query.Row) listed {
+	if m.found.text == "" {
+		return listed{Row: m.nearby.scored(row)}
 	}
-	return listed{row, m.session.Run.Index().Matched(row.Query, m.arranged.text)}
+	return listed{m.nearby.scored(row), m.session.Run.Index().Matched(row.Query, m.found.text)}
 }
 
 // codes names what the search found in a visit, or else its diagnoses.
@@ -182,7 +111,7 @@ func (m *Model) fromMatch(codes ui.Line, row listed, width int) ui.Line {
 		return codes
 	}
 	words := strings.Fields(string(codes.In(ui.Plain)))
-	for typed := range strings.FieldsSeq(strings.ToLower(m.arranged.text)) {
+	for typed := range strings.FieldsSeq(strings.ToLower(m.found.text)) {
 		at := slices.IndexFunc(words, func(word string) bool {
 			return len(typed) > len("not") && strings.HasPrefix(strings.ToLower(word), typed)
 		})
