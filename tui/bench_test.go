@@ -49,7 +49,7 @@ func explained(d *driver) bool { return d.session.Case.E != nil }
 var walk = []stop{
 	{name: "Training, from the start", drawn: showing("best epoch"), moves: "left right"},
 	{name: "Runs", keys: "r", moves: "down up"},
-	{name: "Patients", keys: "p", drawn: showing("diag"), moves: "down down pgdown"},
+	{name: "Patients", keys: "p", drawn: showing("1 of "), moves: "down down pgdown"},
 	{name: "A sort", before: "right right", keys: "right", drawn: idle},
 	{name: "Visit: Graph", keys: "enter", drawn: explained, moves: "down"},
 	{name: "Visit: DSA weights", keys: "2", moves: "up"},

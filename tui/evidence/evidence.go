@@ -28,17 +28,24 @@ func Code(term query.Term) ui.Line { return ui.If(term.Name != "", ui.Muted.Text
 
 // Label is a term's label for a width, cut so that it can be told from those of some others.
 func Label(term query.Term, others []query.Term, width int) string {
-	if term.Recorded == "" || ui.Text(term.Label()).Width() <= width {
-		return ui.Apart(term.Label(), others, query.Term.Label, width)
+	const leastForBoth = 32
+	if term.Recorded == "" || width < leastForBoth || ui.Text(term.Label()).Width() <= width {
+		return ui.Apart(brief(term, width), others, func(other query.Term) string { return brief(other, width) }, width)
 	}
 	// The figures are about the group, so it is named, unless its name only repeats the recorded one.
-	group := query.Term{Code: term.Code, Name: term.Name}.Label()
-	if stem, _, _ := strings.Cut(group, ","); strings.HasPrefix(term.Recorded, stem) {
-		term.Name, group = "a group", "a group"
+	stem, rest, _ := strings.Cut(query.Term{Code: term.Code, Name: term.Name}.Label(), ",")
+	group := render.Either(strings.HasPrefix(term.Recorded, stem), "a group", stem+render.When(rest != "", "…"))
+	term.Recorded = string(ui.Text(term.Recorded).Cut(max(width-ui.Text(group).Width()-len(" (as )"), width*2/5)))
+	term.Name = string(ui.Text(group).Cut(width - ui.Text(term.Recorded).Width() - len(" (as )")))
+	return term.Label()
+}
+
+// brief is a term's label, less a group's name for which a width has no room.
+func brief(term query.Term, width int) string {
+	if term.Recorded != "" && ui.Text(term.Label()).Width() > width {
+		return term.Recorded
 	}
-	room := max(width-ui.Text(group).Width()-len(" (as )"), width*2/5, min(width-1, 16))
-	term.Recorded = string(ui.Text(term.Recorded).Cut(room))
-	return string(ui.Text(term.Label()).Cut(width))
+	return term.Label()
 }
 
 // Names labels the rows or the columns of a matrix.
@@ -189,11 +196,10 @@ func Style(e explain.Evidence) ui.Style {
 func share(width int, terms ...query.Term) []ui.Line {
 	names, columns := make([]ui.Line, len(terms)), make([]ui.Column, len(terms))
 	for i, term := range terms {
-		names[i] = ui.Text(term.Label())
-		columns[i] = ui.Flexible("", 1, names[i].Width())
+		columns[i] = ui.Flexible("", 1, ui.Text(term.Label()).Width())
 	}
 	for i, column := range ui.NewTable(width+len(terms)-1, columns...) {
-		names[i] = names[i].Cut(column.Width)
+		names[i] = ui.Text(Label(terms[i], nil, column.Width))
 	}
 	return names
 }

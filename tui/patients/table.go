@@ -61,7 +61,7 @@ func (m *Model) content(size ui.Size) ui.Content {
 	if !m.session.Run.Scored(row.Query.Patient, row.Query.Visit) {
 		note = ui.Muted.Text(render.Unscored)
 	} else if !m.scored && m.want.subset == nil {
-		note = ui.Muted.Text("scoring every visit; sorts and searches by score follow")
+		note = ui.Muted.Text(render.Either(m.session.Ready(), "scoring every visit; sorts and searches by score follow", "scores follow the first epoch"))
 	}
 	return ui.Content{
 		Body: detail.Under(body.Fit(size.Shorter(detailRows)), "", size),

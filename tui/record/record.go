@@ -172,8 +172,7 @@ func askFormat(s *session.Session, figure report.Format) {
 	if len(s.Case.E.Query.Rules) > 0 {
 		path, withCohort := s.RulesFile()
 		doc := "Knowledge: add the rules to " + path + ", and keep its other rows. " +
-			render.When(withCohort, "The next run on this cohort follows them") +
-			render.When(!withCohort, "A run follows them once that file is in its cohort's folder")
+			render.Either(withCohort, "The next run on this cohort follows them", "A run follows them once that file is in its cohort's folder")
 		answers = append(answers, ui.NewKey("rules", doc, "k").Does(func() tea.Cmd { return s.SaveRules(path) }))
 	}
 	s.Ask("Save", "The visit goes in a new file in the working folder.", append(answers, ui.Cancel.Sets(func() {}))...)

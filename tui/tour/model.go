@@ -38,7 +38,7 @@ func (s *story) graph() step {
 		picture: func(size ui.Size) ui.Block {
 			width := min(ui.Widest(edges, func(edge explain.Edge) string { return s.Node(edge.From).Label() }), size.Width/2-3)
 			return atMost(explain.Each(edges, func(edge explain.Edge) ui.Line {
-				arrow := cmp.Or(render.When(edge.Directed, " ──▸ "), " ─?─ ")
+				arrow := render.Either(edge.Directed, " ──▸ ", " ─?─ ")
 				return why.Name(s.Node(edge.From).Term).FitRight(width) + ui.Accent.Text(arrow) + why.Name(s.Node(edge.To).Term)
 			}), size.Height)
 		},

@@ -3,6 +3,7 @@
 package tour
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -133,7 +134,7 @@ func (m *Model) View(size ui.Size) ui.Block {
 	p, width := steps[m.at.step][m.at.page], min(size.Width-4, widest)
 	var dots ui.Line
 	for i := range steps[m.at.step] {
-		dots += ui.If(i <= m.at.page, ui.Accent.Text("●")) + ui.If(i > m.at.page, ui.Muted.Text("○"))
+		dots += cmp.Or(ui.If(i <= m.at.page, ui.Accent.Text("●")), ui.Muted.Text("○"))
 	}
 	title := (ui.Accent|ui.Reverse).Textf(" %d/%d ", m.at.step+1, len(steps)) + ui.Bold.Text(" "+p.title)
 	words := p.text.Wrap(width)

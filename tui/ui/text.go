@@ -109,7 +109,10 @@ func Apart[T any](name string, others []T, text func(T) string, width int) strin
 	if Text(name[:shared]).Width()+leastDiffering < width || word == 0 {
 		return cells.TruncateString(name, width, "…")
 	}
-	start := cells.TruncateString(name[:word], max(width-Text(name[word:]).Width(), width/3, leastStart), "…")
+	start := "…"
+	if room := max(width-Text(name[word:]).Width(), width/3); room >= leastStart {
+		start = cells.TruncateString(name[:word], room, "…")
+	}
 	return cells.TruncateString(start+name[word:], width, "…")
 }
 

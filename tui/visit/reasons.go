@@ -1,7 +1,6 @@
 package visit
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -120,7 +119,7 @@ func (d *drugs) moves(drug explain.Drug, width int) ui.Block {
 	case !d.Case.E.HasReasons:
 		return ui.Block{ui.Muted.Text("… (running it without each input)")}
 	case len(moves) == 0:
-		return ui.Block{ui.Text("no single input" + cmp.Or(render.When(d.Case.E.Unmeasured > 0, " that was measured"), " of this visit"))}
+		return ui.Block{ui.Text("no single input" + render.Either(d.Case.E.Unmeasured > 0, " that was measured", " of this visit"))}
 	}
 	scale := max(math.Abs(moves[0].Shift), leastScale)
 	block := explain.Each(moves, func(reason explain.Reason) ui.Line {

@@ -4,7 +4,6 @@
 package visit
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -114,7 +113,7 @@ func (m *Model) offActions() []ui.Action {
 	if !c.E.Source.Parts.Has(part) || part != train.DSA && !hasPast && !c.Query.Without.Has(part) {
 		return nil
 	}
-	hint := strings.TrimPrefix(explain.PartsIn(part)[0].Title, "the ") + cmp.Or(render.When(c.Query.Without.Has(part), " on"), " off")
+	hint := strings.TrimPrefix(explain.PartsIn(part)[0].Title, "the ") + render.Either(c.Query.Without.Has(part), " on", " off")
 	return []ui.Action{offKey.Hinted(hint).Sets(func() { c.WhatIf(func(q *query.Question) { q.Without ^= part }) })}
 }
 
