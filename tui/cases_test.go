@@ -61,7 +61,7 @@ func TestAHalfTypedSearchKeepsTheRows(t *testing.T) {
 func TestSettingsThatMakeNoRunAreRefused(t *testing.T) {
 	ownHome(t)
 	d := explore(teachingRun).play("M epochz=3 enter")
-	assert.Contains(t, d.text(), "unknown setting epochz")
+	assert.Contains(t, d.text(), "unknown setting causalmed.epochz")
 	assert.Len(t, d.session.Open, 1)
 }
 

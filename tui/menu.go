@@ -85,7 +85,8 @@ func (a *app) grant() tea.Cmd {
 	if w == nil {
 		return nil
 	}
-	for range 4 { // back to the pane that had the focus, be there two or four
+	numbers, _ := a.find(ui.PaneNumber)
+	for range max(len(numbers.Keys()), 1) { // back to the pane that had the focus
 		if action, works := a.find(w.Key); works {
 			a.wish = nil
 			a.session.Tell("")

@@ -145,7 +145,7 @@ func TestAgeIsForbiddenAndRequiredAsACause(t *testing.T) {
 	dir := clinic(t)
 	d := visitClinic(t, dir, "causalmed")
 	assert.Contains(t, d.choose("gout").play("f sex").text(), "Nothing matches", "these records have no sex")
-	assert.Contains(t, d.play("esc f forbid space age enter").text(), "without the edge age — gout")
+	assert.Contains(t, d.play("esc f forbid space age enter").text(), "without the edge Age — gout")
 	assert.NotContains(t, d.details(), "Also caused by")
 	assert.Regexp(t, "Also caused by [a-z ]*age", d.choose("shock").play("f require space age enter").details())
 

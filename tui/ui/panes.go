@@ -4,14 +4,14 @@ import tea "github.com/charmbracelet/bubbletea"
 
 // The keys of a screen with panes.
 var (
-	PaneNumber = NewStepKey("1-4", "pane", "Go to a pane by its number", map[string]int{"1": 0, "2": 1, "3": 2, "4": 3}).
+	PaneNumber = NewStepKey("1-9", "pane", "Go to a pane by its number", map[string]int{"1": 0, "2": 1, "3": 2, "4": 3, "5": 4, "6": 5, "7": 6, "8": 7, "9": 8}).
 			Needs("a screen with that many panes")
 	NextPane = NewStepKey("tab", "pane", "Go to the next pane; shift+tab goes to the one before", map[string]int{"tab": 1, "shift+tab": -1}).
 			Needs("a screen with panes")
 	Zoom = NewKey("zoom", "Give the pane the whole screen, or give it back", "z").Needs("panes that share the screen")
 )
 
-// Panes lays out two or four panes: as many as fit, always with the focused one.
+// Panes lays out from two to nine panes: one, two or four at a time, always with the focused one.
 type Panes struct {
 	Titles []string
 	// Least is the room that a pane needs before it shares the screen.
@@ -52,11 +52,11 @@ func (p *Panes) View(size Size, content func(pane int, size Size) Content) Block
 	if !p.Zoomed && size.Width >= 2*p.Least.Width {
 		columns = 2
 	}
-	if !p.Zoomed && size.Height >= 2*p.Least.Height && len(p.Titles) > columns {
+	if !p.Zoomed && size.Height >= 2*p.Least.Height && len(p.Titles) >= 2*columns {
 		rows = 2
 	}
 	shown := columns * rows
-	first := p.Focus / shown * shown
+	first := min(p.Focus/shown*shown, len(p.Titles)-shown)
 	p.shared = shown > 1
 
 	var block Block

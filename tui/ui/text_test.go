@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,4 +126,15 @@ func TestNamesThatBeginAlikeAreCutApart(t *testing.T) {
 	}
 	assert.Equal(t, "antiadr…centrally acting", Apart(names[0], names, itself, 24))
 	assert.Equal(t, "angiotensin converting …", Apart(names[3], names, itself, 24))
+}
+
+func TestAnyNumberOfPanesShowsTheFocusedOne(t *testing.T) {
+	for n := 2; n <= 9; n++ {
+		panes := Panes{Titles: slices.Repeat([]string{"a"}, n), Least: Size{Width: 60, Height: 5}}
+		for focus := range n {
+			panes.Actions()[1].Press(fmt.Sprint(focus + 1))
+			view := panes.View(Size{Width: 120, Height: 10}, func(pane int, _ Size) Content { return Content{Body: Block{Textf("pane %d", pane)}} })
+			require.Contains(t, view.String(), fmt.Sprint("pane ", focus))
+		}
+	}
 }

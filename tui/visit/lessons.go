@@ -5,8 +5,8 @@ import (
 	"causalmed/tui/ui"
 )
 
-var lessons = [...]ui.Lesson{
-	graphPane: {
+var (
+	graphLesson = ui.Lesson{
 		Title: "The causal graph",
 		Text: "Each row is a code of this visit. A line runs down from a cause and turns left, with ◂, into each of its effects. " +
 			"Lines that only cross do not join. ↑ and ↓ mark the causes and effects of the selected code.\n\n" +
@@ -21,8 +21,8 @@ var lessons = [...]ui.Lesson{
 		Equations: "S(G) = sum over codes X of s(X, parents of X in G)   (eq. 2)\n" +
 			"G'   = the best G that a greedy search finds         (eq. 3)",
 		Caveat: "An edge is a pattern in records. It is a cause only if nothing unrecorded drives both its ends.",
-	},
-	weightsPane: {
+	}
+	weightsLesson = ui.Lesson{
 		Title: "DSA weights",
 		Text: "The graph gives each code a role among the codes of its own kind. A causal code has only effects, an effect has only causes, " +
 			"a middle one has both, and an independent one has neither.\n\n" +
@@ -35,8 +35,8 @@ var lessons = [...]ui.Lesson{
 			"h'(d)   = h(d) × w[role(d)]                          (eq. 5)\n" +
 			"w       = softmax over roles of (W × sum of h + b)   (eq. 6)",
 		Caveat: "A weight says how the model mixes its inputs, not how ill the patient is.",
-	},
-	relationsPane: {
+	}
+	relationsLesson = ui.Lesson{
 		Title: "Relations",
 		Text: "Each diagnosis and procedure is joined to each drug of the previous visit. A pair's effect is how many percentage points " +
 			"the code adds to the chance that the drug is prescribed, with the drug's other causes held fixed. " +
@@ -48,8 +48,8 @@ var lessons = [...]ui.Lesson{
 			"             Wr × mean of h(m) for d's drugs of type r)   (eq. 7)\n" +
 			"Wr    = I + Theta_r                                       (eq. 8)",
 		Caveat: "These are effects on prescribing, not effects of treatment.",
-	},
-	drugsPane: {
+	}
+	drugsLesson = ui.Lesson{
 		Title: "Drugs",
 		Text: "The model reads the patient's visits in order and scores every drug. It recommends those whose bar passes the threshold, │, " +
 			"unless it chooses its own set, as leap, cognet and a scored run with sets do.\n\n" +
@@ -65,5 +65,5 @@ var lessons = [...]ui.Lesson{
 			"score = sigmoid(MLP(o(t)))          (eq. 14)\n" +
 			"recommend if score >= threshold     (eq. 15)",
 		Caveat: "? marks a drug that the DDI table does not cover. That is unknown, not safe.",
-	},
-}
+	}
+)

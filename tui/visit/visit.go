@@ -21,21 +21,23 @@ import (
 	"causalmed/tui/ui"
 )
 
-// The panes.
-const (
-	graphPane = iota
-	weightsPane
-	relationsPane
-	drugsPane
-)
-
-// pane is the shape of the four. None is called without an explanation.
+// pane is the shape of each. None is called without an explanation.
 type pane interface {
 	view(size ui.Size, focused bool) ui.Content
 	actions() []ui.Action
 	// selected returns what is under the cursor, if anything is, and detail describes it.
 	selected() (query.Term, bool)
 	detail(width int) ui.Detail
+}
+
+// tab is a pane, with what the screen knows of it.
+type tab struct {
+	pane
+	title  string
+	lesson ui.Lesson
+	// figure saves it, and part is the part of the model that it shows, which offKey switches off.
+	figure report.Format
+	part   train.Parts
 }
 
 var (
@@ -54,24 +56,31 @@ var (
 type Model struct {
 	session *session.Session
 	layout  ui.Panes
-	panes   [4]pane
+	tabs    []tab
 	budget  *budget
 }
 
 // New returns the screen.
 func New(s *session.Session) *Model {
 	m := &Model{session: s, budget: &budget{Session: s}}
-	m.layout = ui.Panes{Titles: []string{"Graph", "DSA weights", "Relations", "Drugs"}, Least: ui.Size{Width: 70, Height: 17}, WideLast: true}
-	m.panes = [...]pane{&graph{Session: s}, &weights{Session: s}, &relations{Session: s}, &drugs{Session: s, budget: m.budget}}
+	m.tabs = []tab{
+		{&graph{Session: s}, "Graph", graphLesson, report.GraphFigure, train.DSA}, // the graph reaches the model only through DSA
+		{&weights{Session: s}, "DSA weights", weightsLesson, report.GraphFigure, train.DSA},
+		{&relations{Session: s}, "Relations", relationsLesson, report.CompareFigure, train.RGCN},
+		{&drugs{Session: s, budget: m.budget}, "Drugs", drugsLesson, report.DrugsFigure, train.Past},
+	}
+	m.layout = ui.Panes{Titles: explain.Each(m.tabs, func(t tab) string { return t.title }), Least: ui.Size{Width: 70, Height: 17}, WideLast: true}
 	return m
 }
+
+func (m *Model) focused() *tab { return &m.tabs[m.layout.Focus] }
 
 // Selected returns the code under the focused pane's cursor, if there is one.
 func (m *Model) Selected() (query.Term, bool) {
 	if m.session.Case.E == nil {
 		return query.Term{}, false
 	}
-	return m.panes[m.layout.Focus].selected()
+	return m.focused().selected()
 }
 
 // Update keeps the explanation up to date.
@@ -84,7 +93,7 @@ func (m *Model) Loading() bool { return m.session.Case.E == nil }
 
 // Actions lists the keys that work now.
 func (m *Model) Actions() []ui.Action {
-	s, pane := m.session, m.panes[m.layout.Focus]
+	s, pane := m.session, m.focused()
 	var own []ui.Action
 	if s.Case.E != nil {
 		own = append(m.offActions(), pane.actions()...)
@@ -98,19 +107,13 @@ func (m *Model) Actions() []ui.Action {
 			}))
 		}
 	}
-	return append(record.Actions(s, &m.layout, figures[m.layout.Focus], own), m.layout.ZoomActions()...)
+	return append(record.Actions(s, &m.layout, pane.figure, own), m.layout.ZoomActions()...)
 }
 
-// The figure that saves each pane, and the part of the model that it shows. The graph reaches the model only through DSA.
-var (
-	figures = [...]report.Format{graphPane: report.GraphFigure, weightsPane: report.GraphFigure, relationsPane: report.CompareFigure, drugsPane: report.DrugsFigure}
-	parts   = [...]train.Parts{graphPane: train.DSA, weightsPane: train.DSA, relationsPane: train.RGCN, drugsPane: train.Past}
-)
-
 func (m *Model) offActions() []ui.Action {
-	c, part := &m.session.Case, parts[m.layout.Focus]
+	c, part := &m.session.Case, m.focused().part
 	hasPast := c.E.Query.Visit > 0 || len(c.E.Nodes[data.Medication]) > 0
-	if !c.E.Source.Parts.Has(part) || part != train.DSA && !hasPast && !c.Query.Without.Has(part) {
+	if part == 0 || !c.E.Source.Parts.Has(part) || part != train.DSA && !hasPast && !c.Query.Without.Has(part) {
 		return nil
 	}
 	hint := strings.TrimPrefix(explain.PartsIn(part)[0].Title, "the ") + render.Either(c.Query.Without.Has(part), " on", " off")
@@ -121,13 +124,13 @@ func (m *Model) offActions() []ui.Action {
 func (m *Model) View(size ui.Size) ui.Block {
 	return record.Frame(m.session, size, func(size ui.Size) ui.Block {
 		return m.layout.View(size, func(pane int, size ui.Size) ui.Content {
-			return m.panes[pane].view(size, pane == m.layout.Focus)
+			return m.tabs[pane].view(size, pane == m.layout.Focus)
 		})
 	})
 }
 
 // Lesson explains the focused pane.
-func (m *Model) Lesson() ui.Lesson { return lessons[m.layout.Focus] }
+func (m *Model) Lesson() ui.Lesson { return m.focused().lesson }
 
 // inapplicable is the content of a pane about a part that the model lacks.
 func inapplicable(e *explain.Explanation, part string, size ui.Size) ui.Content {
