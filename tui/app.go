@@ -63,7 +63,10 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case beat:
-		return a, tea.Batch(a.session.Poll(), a.catchUp()) // nothing to redraw until something answers
+		lagged := a.session.Lagging()
+		if cmd = a.session.Poll(); a.session.Lagging() == lagged {
+			return a, tea.Batch(cmd, a.catchUp()) // nothing to redraw until something answers
+		}
 	case tea.WindowSizeMsg:
 		a.size = ui.Size{Width: msg.Width, Height: msg.Height}
 	case tea.KeyMsg:

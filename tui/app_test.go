@@ -181,6 +181,17 @@ func TestTheRowsInSightAreScoredBeforeAllTheOthers(t *testing.T) {
 	assert.NotContains(t, d.text(), "scoring every visit")
 }
 
+func TestASlowAnswerIsSaidToBeOnItsWay(t *testing.T) {
+	d := explore(teachingRun).play("v")
+	d.hurry("x")
+	d.send(beat{})
+	assert.NotContains(t, d.text(), "working…")
+	d.send(beat{})
+	assert.Contains(t, d.text(), "working…")
+	d.settle()
+	assert.NotContains(t, d.text(), "working…")
+}
+
 func TestAnAnswerThatWasOvertakenIsDropped(t *testing.T) {
 	d := explore(teachingRun)
 	d.play("v").hurry(",")

@@ -38,7 +38,7 @@ type Options struct {
 
 const (
 	// framesPerSecond is how often Bubble Tea looks for a changed frame, and so bounds the wait for a key's.
-	framesPerSecond = 120
+	framesPerSecond = 100
 	beatInterval    = 200 * time.Millisecond
 )
 

@@ -18,9 +18,9 @@ var removedKey = ui.NewKey("next removed", "Go to the next association that adju
 // maps is the pane of the two heat maps.
 type maps struct {
 	*session.Session
-	last ui.Last[*explain.Explanation, survey]
+	last ui.Last[explain.Explanation, survey]
 	// tally is apart, since only the truth needs it.
-	tally ui.Last[*explain.Explanation, evidence.Tally]
+	tally ui.Last[explain.Explanation, evidence.Tally]
 }
 
 // survey is what the maps hold.
@@ -143,12 +143,12 @@ func (m *maps) summary() ui.Line {
 	if m.Truth && m.Case.E.Source.HasTruth {
 		return m.tally.Of(m.Case.E, func(e *explain.Explanation) evidence.Tally { return evidence.TallyOf(e, m.Case.Causes(), s.drugs) }).View()
 	}
-	parts := []ui.Line{ui.Good.Textf("* %d direct", s.links)}
+	parts := []ui.Line{ui.Good.Textf("* %s direct", render.Number(s.links))}
 	for _, route := range render.Routes {
 		n, word := s.byRoute[route], [...]string{explain.BackdoorPath: "confounded", explain.IndirectPath: "indirect", explain.Alongside: "either"}[route]
-		parts = append(parts, ui.If(n > 0, evidence.RouteStyles[route].Textf("%s %d %s", render.RemovalMark[route], n, word)))
+		parts = append(parts, ui.If(n > 0, evidence.RouteStyles[route].Textf("%s %s %s", render.RemovalMark[route], render.Number(n), word)))
 	}
-	return ui.Between(ui.Gap(2), append(parts, ui.If(s.few > 0 && !m.Case.E.Crowded, ui.Muted.Textf("· %d too few visits", s.few)))...)
+	return ui.Between(ui.Gap(2), append(parts, ui.If(s.few > 0 && !m.Case.E.Crowded, ui.Muted.Textf("· %s too few visits", render.Number(s.few))))...)
 }
 
 // removals calls out the largest removed associations, if there is room to spare.

@@ -2,6 +2,7 @@ package patients
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -88,6 +89,8 @@ type listed struct {
 	matched []query.Term
 }
 
+func (row listed) place() string { return fmt.Sprintf("%d/%d", row.Query.Visit+1, row.Of) }
+
 func (m *Model) match(row *query.Row) listed {
 	if m.found.text == "" {
 		return listed{Row: m.nearby.scored(row)}
@@ -151,6 +154,7 @@ func (m *Model) table(rows []listed, width int) ui.Table {
 		layout = append(layout, column.Column)
 	}
 	layout[2].Width = min(max(layout[2].Width, ui.Widest(rows, func(r listed) string { return r.Patient })), width/5)
+	layout[3].Width = max(layout[3].Width, ui.Widest(rows, listed.place))
 	codes := ui.Column{Title: " diagnoses", Grow: width}
 	if slices.ContainsFunc(rows, func(row listed) bool { return len(row.matched) > 0 }) {
 		codes.Title = " matched"
@@ -178,7 +182,7 @@ func (m *Model) row(table ui.Table, row listed, selected bool) ui.Line {
 		split = ui.Warn.Text("◆") + split
 	}
 	return table.Row(ui.Caret(selected), split+ui.If(row.Featured, ui.Bold.Text(" ★")),
-		ui.Selected(selected, true).Text(row.Patient), ui.Textf("%d/%d", row.Query.Visit+1, row.Of),
+		ui.Selected(selected, true).Text(row.Patient), ui.Text(row.place()),
 		ui.Textf("%d", row.Sizes[data.Diagnosis]), ui.Textf("%d", row.Sizes[data.Procedure]), ui.Textf("%d", row.Sizes[data.Medication]),
 		jaccard, ddi, " "+m.fromMatch(m.codes(row, ui.Muted), row, table[len(table)-1].Width-1))
 }

@@ -116,7 +116,7 @@ func timeline(s *session.Session, width int) ui.Line {
 		split = (ui.Warn | ui.Reverse).Text(" TRAINING ")
 	}
 	who := ui.Facts(ui.Bold.Text("Patient "+e.Patient).Cut(width/3), split, ui.Textf("visit %d of %d", e.Query.Visit+1, len(e.Timeline)),
-		ui.If(!e.Source.Final, ui.Muted.Textf("epoch %d", e.Source.Epoch)))
+		ui.If(!e.Source.Final, ui.Muted.Textf("epoch %d", e.Source.Epoch)), ui.If(s.Lagging(), ui.Warn.Text("working…")))
 	// The keys and the bookmark take the room that a short timeline leaves.
 	extra := ui.Hints(caseActions(s), width)
 	if note, marked := s.NoteOn(s.Case.Visit()); marked {

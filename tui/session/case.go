@@ -37,6 +37,9 @@ type Case struct {
 	settled int
 	// asked is the snapshot that Query was last put to, and nil if it has changed since.
 	asked *query.Run
+	// askedAt is the beat of that, and awaited says that E is not its answer yet.
+	askedAt int
+	awaited bool
 	// answeredBy is the snapshot that E came from.
 	answeredBy *query.Run
 	// stuck says that a request failed, and is not to be repeated until something changes.
@@ -44,8 +47,8 @@ type Case struct {
 	err   error
 	job   ui.Job
 
-	changes ui.Last[*explain.Explanation, explain.Changes]
-	causes  ui.Last[*explain.Explanation, []query.Term]
+	changes ui.Last[explain.Explanation, explain.Changes]
+	causes  ui.Last[explain.Explanation, []query.Term]
 }
 
 // Changes is what the what-if did to E.
@@ -139,7 +142,7 @@ func (s *Session) UpdateCase() tea.Cmd {
 	case !s.Ready():
 		return nil
 	case c.asked != r:
-		c.asked, c.stuck = r, false
+		c.asked, c.askedAt, c.awaited, c.stuck = r, s.Beats, true, false
 		q, chosen, wanted := c.Query, c.chosen, c.wanted
 		return ui.Start(&c.job, func(context.Context) (*explain.Explanation, error) {
 			if !chosen {
@@ -157,6 +160,9 @@ func (s *Session) UpdateCase() tea.Cmd {
 	return nil
 }
 
+// Lagging says that the open visit's answer has been awaited for long enough to notice.
+func (s *Session) Lagging() bool { return s.Case.awaited && s.Beats > s.Case.askedAt+1 }
+
 func locate(r *query.Run, wanted *data.VisitID) query.Question {
 	if wanted != nil {
 		if q, err := query.Locate(r, wanted.Patient, wanted.Visit); err == nil {
@@ -173,7 +179,7 @@ func (s *Session) deepen(with func(context.Context, *query.Run, *explain.Explana
 
 func (s *Session) answered(e *explain.Explanation, err error) tea.Cmd {
 	c := &s.Case
-	c.err, c.stuck = err, err != nil
+	c.err, c.stuck, c.awaited = err, err != nil, false
 	switch {
 	case err == nil:
 		c.E, c.Query, c.chosen, c.answeredBy = e, e.Query, true, c.asked

@@ -1,5 +1,7 @@
 package ui
 
+import "weak"
+
 // Lip Gloss takes microseconds to style, wrap or border a text. A frame has thousands, most of them those of the frame before.
 // Only the program's event loop draws, so there is no lock.
 var (
@@ -42,15 +44,16 @@ func forget() {
 }
 
 // Last keeps what was worked out from one value, such as an explanation, until there is another.
-type Last[K comparable, V any] struct {
-	key   K
-	value *V
+type Last[K, V any] struct {
+	// of is weak, so that a hidden pane does not keep an old explanation in memory.
+	of    weak.Pointer[K]
+	value V
 }
 
-// Of returns what compute makes of the key.
-func (l *Last[K, V]) Of(key K, compute func(K) V) V {
-	if l.value == nil || l.key != key {
-		l.key, l.value = key, new(compute(key))
+// Of returns what compute makes of the key, which must not be nil.
+func (l *Last[K, V]) Of(key *K, compute func(*K) V) V {
+	if l.of.Value() != key {
+		l.of, l.value = weak.Make(key), compute(key)
 	}
-	return *l.value
+	return l.value
 }

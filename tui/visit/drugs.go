@@ -28,7 +28,7 @@ var (
 type drugs struct {
 	*session.Session
 	budget *budget
-	last   ui.Last[*explain.Explanation, listing]
+	last   ui.Last[explain.Explanation, listing]
 }
 
 // listing brings up what matters from among the hundred or so drugs with low scores.

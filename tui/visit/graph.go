@@ -40,12 +40,7 @@ var (
 type graph struct {
 	*session.Session
 	procedures bool
-	shown      ui.Last[scoped, inputs]
-}
-
-type scoped struct {
-	*explain.Explanation
-	scope
+	shown      [numScopes]ui.Last[explain.Explanation, inputs]
 }
 
 // inputs are the nodes in a scope, with what no cursor changes.
@@ -58,13 +53,13 @@ type inputs struct {
 }
 
 func (g *graph) inputs() inputs {
-	return g.shown.Of(scoped{g.Case.E, g.scope()}, func(in scoped) inputs {
-		nodes := nodesIn(in.Explanation, in.scope)
+	return g.shown[g.scope()].Of(g.Case.E, func(e *explain.Explanation) inputs {
+		nodes := nodesIn(e, g.scope())
 		terms := evidence.Inputs(nodes)
 		return inputs{
 			nodes: nodes, terms: terms, widestName: ui.Widest(terms, query.Term.Label),
 			widestCode: ui.Widest(terms, func(t query.Term) string { return render.When(t.Name != "", t.Code) }),
-			starred:    slices.ContainsFunc(nodes, func(n explain.Node) bool { return isStarred(in.Explanation, n) }),
+			starred:    slices.ContainsFunc(nodes, func(n explain.Node) bool { return isStarred(e, n) }),
 		}
 	})
 }

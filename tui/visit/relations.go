@@ -25,9 +25,9 @@ var modeKey = ui.NewKey(
 type relations struct {
 	*session.Session
 	mode int
-	last ui.Last[*explain.Explanation, grid]
+	last ui.Last[explain.Explanation, grid]
 	// tally is apart, since only the truth needs it.
-	tally ui.Last[*explain.Explanation, evidence.Tally]
+	tally ui.Last[explain.Explanation, evidence.Tally]
 }
 
 // grid is the codes and the drugs of the matrix, and what it can show of them.

@@ -18,7 +18,7 @@ import (
 // weights is the pane of the roles and their DSA weights (eq. 4-6).
 type weights struct {
 	*session.Session
-	last ui.Last[*explain.Explanation, members]
+	last ui.Last[explain.Explanation, members]
 }
 
 // members are the inputs that have a weight: by kind and role, and all in the order of the pane.
