@@ -65,6 +65,7 @@ var none = data.Code{Index: -1}
 // reset forgets all but what is given.
 func (c *Case) reset(to Case) {
 	c.job.Cancel()
+	to.job = c.job
 	*c = to
 	c.Code, c.Drug = none, none
 }

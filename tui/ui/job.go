@@ -1,13 +1,19 @@
 package ui
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
 )
 
 // Job is a slot for slow work, of which only the latest counts. Its zero value is idle.
-type Job struct{ cancel context.CancelFunc }
+type Job struct {
+	cancel context.CancelFunc
+	// working keeps overtaken work that is slow to stop from piling up under a held key.
+	working *sync.Mutex
+}
 
 // Done is the message of finished work. The program calls it, between key presses.
 type Done func() tea.Cmd
@@ -18,8 +24,11 @@ type Done func() tea.Cmd
 func Start[T any](job *Job, work func(context.Context) (T, error), done func(T, error) tea.Cmd) tea.Cmd {
 	job.Cancel()
 	ctx, cancel := context.WithCancel(context.Background())
-	job.cancel = cancel
+	working := cmp.Or(job.working, new(sync.Mutex))
+	job.cancel, job.working = cancel, working
 	return func() tea.Msg {
+		working.Lock()
+		defer working.Unlock()
 		if ctx.Err() != nil {
 			return nil
 		}
