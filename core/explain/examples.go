@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -87,13 +88,18 @@ func aptness(row query.Row, ofStory int) float64 {
 	return merit
 }
 
+// largest keeps the estimates that are largest by some measure: fewer in a large cohort, where each takes longer to try.
+func (j judge) largest(estimates []causal.Estimate, size func(causal.Estimate) float64) []causal.Estimate {
+	slices.SortStableFunc(estimates, func(a, b causal.Estimate) int { return cmp.Compare(size(b), size(a)) })
+	return estimates[:min(len(estimates), j.mostTried())]
+}
+
+func (j judge) mostTried() int { return max(300, int(50e6/j.visits)) }
+
 // trios lists by part the candidates whose third code has an arrow with the first. Failing those, a confounder may be two arrows away.
 func (j judge) trios() (trios [causal.Bystander][]trio) {
 	var distant []trio
-	for _, estimate := range j.Effects.Estimates {
-		if !j.isRemoved(estimate) {
-			continue
-		}
+	for _, estimate := range j.largest(Keep(j.Effects.Estimates, j.isRemoved), func(e causal.Estimate) float64 { return e.Crude }) {
 		switch x := j.evidence(estimate.Cause, query.Drug(estimate.Drug)); {
 		case x.Backdoor == nil:
 		case j.network == nil, x.Route == BackdoorPath && x.Adjacent:
@@ -110,10 +116,18 @@ func (j judge) trios() (trios [causal.Bystander][]trio) {
 			return part == causal.Confounder && len(path) == 3 && path[1].To == t.by && path[1].Way != causal.EitherWay
 		})
 	}
-	// cause → by ← the drug's indication
+	trios[causal.Collider] = j.colliders()
+	return trios
+}
+
+// colliders lists the trios with cause → by ← the drug's indication.
+func (j judge) colliders() (trios []trio) {
 	raises := func(edge causal.Edge) bool { return edge.Directed && !edge.Negative && edge.To.Kind != data.Medication }
 	tried := map[trio]bool{}
-	for _, link := range Keep(j.Effects.Estimates, causal.Estimate.Indicates) {
+	for _, link := range j.largest(Keep(j.Effects.Estimates, causal.Estimate.Indicates), func(e causal.Estimate) float64 { return e.Effect }) {
+		if len(tried) > j.mostTried() {
+			break
+		}
 		for _, second := range Keep(j.network.Around(link.Cause), func(edge causal.Edge) bool { return raises(edge) && edge.From == link.Cause }) {
 			for _, first := range Keep(j.network.Around(second.To), func(edge causal.Edge) bool { return raises(edge) && edge.To == second.To }) {
 				t := trio{first.From, query.Drug(link.Drug), second.To}
@@ -122,7 +136,7 @@ func (j judge) trios() (trios [causal.Bystander][]trio) {
 				}
 				tried[t] = true
 				if part, _ := causal.NewDiagram(j.network, j.Effects, t.cause, t.drug).PartOf(t.by); part == causal.Collider {
-					trios[causal.Collider] = append(trios[causal.Collider], t)
+					trios = append(trios, t)
 				}
 			}
 		}

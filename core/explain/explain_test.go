@@ -180,10 +180,10 @@ func TestTheBleedingCase(t *testing.T) {
 func TestAFirstVisitCanBeGivenAPreviousDrug(t *testing.T) {
 	r, q := bleedingCase(t, "causalmed", 90)
 	q.Visit = 0
-	assert.Empty(t, visit(t, r, q).Relations.Cells)
+	assert.Zero(t, visit(t, r, q).Relations.Len())
 	q.Edits = []query.Edit{{Code: data.Code{Kind: data.Medication}}}
 	e := visit(t, r, q)
-	assert.Len(t, e.Relations.Cells, len(e.Order))
+	assert.Equal(t, len(e.Order), e.Relations.Len())
 	assert.NotEqual(t, e.Before.Drugs[0].Score, e.Drugs[0].Score)
 }
 

@@ -174,19 +174,28 @@ type Relations struct {
 	Bounds []float64
 	// Cooccurrence says that the types bin co-occurrence rates, not effects.
 	Cooccurrence bool
-	// Cells has an entry for each seen diagnosis and procedure with each seen
-	// previous drug, so it is empty at a first visit.
+	// Rows has, for each seen diagnosis and procedure, an edge with each seen previous drug.
+	// Columns says where in a row each drug is, so it is empty at a first visit.
+	Rows    map[data.Code][]Relation
+	Columns map[data.Code]int
+	// Cells is Rows by pair, until the explorer has moved to At and Len.
 	Cells map[Pair]Relation
 }
 
 // Relation is one edge of the bipartite graph.
-type Relation struct {
-	Type int
-	// ToCode and ToDrug are the sizes of the edge's two messages, per layer.
-	ToCode, ToDrug []float32
-	// Similarity is the pair's cosine before the first layer and after each.
-	Similarity []float32
+type Relation = train.Relation
+
+// At returns a pair's edge, if the RGCN read one.
+func (r *Relations) At(pair Pair) (edge Relation, read bool) {
+	row := r.Rows[pair.Cause]
+	if column, seen := r.Columns[pair.Drug]; seen && row != nil {
+		return row[column], true
+	}
+	return edge, false
 }
+
+// Len counts the edges.
+func (r *Relations) Len() int { return len(r.Rows) * len(r.Columns) }
 
 // Stay returns the explained visit.
 func (e *Explanation) Stay() Stay { return e.Timeline[e.Query.Visit] }

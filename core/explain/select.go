@@ -168,12 +168,21 @@ func (e *Explanation) Of(cause, drug query.Term) Evidence {
 
 // Pairs returns the evidence that there is on some drugs, by cause and then in the drugs' order.
 func (e *Explanation) Pairs(drugs []Drug) Pairs {
-	var pairs Pairs
+	columns, rows := make(map[data.Code]int, len(drugs)), map[data.Code][]data.Code{}
+	for i := range drugs {
+		columns[drugs[i].ID] = i
+	}
+	count := 0
+	for pair := range e.Evidence {
+		if _, wanted := columns[pair.Drug]; wanted {
+			rows[pair.Cause], count = append(rows[pair.Cause], pair.Drug), count+1
+		}
+	}
+	pairs := slices.Grow(Pairs(nil), count)
 	for _, cause := range e.Order {
-		for i := range drugs {
-			if evidence, found := e.Evidence[Pair{cause, drugs[i].ID}]; found {
-				pairs = append(pairs, evidence)
-			}
+		slices.SortFunc(rows[cause], func(a, b data.Code) int { return columns[a] - columns[b] })
+		for _, drug := range rows[cause] {
+			pairs = append(pairs, e.Evidence[Pair{cause, drug}])
 		}
 	}
 	return pairs
@@ -182,10 +191,12 @@ func (e *Explanation) Pairs(drugs []Drug) Pairs {
 // Related yields the RGCN's edges with their evidence, by cause and then by previous drug. Of a Crowded visit it leaves out type 0.
 func (e *Explanation) Related() iter.Seq2[Evidence, Relation] {
 	return func(yield func(Evidence, Relation) bool) {
+		drugs := e.Seen(data.Medication)
+		columns := Each(drugs, func(drug Node) int { return e.Relations.Columns[drug.ID] })
 		for _, cause := range e.Causes() {
-			for _, drug := range e.Nodes[data.Medication] {
-				relation, read := e.Relations.Cells[Pair{cause.ID, drug.ID}]
-				if read && (relation.Type > 0 || !e.Crowded) && !yield(e.Of(cause.Term, drug.Term), relation) {
+			row := e.Relations.Rows[cause.ID]
+			for i := 0; i < len(drugs) && row != nil; i++ {
+				if edge := &row[columns[i]]; (edge.Type > 0 || !e.Crowded) && !yield(e.Of(cause.Term, drugs[i].Term), *edge) {
 					return
 				}
 			}

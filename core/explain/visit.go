@@ -16,7 +16,10 @@ import (
 var ErrGiven = errors.New("this run holds another program's scores, and cannot run its model, so it has no reasons and no what-ifs")
 
 // Visit explains one prediction. WithReasons and WithStability add the slower parts.
-func Visit(r *query.Run, q query.Question) (*Explanation, error) {
+func Visit(r *query.Run, q query.Question) (*Explanation, error) { return WhatIf(r, q, nil) }
+
+// WhatIf is Visit for a caller who may have the answer to q.Recorded(), from the same snapshot. Otherwise before is nil.
+func WhatIf(r *query.Run, q query.Question, before *Explanation) (*Explanation, error) {
 	policy, err := r.PolicyFor(q.Budget)
 	if err != nil {
 		return nil, err
@@ -36,8 +39,10 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	pass := train.TraceWithout(r.Model, history, q.Visit, q.Without)
 	e := &Explanation{Source: sourceOf(r), Query: q, Patient: patient.ID, Split: patient.Split, Timeline: timelineOf(patient)}
 	if e.Rules = rec.rulesOf(q.Rules); q.IsWhatIf() {
-		if e.Before, err = Visit(r, q.Recorded()); err != nil {
-			return nil, err
+		if e.Before = before; before == nil {
+			if e.Before, err = Visit(r, q.Recorded()); err != nil {
+				return nil, err
+			}
 		}
 	}
 	e.Crowded = len(rec.causes())+len(rec.inputs(data.Medication)) > MostInputs
@@ -47,11 +52,11 @@ func Visit(r *query.Run, q query.Question) (*Explanation, error) {
 	e.addGraph(rec, history[q.Visit], j.known)
 	e.addDetours(rec)
 	e.addWeights(history, pass.RoleWeights)
-	e.addRelations(history[q.Visit], pass.Relations)
 	e.addDrugs(rec, pass.Prediction, policy)
 	e.addEvidence(rec, j)
 	e.addWhy(rec, pass.Shares)
 	e.addEvidenceOfShares()
+	e.addRelations(history[q.Visit], pass.Relations)
 	return e, nil
 }
 
@@ -167,14 +172,17 @@ func (e *Explanation) addRelations(seen train.Visit, traced *train.Relations) {
 	if traced == nil {
 		return
 	}
-	e.Relations = &Relations{Bounds: traced.Bounds, Cooccurrence: traced.Cooccurrence}
-	e.Relations.Cells = make(map[Pair]Relation, (len(seen.Inputs[data.Diagnosis])+len(seen.Inputs[data.Procedure]))*len(seen.PreviousDrugs()))
+	e.Relations = &Relations{Bounds: traced.Bounds, Cooccurrence: traced.Cooccurrence, Rows: map[data.Code][]Relation{}, Columns: map[data.Code]int{}}
+	for column, drug := range seen.PreviousDrugs() {
+		e.Relations.Columns[query.Drug(drug)] = column
+	}
 	for kind, rows := range traced.Cells {
 		for i, row := range rows {
-			cause := data.Code{Kind: data.Kind(kind), Index: seen.Inputs[kind][i]}
-			for j, cell := range row {
-				e.Relations.Cells[Pair{cause, query.Drug(seen.Inputs[data.Medication][j])}] = Relation(cell)
-			}
+			e.Relations.Rows[data.Code{Kind: data.Kind(kind), Index: seen.Inputs[kind][i]}] = row
 		}
+	}
+	e.Relations.Cells = map[Pair]Relation{}
+	for x, edge := range e.Related() {
+		e.Relations.Cells[Pair{x.Cause.ID, x.Drug.ID}] = edge
 	}
 }

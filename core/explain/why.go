@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"causalmed/core/query"
 	"causalmed/data"
@@ -103,7 +104,8 @@ const (
 // no shares, its shift. It also says whether that is enough to call it a reason, for or against.
 func (d Drug) Influence(input data.Code) (value float64, relied bool) {
 	raised := 0.0
-	for _, share := range d.Shares {
+	for i := range d.Shares {
+		share := &d.Shares[i]
 		if raised += max(share.Value, 0); share.Part != Routine && share.ID == input {
 			value = share.Value
 		}
@@ -175,22 +177,36 @@ func (e *Explanation) addWhy(rec record, shares train.Shares) {
 			}
 		}
 	}
-	for i := range e.Drugs {
-		drug := &e.Drugs[i]
-		drug.Indications = rec.indications(drug.ID)
-		if e.HasShares && !drug.Unseen {
-			drug.Shares = Each(shares.Of(drug.ID.Index), func(share train.Share) Share {
-				switch {
-				case share.Background:
-					return Share{Part: Routine, Value: share.Value}
-				case share.Code == drug.ID:
-					return Share{Term: drug.Term, Part: Continuing, Value: share.Value}
-				}
-				return Share{e.Node(share.Code).Term, ForCodes, share.Value, drug.Stated(share.Code)}
-			})
-		}
-		e.judgeBasis(drug)
+	terms := map[data.Code]query.Term{}
+	for _, node := range e.Causes() {
+		terms[node.ID] = node.Term
 	}
+	const drugsToAJob = 64
+	var judging sync.WaitGroup
+	for drugs := range slices.Chunk(e.Drugs, drugsToAJob) {
+		judging.Go(func() {
+			for i := range drugs {
+				drug := &drugs[i]
+				if drug.Indications = rec.indications(drug.ID); e.HasShares && !drug.Unseen {
+					drug.addShares(shares.Of(drug.ID.Index), terms)
+				}
+				e.judgeBasis(drug)
+			}
+		})
+	}
+	judging.Wait()
+}
+
+func (d *Drug) addShares(shares []train.Share, terms map[data.Code]query.Term) {
+	d.Shares = Each(shares, func(share train.Share) Share {
+		switch {
+		case share.Background:
+			return Share{Part: Routine, Value: share.Value}
+		case share.Code == d.ID:
+			return Share{Term: d.Term, Part: Continuing, Value: share.Value}
+		}
+		return Share{terms[share.Code], ForCodes, share.Value, d.Stated(share.Code)}
+	})
 }
 
 // judgeBasis decides what a drug is for. A share is the model's own word for a
@@ -216,7 +232,7 @@ func (e *Explanation) judgeBasis(drug *Drug) {
 	}
 	drug.For = nil
 	for _, share := range drug.Shares {
-		if parts[share.Part] += max(share.Value, 0); share.Part == ForCodes && raises(share.ID) > 0 {
+		if parts[share.Part] += max(share.Value, 0); share.Part == ForCodes && share.Value >= leastReliance && raises(share.ID) > 0 {
 			drug.For = append(drug.For, share.Term)
 		}
 	}

@@ -28,7 +28,7 @@ func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
 	addWeights(d.Section("DSA weights"), e)
 	addRelations(d.Section("Relations"), e)
 	addDrugs(d.Section("Drugs"), e)
-	addComparison(d.Section("Compare"), e, figure != nil)
+	addComparison(d.Section("Compare"), e, figure != nil && !e.Crowded)
 	if whatIf(e) != "" {
 		addChanges(d.Section("What changed"), e)
 	}

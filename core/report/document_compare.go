@@ -29,12 +29,8 @@ func addComparison(s *render.Section, e *explain.Explanation, withMaps bool) {
 		links.AddGrouped(x.Cause.Label(), x.Drug.Label(), fmt.Sprintf("%d/%d", x.Together, x.Visits),
 			render.Percent(x.Cooccurrence), render.Points(x.Effect), render.Interval(x)+when(x.Required, ", given"), render.Use(e, x), x.Verdict.String())
 	}
-	codes, drugs := judgedAxes(e, pairs)
-	if withMaps && len(codes) > 0 {
-		if e.Crowded {
-			codes, _ = mostTelling(codes, pairs)
-			s.Add(render.Note("The maps have the codes with the most links."))
-		}
+	if withMaps {
+		codes, drugs := judgedAxes(e, pairs)
 		s.Add(heatMaps(e, codes, drugs))
 	}
 	s.Add(links)

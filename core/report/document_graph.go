@@ -105,7 +105,7 @@ func addRelations(s *render.Section, e *explain.Explanation) {
 	case e.Query.Without.Has(train.RGCN):
 		s.Say("The RGCN is switched off, so no messages pass between codes and drugs.")
 		return
-	case len(e.Relations.Cells) == 0:
+	case e.Relations.Len() == 0:
 		s.Say(render.NoRelations(e) + " The effects on this visit's drugs are under Compare.")
 		return
 	}
@@ -121,6 +121,6 @@ func addRelations(s *render.Section, e *explain.Explanation) {
 		}
 	}
 	s.Say(fmt.Sprintf("The RGCN joins each diagnosis and procedure to each drug of the previous visit (eq. 7-8). Of its %s, type 0 has %d (%s).",
-		render.Count(len(e.Relations.Cells), "edge"), len(e.Relations.Cells)-len(t.Rows), render.EdgeTypes(e.Relations)))
+		render.Count(e.Relations.Len(), "edge"), e.Relations.Len()-len(t.Rows), render.EdgeTypes(e.Relations)))
 	s.Add(t)
 }

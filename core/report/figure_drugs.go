@@ -131,11 +131,16 @@ func className(name string, width, size length) []string {
 func (f *figure) drugBasis(drug explain.Drug) []string {
 	parts, others := []string{when(drug.Basis != explain.ForCodes, render.Basis(drug))}, 0.0
 	for _, share := range drug.Shares {
-		switch {
-		case share.Part != explain.ForCodes && share.Value >= explain.LeastShift:
+		if share.Part != explain.ForCodes && share.Value >= explain.LeastShift {
 			parts = append(parts, render.Share(share)+" "+render.Hundredths(share.Value))
-		case share.Part != explain.ForCodes || f.e.Reliance(f.e.Of(share.Term, drug.Term)) == explain.NotRelied:
+		} else {
 			others += share.Value
+		}
+	}
+	shown, _ := drug.Parts()
+	for _, share := range shown {
+		if share.Part == explain.ForCodes && f.e.Reliance(f.e.Of(share.Term, drug.Term)) != explain.NotRelied {
+			others -= share.Value
 		}
 	}
 	text := render.Join(", ", append(parts, when(math.Abs(others) >= explain.LeastShift, "others "+render.Signed(others, 2)))...)

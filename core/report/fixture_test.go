@@ -53,7 +53,7 @@ func madeUp(seed uint64, s shape) *explain.Explanation {
 		Threshold: 0.5, HasReasons: true, HasStability: true,
 		RoleWeights: &[data.NumKinds][causal.NumRoles]float64{{0.4, 0.3, 0.2, 0.1}, {0.4, 0.3, 0.2, 0.1}, {0.4, 0.3, 0.2, 0.1}},
 		Evidence:    map[explain.Pair]explain.Evidence{},
-		Relations:   &explain.Relations{Bounds: []float64{0.1, 0.5}, Cells: map[explain.Pair]explain.Relation{}},
+		Relations:   &explain.Relations{Bounds: []float64{0.1, 0.5}, Rows: map[data.Code][]explain.Relation{}, Columns: map[data.Code]int{}},
 	}}
 	m.addGraph()
 	m.addDrugs()
@@ -160,8 +160,8 @@ func (m maker) addEvidence() {
 			}
 			pair := explain.Pair{Cause: cause.ID, Drug: drug.ID}
 			m.e.Evidence[pair] = x
-			if m.e.Node(drug.ID) != nil {
-				m.e.Relations.Cells[pair] = relation
+			if r := m.e.Relations; m.e.Node(drug.ID) != nil {
+				r.Columns[drug.ID], r.Rows[cause.ID] = len(r.Rows[cause.ID]), append(r.Rows[cause.ID], relation)
 			}
 		}
 	}

@@ -127,7 +127,11 @@ func drugToJSON(e *explain.Explanation, d explain.Drug) jsonDrug {
 		drug.Reasons = explain.Each(d.Reasons, func(r explain.Reason) jsonReason { return jsonReason{r.ID.Kind, r.Code, r.Shift, stated(r.Stated)} })
 	}
 	if e.HasShares {
-		drug.Shares = explain.Each(d.Shares, func(s explain.Share) jsonShare { return jsonShare{s.Kind(), s.Code, s.Value, stated(s.Stated)} })
+		shares := d.Shares
+		if e.Crowded {
+			shares, drug.OtherShares = d.Parts()
+		}
+		drug.Shares = explain.Each(shares, func(s explain.Share) jsonShare { return jsonShare{s.Kind(), s.Code, s.Value, stated(s.Stated)} })
 	}
 	return drug
 }

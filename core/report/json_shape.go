@@ -169,6 +169,7 @@ type jsonDrug struct {
 	DroppedFor  string       `json:"dropped_for,omitempty"`
 	Reasons     []jsonReason `json:"reasons,omitzero"`
 	Shares      []jsonShare  `json:"shares,omitzero"`
+	OtherShares float64      `json:"other_shares,omitzero"`
 }
 
 type jsonReason struct {
