@@ -51,12 +51,8 @@ func (op feedForwardOp[F]) activate(t *Tape[F], v *Value[F], i int) []F {
 }
 
 func (op feedForwardOp[F]) Backward(t *Tape[F], v *Value[F]) {
-	k, x, ones := t.Kernel, v.x, kernel.NewMatrix(t.ones(v.Rows), 1, v.Rows)
-	learn := func(p *Param[F], inputs, upstream kernel.Matrix[F]) {
-		grad, started := t.gradients.of(p).touch(0)
-		k.MatMul(p.matrix(grad), inputs, upstream, started)
-	}
-	learn(v.bias, ones, v.matrix(v.grad))
+	k, x, ones, learn := t.Kernel, v.x, t.ones(v.Rows), t.gradients.multiply
+	learn(v.bias, ones, v.grad)
 	scaled, scratch, inputGrad := t.floats.take(len(v.grad)), t.floats.take(len(op.units(v, 0))), x.matrix(t.Grad(x))
 	k.Scale(scaled, v.grad, v.scale)
 	for i, slab := range op.slabs {
@@ -66,20 +62,11 @@ func (op feedForwardOp[F]) Backward(t *Tape[F], v *Value[F]) {
 			op.activate(t, v, i)
 		}
 		upstream := kernel.NewMatrix(grad, v.Rows, units)
-		learn(slab.Out, kernel.NewMatrix(hidden, v.Rows, units).T(), v.matrix(v.grad))
-		k.MatMul(upstream, v.matrix(scaled), kernel.NewMatrix(slab.Out.transposed, v.Cols, units), false)
+		learn(slab.Out, hidden, v.grad)
+		k.MatMul(upstream, v.matrix(scaled), slab.Out.flipped(), false)
 		k.ReLUGrad(grad, hidden) // a dropped unit is zero too
-		learn(slab.In, x.matrix(x.Data).T(), upstream)
-		learn(slab.Bias, ones, upstream)
-		k.MatMul(inputGrad, upstream, kernel.NewMatrix(slab.In.transposed, units, x.Cols), true)
-	}
-}
-
-func (p *Param[F]) matrix(data []F) kernel.Matrix[F] { return kernel.NewMatrix(data, p.Rows, p.Cols) }
-
-// fill repeats a row all through a matrix.
-func fill[F kernel.Float](matrix, row []F) {
-	for done := copy(matrix, row); done < len(matrix); done *= 2 {
-		copy(matrix[done:], matrix[:done])
+		learn(slab.In, x.Data, grad)
+		learn(slab.Bias, ones, grad)
+		k.MatMul(inputGrad, upstream, slab.In.flipped(), true)
 	}
 }

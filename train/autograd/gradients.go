@@ -20,6 +20,8 @@ type gradient[F kernel.Float] struct {
 	blocks []int32 // in order of first touch
 	data   []F     // in the same order
 	places []int32 // by block: its place in that order, from 1
+	// These rows stand for the product inputsᵀ·upstream, which is yet to be added.
+	inputs, upstream []F
 }
 
 // NewGradients returns empty gradients for the parameters.
@@ -56,9 +58,35 @@ func (g *gradient[F]) zeroed(block int32) []F {
 
 func (g *Gradients[F]) of(p *Param[F]) *gradient[F] { return &g.params[p.index] }
 
+// addProduct adds xᵀ·upstream to p's gradient. A few rows are smaller than their
+// product, so they are kept as they are until the gradient is needed.
+func (g *Gradients[F]) addProduct(p *Param[F], x, upstream []F) {
+	grad := g.of(p)
+	if kept := len(grad.inputs) + len(grad.upstream) + len(x) + len(upstream); kept <= len(p.Data) {
+		grad.inputs, grad.upstream = append(grad.inputs, x...), append(grad.upstream, upstream...)
+	} else {
+		g.multiply(p, x, upstream)
+	}
+}
+
+func (g *Gradients[F]) multiply(p *Param[F], x, upstream []F) {
+	sum, started := g.of(p).touch(0)
+	rows := len(x) / p.Rows
+	g.kernel.MatMul(p.matrix(sum), kernel.NewMatrix(x, rows, p.Rows).T(), kernel.NewMatrix(upstream, rows, p.Cols), started)
+}
+
+// settle adds the product of the rows that from has kept.
+func (g *Gradients[F]) settle(p *Param[F], from *gradient[F]) {
+	if len(from.inputs) > 0 {
+		g.multiply(p, from.inputs, from.upstream)
+		from.inputs, from.upstream = from.inputs[:0], from.upstream[:0]
+	}
+}
+
 // Absorb moves another collection's gradient of p into this one.
 func (g *Gradients[F]) Absorb(p *Param[F], other *Gradients[F]) {
 	into := g.of(p)
+	g.settle(p, other.of(p))
 	other.Drain(p, false, func(offset int, grad []F) {
 		if sum, started := into.touch(int32(offset / into.width)); started {
 			g.kernel.AddScaled(sum, sum, grad, 1)
@@ -72,6 +100,7 @@ func (g *Gradients[F]) Absorb(p *Param[F], other *Gradients[F]) {
 // touched, with its offset in p.Data. With all set, it shows the zeros too.
 func (g *Gradients[F]) Drain(p *Param[F], all bool, use func(offset int, grad []F)) {
 	grad := g.of(p)
+	g.settle(p, grad)
 	if all {
 		for block := range grad.places {
 			grad.zeroed(int32(block))

@@ -8,31 +8,23 @@ func (t *Tape[F]) Affine(x *Value[F], weight, bias *Param[F]) *Value[F] {
 	v := t.record(affineOp[F]{}, x.Rows, weight.Cols, x, nil)
 	v.weight, v.bias = weight, bias
 	if bias != nil {
-		for i := range v.Rows {
-			copy(v.Row(i), bias.Data)
-		}
+		fill(v.Data, bias.Data)
 	}
-	t.Kernel.MatMul(v.matrix(v.Data), x.matrix(x.Data), kernel.NewMatrix(weight.Data, weight.Rows, weight.Cols), bias != nil)
+	t.Kernel.MatMul(v.matrix(v.Data), x.matrix(x.Data), weight.matrix(weight.Data), bias != nil)
 	return v
 }
 
 type affineOp[F kernel.Float] struct{}
 
 func (affineOp[F]) Backward(t *Tape[F], v *Value[F]) {
-	x, in, out, upstream := v.x, v.x.Cols, v.Cols, v.matrix(v.grad)
-	grad, started := t.gradients.of(v.weight).touch(0)
-	t.Kernel.MatMul(kernel.NewMatrix(grad, in, out), x.matrix(x.Data).T(), upstream, started)
+	x := v.x
+	t.gradients.addProduct(v.weight, x.Data, v.grad)
 	if v.bias != nil {
-		ones := t.floats.take(v.Rows)
-		for i := range ones {
-			ones[i] = 1
-		}
-		grad, started = t.gradients.of(v.bias).touch(0)
-		t.Kernel.MatMul(kernel.NewMatrix(grad, 1, out), kernel.NewMatrix(ones, 1, v.Rows), upstream, started)
+		t.gradients.multiply(v.bias, t.ones(v.Rows), v.grad)
 	}
 	if x.op != nil {
-		grad, started = t.rawGrad(x)
-		t.Kernel.MatMul(x.matrix(grad), upstream, kernel.NewMatrix(v.weight.transposed, out, in), started)
+		grad, started := t.rawGrad(x)
+		t.Kernel.MatMul(x.matrix(grad), v.matrix(v.grad), v.weight.flipped(), started)
 	}
 }
 
@@ -69,4 +61,11 @@ type useOp[F kernel.Float] struct{}
 func (useOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	grad := t.gradients.of(v.weight).zeroed(0)
 	t.Kernel.AddScaled(grad, grad, v.grad, 1)
+}
+
+// fill repeats a row all through a matrix.
+func fill[F kernel.Float](matrix, row []F) {
+	for done := copy(matrix, row); done < len(matrix); done *= 2 {
+		copy(matrix[done:], matrix[:done])
+	}
 }

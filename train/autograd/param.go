@@ -65,3 +65,7 @@ func (ps *Params[F]) NewTable(name string, rows, cols int, bound float64) *Param
 	p.Table = true
 	return p
 }
+
+func (p *Param[F]) matrix(data []F) kernel.Matrix[F] { return kernel.NewMatrix(data, p.Rows, p.Cols) }
+
+func (p *Param[F]) flipped() kernel.Matrix[F] { return kernel.NewMatrix(p.transposed, p.Cols, p.Rows) }
