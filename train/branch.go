@@ -2,8 +2,6 @@ package train
 
 import (
 	"slices"
-
-	"causalmed/data"
 )
 
 // Branch is another version of the visit at a place in a history. The visits before it stay as they are.
@@ -26,7 +24,8 @@ func Branches(model Model, history History, branches []Branch) []Prediction {
 	for i := range branches {
 		b := &branches[i]
 		if b.Origin = history[b.At].Origin; b.Off.Has(Past) {
-			b.At, b.Inputs[data.Medication], b.Roles[data.Medication] = 0, nil, nil
+			b.At = 0
+			b.forgetDrugs()
 		}
 	}
 	for len(branches) > 0 {

@@ -41,6 +41,8 @@ type Origin struct {
 // PreviousDrugs returns the inputs that are drugs.
 func (v *Visit) PreviousDrugs() []int32 { return v.Inputs[data.Medication] }
 
+func (v *Visit) forgetDrugs() { v.Inputs[data.Medication], v.Roles[data.Medication] = nil, nil }
+
 // Record is a visit of a cohort, with its graph.
 type Record struct {
 	data.Visit

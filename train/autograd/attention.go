@@ -50,7 +50,8 @@ func cells[F kernel.Float](s span, ragged []F) kernel.Matrix[F] {
 func (t *Tape[F]) Match(queries, keys *Value[F], blocks Blocks) *Value[F] {
 	rows, size := blocks.size()
 	require(rows == queries.Rows && queries.Cols == keys.Cols, "the blocks do not fit the queries and keys")
-	v := t.record(matchOp[F]{blocks}, size, 1, queries, keys)
+	v := t.record(matchOp[F]{}, size, 1, queries, keys)
+	v.blocks = blocks
 	t.match(v.Data, queries.Data, keys.Data, keys.Cols, blocks)
 	return v
 }
@@ -77,11 +78,11 @@ func (t *Tape[F]) match(ragged, queries, keys []F, width int, blocks Blocks) {
 	}
 }
 
-type matchOp[F kernel.Float] struct{ blocks Blocks }
+type matchOp[F kernel.Float] struct{}
 
-func (op matchOp[F]) Backward(t *Tape[F], v *Value[F]) {
+func (matchOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	queryGrad, keyGrad, width := t.Grad(v.x), t.Grad(v.y), v.x.Cols
-	for s := range op.blocks.spans {
+	for s := range v.blocks.spans {
 		t.Kernel.MatMul(queryRows(s, queryGrad, width), cells(s, v.grad), keyRows(s, v.y.Data, width), true)
 		t.Kernel.MatMul(keyRows(s, keyGrad, width), cells(s, v.grad).T(), queryRows(s, v.x.Data, width), true)
 	}
@@ -92,8 +93,8 @@ func (op matchOp[F]) Backward(t *Tape[F], v *Value[F]) {
 func (t *Tape[F]) Weigh(scores *Value[F], blocks Blocks, scale F, causal bool) *Value[F] {
 	_, size := blocks.size()
 	require(size == len(scores.Data), "the blocks do not fit the scores")
-	v := t.consume(weighOp[F]{blocks}, scores, nil)
-	v.scale, v.held = scale, true
+	v := t.consume(weighOp[F]{}, scores, nil)
+	v.blocks, v.scale, v.held = blocks, scale, true
 	for s := range blocks.spans {
 		for i := range s.queries {
 			row, seen := rowsOf(v.Data[s.cell:], i, 1, s.keys), s.keys
@@ -105,6 +106,11 @@ func (t *Tape[F]) Weigh(scores *Value[F], blocks Blocks, scale F, causal bool) *
 		}
 	}
 	return v
+}
+
+// Softmax normalizes each run of size consecutive elements. It consumes x.
+func (t *Tape[F]) Softmax(x *Value[F], size int) *Value[F] {
+	return t.Weigh(x, append(t.Blocks(1), Block{Queries: len(x.Data) / size, End: size}), 1, false)
 }
 
 func (t *Tape[F]) softmax(row []F, scale F) {
@@ -127,10 +133,10 @@ func (t *Tape[F]) softmax(row []F, scale F) {
 	t.Kernel.Scale(row, row, 1/total)
 }
 
-type weighOp[F kernel.Float] struct{ blocks Blocks }
+type weighOp[F kernel.Float] struct{}
 
-func (op weighOp[F]) Backward(t *Tape[F], v *Value[F]) {
-	for s := range op.blocks.spans {
+func (weighOp[F]) Backward(t *Tape[F], v *Value[F]) {
+	for s := range v.blocks.spans {
 		for i := range s.queries {
 			grad, weights := rowsOf(v.grad[s.cell:], i, 1, s.keys), rowsOf(v.Data[s.cell:], i, 1, s.keys)
 			mean := t.Kernel.Dot(grad, weights)
@@ -147,32 +153,21 @@ func (op weighOp[F]) Backward(t *Tape[F], v *Value[F]) {
 func (t *Tape[F]) Blend(weights, values *Value[F], blocks Blocks) *Value[F] {
 	rows, size := blocks.size()
 	require(size == len(weights.Data), "the blocks do not fit the weights")
-	v := t.record(blendOp[F]{blocks}, rows, values.Cols, weights, values)
+	v := t.record(blendOp[F]{}, rows, values.Cols, weights, values)
+	v.blocks = blocks
 	for s := range blocks.spans {
 		t.Kernel.MatMul(queryRows(s, v.Data, v.Cols), cells(s, weights.Data), keyRows(s, values.Data, v.Cols), false)
 	}
 	return v
 }
 
-type blendOp[F kernel.Float] struct{ blocks Blocks }
+type blendOp[F kernel.Float] struct{}
 
-func (op blendOp[F]) Backward(t *Tape[F], v *Value[F]) {
+func (blendOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	weightGrad, valueGrad := t.floats.take(len(v.x.Data)), t.Grad(v.y)
-	for s := range op.blocks.spans {
+	for s := range v.blocks.spans {
 		t.Kernel.MatMul(keyRows(s, valueGrad, v.Cols), cells(s, v.x.Data).T(), queryRows(s, v.grad, v.Cols), true)
 	}
-	t.match(weightGrad, v.grad, v.y.Data, v.Cols, op.blocks)
+	t.match(weightGrad, v.grad, v.y.Data, v.Cols, v.blocks)
 	t.give(v.x, weightGrad)
 }
-
-// Reshape returns x's numbers, in their order, in another shape.
-func (t *Tape[F]) Reshape(x *Value[F], rows, cols int) *Value[F] {
-	require(rows*cols == len(x.Data), "the sizes differ")
-	v := t.wrap(reshapeOp[F]{}, rows, cols, x.Data, x, nil)
-	v.held = true
-	return v
-}
-
-type reshapeOp[F kernel.Float] struct{}
-
-func (reshapeOp[F]) Backward(t *Tape[F], v *Value[F]) { t.give(v.x, v.grad) }

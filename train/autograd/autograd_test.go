@@ -48,7 +48,7 @@ func TestEveryOperationMatchesFiniteDifferences(t *testing.T) {
 		"ReLU":           func(t *tape, x, y *value) *value { return t.ReLU(t.Add(x, y)) },
 		"Sigmoid":        func(t *tape, x, y *value) *value { return t.Sigmoid(t.Add(x, y)) },
 		"Tanh":           func(t *tape, x, y *value) *value { return t.Tanh(t.Add(x, y)) },
-		"Softmax":        func(t *tape, x, _ *value) *value { return t.Softmax(x, 4) },
+		"Softmax":        func(t *tape, x, y *value) *value { return t.Softmax(t.Add(x, y), 4) },
 		"Dropout":        func(t *tape, x, y *value) *value { return t.Dropout(t.Add(x, y), 0.3) },
 	} {
 		t.Run(name, func(t *testing.T) {

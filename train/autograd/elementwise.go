@@ -1,9 +1,6 @@
 package autograd
 
 import (
-	"math"
-	"slices"
-
 	"causalmed/train/kernel"
 )
 
@@ -103,39 +100,6 @@ func (sigmoidOp[F]) Backward(t *Tape[F], v *Value[F]) {
 
 func (tanhOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	t.Kernel.TanhGrad(v.grad, v.Data)
-	t.give(v.x, v.grad)
-}
-
-// Softmax normalizes each run of size consecutive elements.
-func (t *Tape[F]) Softmax(x *Value[F], size int) *Value[F] {
-	const negligible = -40 // the floor keeps gradients clear of denormals
-	require(len(x.Data)%size == 0, "the runs do not fill the value")
-	v := t.record(softmaxOp[F]{}, x.Rows, x.Cols, x, nil)
-	v.size, v.held = size, true
-	for start := 0; start < len(v.Data); start += size {
-		logits, weights := x.Data[start:][:size], v.Data[start:][:size]
-		top, total := slices.Max(logits), F(0)
-		for i, logit := range logits {
-			weights[i] = F(math.Exp(float64(max(logit-top, negligible))))
-			total += weights[i]
-		}
-		for i := range weights {
-			weights[i] /= total
-		}
-	}
-	return v
-}
-
-type softmaxOp[F kernel.Float] struct{}
-
-func (softmaxOp[F]) Backward(t *Tape[F], v *Value[F]) {
-	for start := 0; start < len(v.Data); start += v.size {
-		grad, weights := v.grad[start:][:v.size], v.Data[start:][:v.size]
-		mean := t.Kernel.Dot(grad, weights)
-		for i, weight := range weights {
-			grad[i] = weight * (grad[i] - mean)
-		}
-	}
 	t.give(v.x, v.grad)
 }
 

@@ -9,12 +9,6 @@ import (
 // inverseDeviation has PyTorch's epsilon.
 func inverseDeviation[F kernel.Float](variance F) F { return F(1 / math.Sqrt(float64(variance)+1e-5)) }
 
-func (t *Tape[F]) ones(n int) []F {
-	ones := t.floats.take(n)
-	fill(ones, []F{1})
-	return ones
-}
-
 // LayerNorm gives each row of x mean 0 and variance 1, and then applies a gain
 // and a bias to each column (Ba, Kiros and Hinton, 2016).
 func (t *Tape[F]) LayerNorm(x *Value[F], gain, bias *Param[F]) *Value[F] {

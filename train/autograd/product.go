@@ -45,26 +45,3 @@ func (t *Tape[F]) transposed(data []F, rows, cols int) []F {
 	t.Kernel.Transpose(flipped, data, rows, cols)
 	return flipped
 }
-
-// DotRows returns a column: the dot product of each row of x with that of y.
-func (t *Tape[F]) DotRows(x, y *Value[F]) *Value[F] {
-	require(x.Rows == y.Rows && x.Cols == y.Cols, "the shapes differ")
-	v := t.record(dotRowsOp[F]{}, x.Rows, 1, x, y)
-	for i := range v.Data {
-		v.Data[i] = t.Kernel.Dot(x.Row(i), y.Row(i))
-	}
-	return v
-}
-
-type dotRowsOp[F kernel.Float] struct{}
-
-func (dotRowsOp[F]) Backward(t *Tape[F], v *Value[F]) {
-	for _, pair := range [...][2]*Value[F]{{v.x, v.y}, {v.y, v.x}} {
-		factor, other := pair[0], pair[1]
-		grad := t.floats.take(len(other.Data))
-		for i, upstream := range v.grad {
-			t.Kernel.Scale(grad[i*other.Cols:][:other.Cols], other.Row(i), upstream)
-		}
-		t.give(factor, grad)
-	}
-}

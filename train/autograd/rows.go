@@ -121,3 +121,15 @@ func (concatOp[F]) Backward(t *Tape[F], v *Value[F]) {
 		offset += part.Cols
 	}
 }
+
+// Reshape returns x's numbers, in their order, in another shape.
+func (t *Tape[F]) Reshape(x *Value[F], rows, cols int) *Value[F] {
+	require(rows*cols == len(x.Data), "the sizes differ")
+	v := t.wrap(reshapeOp[F]{}, rows, cols, x.Data, x, nil)
+	v.held = true
+	return v
+}
+
+type reshapeOp[F kernel.Float] struct{}
+
+func (reshapeOp[F]) Backward(t *Tape[F], v *Value[F]) { t.give(v.x, v.grad) }

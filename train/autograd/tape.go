@@ -27,8 +27,8 @@ type Value[F kernel.Float] struct {
 	x, y         *Value[F]
 	weight, bias *Param[F]
 	pattern      *kernel.Pattern[F]
+	blocks       Blocks
 	scale        F
-	size         int
 	key, cut     uint32
 }
 
@@ -56,6 +56,7 @@ type Tape[F kernel.Float] struct {
 	patterns  pool[kernel.Pattern[F]]
 	floats    arena[F]
 	ints      arena[int32]
+	blocks    arena[Block]
 }
 
 // NewTape returns a tape that is ready to infer.
@@ -72,6 +73,7 @@ func (t *Tape[F]) Train(gradients *Gradients[F], seed, stream uint64) {
 	t.values.used, t.patterns.used = 0, 0
 	t.floats.reset()
 	t.ints.reset()
+	t.blocks.reset()
 }
 
 // Training reports whether the pass was started by Train.
@@ -119,8 +121,17 @@ func (t *Tape[F]) Floats(n int) []F {
 	return floats
 }
 
+func (t *Tape[F]) ones(n int) []F {
+	ones := t.floats.take(n)
+	fill(ones, []F{1})
+	return ones
+}
+
 // Ints returns an empty slice with room for n, which lasts as long as the pass.
 func (t *Tape[F]) Ints(n int) []int32 { return t.ints.take(n)[:0] }
+
+// Blocks is Ints for blocks.
+func (t *Tape[F]) Blocks(n int) Blocks { return t.blocks.take(n)[:0] }
 
 // Pattern returns an empty pattern that lasts as long as the pass.
 func (t *Tape[F]) Pattern() *kernel.Pattern[F] {

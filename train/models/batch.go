@@ -1,8 +1,6 @@
 package models
 
 import (
-	"math"
-
 	"causalmed/data"
 	"causalmed/train"
 	"causalmed/train/autograd"
@@ -72,38 +70,6 @@ func (b *batch[F]) groups(t *autograd.Tape[F], kind data.Kind) nn.Groups[F] {
 	return groups
 }
 
-// newHead returns a layer from features to drug logits, whose bias starts at
-// each drug's base rate.
-func newHead[F kernel.Float](params *autograd.Params[F], features int, task *train.Task) nn.Linear[F] {
-	head := nn.NewLinear(params, "head", features, task.Sizes[data.Medication])
-	for drug, rate := range baseRates(task) {
-		head.Bias.Data[drug] = F(logit(rate))
-	}
-	return head
-}
-
-func logit(p float64) float64 { return math.Log(p / (1 - p)) }
-
-// drugCounts counts the training visits that have each drug.
-func drugCounts(task *train.Task) []float64 {
-	counts := make([]float64, task.Sizes[data.Medication])
-	for _, visit := range train.Labelled(task.Train...) {
-		for _, drug := range visit.Prescribed {
-			counts[drug]++
-		}
-	}
-	return counts
-}
-
-// baseRates returns each drug's share of the training visits, kept clear of 0 and 1.
-func baseRates(task *train.Task) []float64 {
-	rates, visits := drugCounts(task), float64(train.CountLabelled(task.Train...))
-	for drug, count := range rates {
-		rates[drug] = (count + 0.5) / (visits + 1)
-	}
-	return rates
-}
-
 // taken is [visits × drugs], with a 1 for each drug of the previous visit.
 func (b *batch[F]) taken(t *autograd.Tape[F], drugs int) *autograd.Value[F] {
 	taken, row := t.Zeros(b.sets[0].Rows(), drugs), 0
@@ -116,16 +82,41 @@ func (b *batch[F]) taken(t *autograd.Tape[F], drugs int) *autograd.Value[F] {
 	return taken
 }
 
-// timesRow multiplies each row of x by a parameter of one row.
-func timesRow[F kernel.Float](t *autograd.Tape[F], p *autograd.Param[F], x *autograd.Value[F]) *autograd.Value[F] {
-	return t.Mul(x, repeat(t, p, x.Rows))
+// blocks gives each visit one query, whose keys are its codes of a kind.
+func (b *batch[F]) blocks(t *autograd.Tape[F], kind data.Kind) autograd.Blocks {
+	blocks, end := t.Blocks(b.sets[kind].Rows()), 0
+	for visit := range b.visits {
+		first := end
+		end += len(visit.Inputs[kind])
+		blocks = append(blocks, autograd.Block{Queries: 1, First: first, End: end})
+	}
+	return blocks
 }
 
-// repeat returns a parameter of one row, so many times over.
-func repeat[F kernel.Float](t *autograd.Tape[F], p *autograd.Param[F], rows int) *autograd.Value[F] {
-	first := t.Pattern()
-	for range rows {
-		first.Pick(0)
+// earlier gives each visit one query, whose keys are the visits that follow the
+// patient's earlier ones, and so have their drugs as inputs. It has at most so many.
+func (b *batch[F]) earlier(t *autograd.Tape[F], most int) autograd.Blocks {
+	blocks := t.Blocks(b.sets[0].Rows())
+	for _, history := range b.histories {
+		for position := range history {
+			end := len(blocks) + 1
+			blocks = append(blocks, autograd.Block{Queries: 1, First: end - min(position, most), End: end})
+		}
 	}
-	return t.Gather(t.Use(p), first)
+	return blocks
+}
+
+// previous has a row for each visit, which picks the patient's visit before it.
+// A first visit's row is empty.
+func (b *batch[F]) previous(t *autograd.Tape[F]) *kernel.Pattern[F] {
+	pattern := t.Pattern()
+	for _, history := range b.histories {
+		for position := range history {
+			if position > 0 {
+				pattern.Add(int32(pattern.Rows() - 1))
+			}
+			pattern.EndRow(1)
+		}
+	}
+	return pattern
 }

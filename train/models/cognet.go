@@ -86,24 +86,24 @@ type encoding[F kernel.Float] struct {
 func (n *cogNet[F]) encode(t *autograd.Tape[F], b *batch[F]) *encoding[F] {
 	var encoded [data.NumKinds]*autograd.Value[F]
 	for kind, layer := range n.encoders {
-		x, blocks := n.each(t, b, data.Kind(kind)), b.blocks(data.Kind(kind))
+		x, blocks := n.each(t, b, data.Kind(kind)), b.blocks(t, data.Kind(kind))
 		for i, codes := range blocks {
 			blocks[i].Queries = codes.End - codes.First
 		}
 		x = n.residual(t, layer.norm[0], x, layer.self.Forward(t, x, layer.self.Remember(t, x), blocks, false))
 		encoded[kind] = n.residual(t, layer.norm[1], x, layer.feedForward.Forward(t, x, n.inner)) // [codes × dim]  X, O, R
 	}
-	e := &encoding[F]{drugs: b.codes[data.Medication].Entries(), copyable: b.earlier(copyWindow)}
+	e := &encoding[F]{drugs: b.codes[data.Medication].Entries(), copyable: b.earlier(t, copyWindow)}
 	var pooled [len(causes)]*autograd.Value[F]
 	for _, kind := range causes {
 		x, layers := encoded[kind], n.pooling[kind]
-		e.memory[kind], e.codes[kind] = n.cross[kind].Remember(t, x), b.blocks(kind)
+		e.memory[kind], e.codes[kind] = n.cross[kind].Remember(t, x), b.blocks(t, kind)
 		pooled[kind] = pool(t, layers[1].Forward(t, t.Tanh(layers[0].Forward(t, x))), x, e.codes[kind]) // [visits × dim]  a, b
 	}
 	e.visits = t.Concat(pooled[0], pooled[1])
 
 	// A visit's drugs are among the inputs of the next.
-	drugs, counts := b.blocks(data.Medication), t.Ints(e.visits.Rows)
+	drugs, counts := b.blocks(t, data.Medication), t.Ints(e.visits.Rows)
 	for i, visits := range e.copyable {
 		counts = append(counts, int32(drugs[i].End-drugs[i].First))
 		e.copyable[i].First, e.copyable[i].End = drugs[visits.First-1].End, drugs[i].End

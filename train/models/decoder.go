@@ -65,13 +65,6 @@ func newTokens(task *train.Task) tokens {
 
 func (k *tokens) size() int { return int(k.end) + 1 }
 
-// startAtBaseRates sets an output layer's bias to each token's share of the targets.
-func startAtBaseRates[F kernel.Float](bias *autograd.Param[F], task *train.Task) {
-	for token, rate := range append(baseRates(task), 1e-6, 1) {
-		bias.Data[token] = F(math.Log(rate))
-	}
-}
-
 // lesson lays out the labels for teacher forcing, with a row for each token to be named.
 type lesson[F kernel.Float] struct {
 	inputs  *kernel.Pattern[F] // picks the token before
@@ -118,15 +111,4 @@ func (l *lesson[F]) surprise(t *autograd.Tape[F], pi *autograd.Value[F], perVisi
 	}
 	t.Loss, tally.Alpha = t.Loss+tally.Loss, float64(tally.Count)
 	return tally
-}
-
-// repeatEach has so many rows for each row of a matrix, which pick it.
-func repeatEach[F kernel.Float](t *autograd.Tape[F], counts []int32) *kernel.Pattern[F] {
-	rows := t.Pattern()
-	for row, count := range counts {
-		for range count {
-			rows.Pick(int32(row))
-		}
-	}
-	return rows
 }

@@ -24,5 +24,20 @@ func newEmbedder[F kernel.Float](params *autograd.Params[F], size train.Network,
 
 // sum returns [visits × dim].
 func (e *embedder[F]) sum(t *autograd.Tape[F], b *batch[F], kind data.Kind) *autograd.Value[F] {
-	return t.Gather(t.Dropout(t.Embed(e.embedding[kind], b.codes[kind]), e.dropout), b.sets[kind])
+	return t.Gather(e.each(t, b, kind), b.sets[kind])
+}
+
+// each returns [codes × dim].
+func (e *embedder[F]) each(t *autograd.Tape[F], b *batch[F], kind data.Kind) *autograd.Value[F] {
+	return t.Dropout(t.Embed(e.embedding[kind], b.codes[kind]), e.dropout)
+}
+
+// mean returns [visits × dim], with zeros for a visit that has no codes.
+func (e *embedder[F]) mean(t *autograd.Tape[F], b *batch[F], kind data.Kind) *autograd.Value[F] {
+	means := t.Pattern()
+	for _, codes := range b.blocks(t, kind) {
+		means.AddRange(int32(codes.First), int32(codes.End))
+		means.EndRow(1 / F(max(means.Open(), 1)))
+	}
+	return t.Gather(e.each(t, b, kind), means)
 }

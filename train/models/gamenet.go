@@ -52,7 +52,7 @@ func (n *gameNet[F]) Logits(t *autograd.Tape[F], histories []train.History) *aut
 	q := n.query.Forward(t, n.read(t, &b, n.mean))                       // [visits × dim]
 	f := t.Affine(nn.Softmax(t, t.Affine(q, n.bankT, nil)), n.bank, nil) // [visits × dim]  Mᵀ softmax(M q)
 
-	past, firstVisits := b.earlier(math.MaxInt), t.Pattern()
+	past, firstVisits := b.earlier(t, math.MaxInt), t.Pattern()
 	for visit, block := range past {
 		if block.First == block.End {
 			firstVisits.Add(int32(visit))

@@ -57,15 +57,14 @@ func (n *linearGameNet[F]) Logits(t *autograd.Tape[F], histories []train.History
 	}
 	query := n.query.Forward(t, t.Concat(states[0], states[1])) // [visits × dim]
 
-	bank := n.bank(t)                                                                // [drugs × dim]
-	fact := t.MatMul(t.Softmax(t.MatMul(query, t.Transpose(bank)), bank.Rows), bank) // [visits × dim]
+	bank := n.bank(t)                                                         // [drugs × dim]
+	fact := t.MatMul(nn.Softmax(t, t.MatMul(query, t.Transpose(bank))), bank) // [visits × dim]
 
 	// A visit's inputs hold the drugs of the one before it. So each visit but
 	// the first brings one entry, keyed by the previous query.
-	past := newLookback(t, &b, gameNetWindow, 1)
-	keys := t.Gather(t.Gather(query, b.previous(t)), past.seen)                     // [pairs × dim]
-	values := t.Gather(t.Gather(bank, b.multiHot(t, data.Medication)), past.seen)   // [pairs × dim]
-	recalled := past.attend(t, t.DotRows(keys, t.Gather(query, past.seer)), values) // [visits × dim]
+	past := b.earlier(t, gameNetWindow)
+	keys, values := t.Gather(query, b.previous(t)), t.Gather(bank, b.multiHot(t, data.Medication))
+	recalled := pool(t, t.Match(query, keys, past), values, past) // [visits × dim]
 
 	return n.head.Forward(t, t.Concat(t.Concat(query, fact), recalled)) // [visits × drugs]
 }

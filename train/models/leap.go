@@ -48,7 +48,7 @@ func (n *leap[F]) begin(t *autograd.Tape[F], b *batch[F]) (c, h *autograd.Value[
 	for range b.visits {
 		starts.Pick(n.start)
 	}
-	return pool(t, t.Affine(e, n.attention, nil), e, b.blocks(data.Diagnosis)), t.Dropout(t.Embed(n.token, starts), n.dropout)
+	return pool(t, t.Affine(e, n.attention, nil), e, b.blocks(t, data.Diagnosis)), t.Dropout(t.Embed(n.token, starts), n.dropout)
 }
 
 // advance reads so many tokens of each visit, and returns the state and π after each.

@@ -36,21 +36,24 @@ func TestBaselinesMatchFiniteDifferences(t *testing.T) {
 	}
 }
 
-func TestLookbackAttendsToAPatientsOwnRecentVisits(t *testing.T) {
-	// Visit i has the value 10^i and the weight i+1.
-	attend := func(window, skip int) []float64 {
-		tape := autograd.NewTape[float64]()
-		b := newBatch(tape, []train.History{make(train.History, 3), make(train.History, 2)})
-		scores, values := tape.Zeros(5, 1), tape.Zeros(5, 1)
-		for i := range 5 {
-			scores.Data[i], values.Data[i] = math.Log(float64(i+1)), math.Pow10(i)
-		}
-		past := newLookback(tape, &b, window, skip)
-		return past.attend(tape, tape.Gather(scores, past.seen), tape.Gather(values, past.seen)).Data
+func TestAttentionStaysWithinAPatientsOwnRecentVisits(t *testing.T) {
+	tape := autograd.NewTape[float64]()
+	batchOf := func(first, second int) *batch[float64] {
+		return new(newBatch(tape, []train.History{make(train.History, first), make(train.History, second)}))
 	}
-	assert.InDeltaSlice(t, []float64{1, 21.0 / 3, 321.0 / 6, 1000, 54000.0 / 9}, attend(4, 0), 1e-9)
-	assert.InDeltaSlice(t, []float64{1, 21.0 / 3, 320.0 / 5, 1000, 54000.0 / 9}, attend(2, 0), 1e-9)
-	assert.InDeltaSlice(t, []float64{0, 10, 320.0 / 5, 0, 10000}, attend(4, 1), 1e-9)
+	// Visit i has the value 10^i and the weight i+1.
+	scores, values, ones := tape.Zeros(5, 1), tape.Zeros(5, 1), tape.Constant([]float64{1, 1, 1, 1, 1}, 5, 1)
+	for i := range 5 {
+		scores.Data[i], values.Data[i] = math.Log(float64(i+1)), math.Pow10(i)
+	}
+	seen, _, windows := lookBack(tape, batchOf(3, 2))
+	assert.InDeltaSlice(t, []float64{1, 21.0 / 3, 321.0 / 6, 1000, 54000.0 / 9}, pool(tape, tape.Gather(scores, seen), tape.Gather(values, seen), windows).Data, 1e-9)
+	earlier := batchOf(3, 2).earlier(tape, 4)
+	assert.InDeltaSlice(t, []float64{0, 10, 320.0 / 5, 0, 10000}, pool(tape, tape.Match(ones, scores, earlier), values, earlier).Data, 1e-9)
+
+	seen, lengths, windows := lookBack(tape, batchOf(9, 1))
+	assert.Equal(t, []int32{1, 2, 3, 4, 5, 6, 7, 8, 8, 1}, lengths)
+	assert.Equal(t, []int32{8, 7, 6, 5, 4, 3, 2, 1}, seen.Entries()[windows[8].First:windows[8].End])
 }
 
 func TestGameNetsGraphsAreNormalizedAdjacencies(t *testing.T) {

@@ -40,14 +40,29 @@ func (n *retain[F]) Params() *autograd.Params[F] { return &n.params }
 
 func (n *retain[F]) Logits(t *autograd.Tape[F], histories []train.History) *autograd.Value[F] {
 	b := newBatch(t, histories)
-	past := newLookback(t, &b, retainWindow, 0)
+	seen, lengths, windows := lookBack(t, &b)
 	v := n.embedder.sum(t, &b, data.Medication)
 	for _, kind := range causes {
 		v = t.Add(v, n.embedder.sum(t, &b, kind)) // [visits × dim]   step 1
 	}
-	v = t.Gather(v, past.seen)                                                    // [pairs × dim]
-	e := n.alpha.Forward(t, n.alphaGRU.Forward(t, v, past.lengths, nil))          // [pairs × 1]      step 2
-	beta := t.Tanh(n.beta.Forward(t, n.betaGRU.Forward(t, v, past.lengths, nil))) // [pairs × dim]    step 3
-	context := past.attend(t, e, t.Mul(beta, v))                                  // [visits × dim]   step 4
-	return n.head.Forward(t, context)                                             // [visits × drugs] step 5
+	v = t.Gather(v, seen)                                                    // [pairs × dim]
+	e := n.alpha.Forward(t, n.alphaGRU.Forward(t, v, lengths, nil))          // [pairs × 1]      step 2
+	beta := t.Tanh(n.beta.Forward(t, n.betaGRU.Forward(t, v, lengths, nil))) // [pairs × dim]    step 3
+	context := pool(t, e, t.Mul(beta, v), windows)                           // [visits × dim]   step 4
+	return n.head.Forward(t, context)                                        // [visits × drugs] step 5
+}
+
+// lookBack pairs each visit with itself and those before it in its window, latest first. seen picks
+// the visit that each pair looks at, and lengths and windows say which pairs are each visit's.
+func lookBack[F kernel.Float](t *autograd.Tape[F], b *batch[F]) (seen *kernel.Pattern[F], lengths []int32, windows autograd.Blocks) {
+	windows = b.earlier(t, retainWindow-1)
+	seen, lengths = t.Pattern(), t.Ints(len(windows))
+	for visit, earlier := range windows {
+		first, pairs := seen.Rows(), 1+earlier.End-earlier.First
+		for back := range pairs {
+			seen.Pick(int32(visit - back))
+		}
+		windows[visit].First, windows[visit].End, lengths = first, first+pairs, append(lengths, int32(pairs))
+	}
+	return seen, lengths, windows
 }

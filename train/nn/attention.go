@@ -14,7 +14,7 @@ func Attend[F kernel.Float](t *autograd.Tape[F], queries, keys, values *autograd
 
 // Softmax normalizes each row of x, which it consumes.
 func Softmax[F kernel.Float](t *autograd.Tape[F], x *autograd.Value[F]) *autograd.Value[F] {
-	return t.Weigh(x, autograd.Blocks{{Queries: x.Rows, End: x.Cols}}, 1, false)
+	return t.Softmax(x, x.Cols)
 }
 
 // Head is one head of attention.
