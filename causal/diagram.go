@@ -230,19 +230,6 @@ func (d Diagram) Blocks(set []data.Code) bool {
 	return slices.ContainsFunc(set, func(v data.Code) bool { return d.search(nil, v)[Mediator] != nil })
 }
 
-// Kin is Kinship for each related code.
-func (n *Network) Kin(code data.Code) map[data.Code]Part {
-	kin := map[data.Code]Part{}
-	for _, edge := range n.Edges {
-		for _, other := range [...]data.Code{edge.From, edge.To} {
-			if part := n.Kinship(code, other); part != Bystander {
-				kin[other] = part
-			}
-		}
-	}
-	return kin
-}
-
 // Kinship gives the part that another cause of a drug would have for a code, whatever the drug: Mediator for the
 // code's effects, and Confounder for its causes and their effects. One that may be either, or is neither, is a Bystander.
 func (n *Network) Kinship(code, other data.Code) Part {

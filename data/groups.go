@@ -2,7 +2,6 @@ package data
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"causalmed/data/valid"
@@ -24,16 +23,21 @@ func (h Hierarchy) Above(code string) (groups []Group) {
 
 // Check refuses a cycle, and a hierarchy that is too deep.
 func (h Hierarchy) Check() error {
-	for _, code := range slices.Sorted(maps.Keys(h)) {
-		if groups := h.Above(code); len(groups) > MaxGroupDepth {
-			last := groups[MaxGroupDepth]
-			if slices.Contains(groups[:MaxGroupDepth], last) {
-				return fmt.Errorf("the groups form a cycle: %q is in %q, and so in itself. Remove one of their rows", last.Code, h[last.Code].Code)
-			}
-			return fmt.Errorf("%q has more than %d groups above it, which is the limit: look for a cycle", code, MaxGroupDepth)
+	var tooDeep []string
+	for code := range h {
+		if len(h.Above(code)) > MaxGroupDepth {
+			tooDeep = append(tooDeep, code)
 		}
 	}
-	return nil
+	if tooDeep == nil {
+		return nil
+	}
+	code := slices.Min(tooDeep)
+	groups := h.Above(code)
+	if last := groups[MaxGroupDepth]; slices.Contains(groups[:MaxGroupDepth], last) {
+		return fmt.Errorf("the groups form a cycle: %q is in %q, and so in itself. Remove one of their rows", last.Code, h[last.Code].Code)
+	}
+	return fmt.Errorf("%q has more than %d groups above it, which is the limit: look for a cycle", code, MaxGroupDepth)
 }
 
 // Member is a code as it was recorded, and the code of the vocabulary that it counts as.

@@ -40,7 +40,7 @@ func (k *Kind) UnmarshalText(text []byte) (err error) {
 // ParseKind reads a kind in any letter case.
 func ParseKind(text string) (Kind, error) {
 	for _, kind := range Kinds {
-		if strings.EqualFold(text, kindNames[kind]) {
+		if len(text) == len(kindNames[kind]) && (text == kindNames[kind] || strings.EqualFold(text, kindNames[kind])) {
 			return kind, nil
 		}
 	}

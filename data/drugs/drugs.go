@@ -90,12 +90,17 @@ func (l *Lookup) add(source, value string) {
 // Key is the form in which drug names and numbers are compared. Names lose their case and
 // extra spaces. Numbers lose their hyphens and leading zeros, so 0, MIMIC's "no NDC", has a blank key.
 func Key(source string) string {
+	if source != "" && source[0] > '9' { // Most names, which can be no number.
+		return words(source)
+	}
 	if !ident.IsDigits(source) {
 		if ndc, ok := records.NDC(source); ok {
 			source = ndc
 		} else if source = ident.Plain(source); !ident.IsDigits(source) {
-			return strings.Join(strings.Fields(strings.ToLower(source)), " ")
+			return words(source)
 		}
 	}
 	return strings.TrimLeft(source, "0")
 }
+
+func words(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), " ") }

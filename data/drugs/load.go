@@ -115,7 +115,10 @@ func (t *Tables) readNDCs(path string) error {
 		return err
 	}
 	text := string(raw)
-	entries := dictEntry.FindAllStringSubmatch(text, -1)
+	var entries [][]string
+	for item := range strings.SplitSeq(text, ",") { // A pattern is several times as quick on short texts.
+		entries = append(entries, dictEntry.FindAllStringSubmatch(item, -1)...)
+	}
 	if len(entries) == 0 || !strings.HasSuffix(strings.TrimSpace(text), "}") {
 		return fmt.Errorf("%s is cut off, or is not a Python dict such as {'00338500341': u'1665046'}: copy or download it again", path)
 	}

@@ -29,7 +29,8 @@ func Plain(id string) string {
 
 // expand writes out a whole number in scientific notation, and says whether its printer kept every digit.
 func expand(text string) (digits string, exact bool) {
-	if !strings.ContainsAny(text, "eE") || !strings.ContainsAny(text, "+.") { // 1E5 is a good id as it stands.
+	// The second character rules out nearly every id.
+	if len(text) < 2 || !strings.Contains(".,eE", text[1:2]) || !strings.ContainsAny(text, "+.") { // 1E5 is a good id as it stands.
 		return "", false
 	}
 	parts := scientific.FindStringSubmatch(text)
@@ -49,7 +50,12 @@ func expand(text string) (digits string, exact bool) {
 
 // IsDigits reports whether text is one or more of 0 to 9.
 func IsDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	for _, b := range []byte(text) {
+		if b < '0' || b > '9' {
+			return false
+		}
+	}
+	return text != ""
 }
 
 // CheckIntact refuses a value whose spoiling would merge different patients, visits or codes.
@@ -63,6 +69,9 @@ func CheckIntact(column, value string) error {
 // Key is Plain in upper case, without the zeros that pad its first number: p007 is P7.
 // Ids with the same Key are the same unless one table has both.
 func Key(id string) string {
+	if IsDigits(id) && id[0] != '0' {
+		return id
+	}
 	id = strings.ToUpper(Plain(id))
 	start := strings.IndexAny(id, "0123456789")
 	end := start
@@ -78,19 +87,20 @@ func Key(id string) string {
 // Compare orders shorter ids first and others alphabetically, so that 9 comes before 10, and V9 before V10.
 func Compare(x, y string) int { return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)) }
 
-// Index finds the ids of one table by another's spelling of them.
+// Index finds the ids of one table by another's spelling of them. It is not safe for concurrent use.
 type Index struct {
-	ids   []string
-	at    map[string]int
+	ids []string
+	at  map[string]int
+	// byKey is made when an id is first missed.
 	byKey map[string][]int
 }
 
 // NewIndex indexes the id of each row.
 func NewIndex[Row any](rows []Row, id func(Row) string) *Index {
-	x := &Index{make([]string, len(rows)), make(map[string]int, len(rows)), make(map[string][]int, len(rows))}
+	x := &Index{ids: make([]string, len(rows)), at: make(map[string]int, len(rows))}
 	for i, row := range rows {
-		text := id(row)
-		x.ids[i], x.at[text], x.byKey[Key(text)] = text, i, append(x.byKey[Key(text)], i)
+		x.ids[i] = id(row)
+		x.at[x.ids[i]] = i
 	}
 	return x
 }
@@ -99,6 +109,12 @@ func NewIndex[Row any](rows []Row, id func(Row) string) *Index {
 func (x *Index) Find(id string) (row int, err error) {
 	if row, found := x.at[id]; found {
 		return row, nil
+	}
+	if x.byKey == nil {
+		x.byKey = map[string][]int{}
+		for row, text := range x.ids {
+			x.byKey[Key(text)] = append(x.byKey[Key(text)], row)
+		}
 	}
 	alike := x.byKey[Key(id)]
 	if same := slices.IndexFunc(alike, func(row int) bool { return Plain(x.ids[row]) == Plain(id) }); same >= 0 {

@@ -89,7 +89,6 @@ func hasColumn(dir, name, column string) bool {
 	if err != nil {
 		return false
 	}
-	enough := errors.New("the header is all that is needed")
-	err = table.Scan(path, table.Required(column), func([]string) error { return enough })
-	return err == nil || errors.Is(err, enough)
+	_, err = table.Header(path, table.Required(column))
+	return err == nil
 }

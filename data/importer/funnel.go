@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -55,11 +54,10 @@ func Report(cohort *data.Cohort) string {
 	if len(funnel.DrugTables) > 0 {
 		say("Drug tables found: %s\n", safetext.Terminal(strings.Join(funnel.DrugTables, ", ")))
 	}
-	notes := slices.Concat(funnel.Notes, cohort.About.Caveats)
-	if len(notes) > 0 {
+	if len(funnel.Notes) > 0 {
 		say("\nNotes:\n")
 	}
-	for _, note := range notes {
+	for _, note := range funnel.Notes {
 		say("- %s\n", safetext.Terminal(note))
 	}
 	return out.String()

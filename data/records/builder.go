@@ -121,24 +121,27 @@ func (b *Builder) Add(event Event) error {
 		}
 		visit.Stratum = strings.Clone(event.Stratum)
 	}
+	if index, seen := b.codeAt[event.Kind][event.Code]; seen {
+		return visit.add(&event, index)
+	}
 	list := SplitCodes(event.Code)
 	if list == nil || b.verbatim {
-		return b.addCode(visit, event)
+		list = []string{event.Code}
 	}
-	for _, event.Code = range list {
-		if err := b.addCode(visit, event); err != nil {
+	for _, code := range list {
+		index, err := b.code(event.Kind, code)
+		if err == nil {
+			err = visit.add(&event, index)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Builder) addCode(visit *visitDraft, event Event) error {
-	index, err := b.code(event.Kind, event.Code)
-	if err != nil {
-		return err
-	}
-	codes := &visit.Codes[event.Kind]
+func (v *visitDraft) add(event *Event, index int32) error {
+	codes := &v.Codes[event.Kind]
 	if slices.Contains(*codes, index) {
 		return nil
 	}

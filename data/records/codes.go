@@ -68,7 +68,7 @@ func habitsOf(kind data.Kind, codes []string) (h habits) {
 	return h
 }
 
-// spellings indexes the codes of one kind in one table.
+// spellings indexes the codes of one kind in one table. Its lists are sorted.
 type spellings struct {
 	habits
 	kind                     data.Kind
@@ -77,14 +77,20 @@ type spellings struct {
 
 func newSpellings(kind data.Kind, codes []string) *spellings {
 	s := &spellings{habitsOf(kind, codes), kind, make(map[string][]string, len(codes)), map[string][]string{}, map[string][]string{}}
-	for _, code := range slices.Compact(slices.Sorted(slices.Values(codes))) {
+	file := func(under map[string][]string, key, code string) {
+		alike := under[key]
+		if at, found := slices.BinarySearch(alike, code); !found {
+			under[key] = slices.Insert(alike, at, code)
+		}
+	}
+	for _, code := range codes {
 		plain := plainCode(kind, code)
-		s.byPlain[plain] = append(s.byPlain[plain], code)
+		file(s.byPlain, plain, code)
 		if isNumeric(plain) {
-			s.byShort[shortCode(plain)] = append(s.byShort[shortCode(plain)], code)
+			file(s.byShort, shortCode(plain), code)
 		}
 		if bare := bareCode(plain); bare != plain {
-			s.byBare[bare] = append(s.byBare[bare], code)
+			file(s.byBare, bare, code)
 		}
 	}
 	return s

@@ -35,11 +35,15 @@ func (b *Builder) readIndications(path string) error {
 }
 
 func (b *Builder) attachIndications(cohort *data.Cohort) error {
-	var terms []Term
+	distinct := map[reason]bool{}
 	for _, reasons := range b.reasons {
 		for _, r := range reasons {
-			terms = append(terms, Term{data.Medication, r.drug}, Term{data.Diagnosis, r.code}, Term{data.Procedure, r.code})
+			distinct[r] = true
 		}
+	}
+	var terms []Term
+	for r := range distinct {
+		terms = append(terms, Term{data.Medication, r.drug}, Term{data.Diagnosis, r.code}, Term{data.Procedure, r.code})
 	}
 	found, err := findTerms(cohort, "the table of indications", terms)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"causalmed/data"
 	"causalmed/data/ident"
@@ -18,7 +19,9 @@ var eventColumns = append(table.Required("patient", "visit", "time", "kind", "co
 func scan(path string, columns []table.Column, each func(row []string) error) error {
 	return table.Scan(path, columns, func(row []string) error {
 		for i, cell := range row {
-			row[i] = safetext.FromCell(cell)
+			if strings.HasPrefix(cell, "'") {
+				row[i] = safetext.FromCell(cell)
+			}
 		}
 		return each(row)
 	})

@@ -92,7 +92,7 @@ func (b *Builder) Describe(visit data.VisitID, column, value string) error {
 	values := b.details[visit]
 	if len(values) <= at {
 		values = append(values, make([]string, len(b.columns)-len(values))...)
-		b.details[data.VisitID{Patient: b.kept(visit.Patient), Visit: b.kept(visit.Visit)}] = values
+		b.details[data.VisitID{Patient: strings.Clone(visit.Patient), Visit: strings.Clone(visit.Visit)}] = values
 	}
 	return setDetail(&values[at], b.kept(value), visit, column)
 }

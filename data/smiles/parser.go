@@ -12,12 +12,22 @@ import (
 )
 
 var (
-	bareAtom = regexp.MustCompile(`^(?:Cl|Br|[BCNOPSFIbcnops*])`)
+	bareAtoms   = strings.Fields("Cl Br C c O N n S F P I B o s p b *")
+	bondSymbols = strings.Fields(`= -> <- - # : / \`)
 	// The groups are the symbol, the hydrogens and the charge.
 	bracketAtom = regexp.MustCompile(`^\[\d*([A-Z][a-z]?|se|as|te|[bcnops*])(?:@(?:@|(?:TH|AL|SP|TB|OH)\d\d?)?)?(H\d?)?(\+{2,4}|-{2,4}|[+-]\d{0,2})?(?::\d+)?\]`)
 	ringLabel   = regexp.MustCompile(`^(?:\d|%\d\d)`)
-	bondSymbol  = regexp.MustCompile(`^(?:->|<-|[-=#:/\\])`)
 )
+
+// startOf returns the first of some symbols that a text starts with, or "".
+func startOf(text string, symbols []string) string {
+	for _, symbol := range symbols {
+		if text[0] == symbol[0] && strings.HasPrefix(text, symbol) {
+			return symbol
+		}
+	}
+	return ""
+}
 
 // none stands for no atom.
 const none = -1
@@ -67,7 +77,7 @@ func (p *parser) parse() error {
 
 // token reads the start of the rest, and returns how many bytes that took.
 func (p *parser) token(rest string) (int, error) {
-	if symbol := bareAtom.FindString(rest); symbol != "" {
+	if symbol := startOf(rest, bareAtoms); symbol != "" {
 		return len(symbol), p.addAtom(symbol, Atom{}, true)
 	}
 	if rest[0] == '[' {
@@ -77,7 +87,7 @@ func (p *parser) token(rest string) (int, error) {
 		}
 		return len(parts[0]), p.addAtom(parts[1], Atom{Hydrogens: count(parts[2]), Charge: count(parts[3])}, false)
 	}
-	label, bond := ringLabel.FindString(rest), bondSymbol.FindString(rest)
+	label, bond := ringLabel.FindString(rest), startOf(rest, bondSymbols)
 	first, _ := utf8.DecodeRuneInString(rest)
 	switch {
 	case label == "" && bond == "" && !strings.ContainsRune("().", first):

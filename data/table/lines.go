@@ -81,7 +81,7 @@ func (l *lines) copyTo(w io.Writer, mend func([]byte) []byte) error {
 }
 
 // chunkBytes is how much text passes at a time from the goroutine that unpacks it to the one that parses it.
-const chunkBytes = 1 << 18
+const chunkBytes = 1 << 16
 
 // paddedQuote matches spaces between a closing quote and each separator, or the end of the line.
 var paddedQuote = func() map[rune]*regexp.Regexp {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -92,6 +93,9 @@ type cursor struct {
 	chunk  parquet.ColumnChunkValueReader
 	buffer [256]parquet.Value
 	unread []parquet.Value
+	// Sorted tables repeat their ids and times, so the last value's bytes and spelling are kept.
+	raw, last []byte
+	spelled   string
 }
 
 func (c *cursor) next() (string, error) {
@@ -113,7 +117,13 @@ func (c *cursor) next() (string, error) {
 	}
 	value := c.unread[0]
 	c.unread = c.unread[1:]
-	return spell(value, c.column.Type().LogicalType()), nil
+	if value.IsNull() {
+		return "", nil
+	}
+	if c.raw = value.AppendBytes(c.raw[:0]); !bytes.Equal(c.raw, c.last) {
+		c.spelled, c.raw, c.last = spell(value, c.column.Type().LogicalType()), c.last, c.raw
+	}
+	return c.spelled, nil
 }
 
 func (c *cursor) close() {
@@ -125,9 +135,6 @@ func (c *cursor) close() {
 
 // spell writes a value as a CSV export of it would.
 func spell(value parquet.Value, logical *format.LogicalType) string {
-	if value.IsNull() {
-		return ""
-	}
 	if logical != nil {
 		switch meaning := logical.Value.(type) {
 		case *format.DateType:

@@ -177,6 +177,9 @@ func isClean(s string) bool {
 }
 
 func hasText(cells []string) bool {
+	if len(cells) > 0 && cells[0] != "" && cells[0][0] > ' ' && cells[0][0] < utf8.RuneSelf {
+		return true
+	}
 	return slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimLeftFunc(cell, isPadding) != "" })
 }
 

@@ -1,10 +1,8 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -80,7 +78,10 @@ func findHeader(lines *lines, columns []Column) (layout, error) {
 		if slices.Contains(lines.Bytes(), 0) {
 			return layout{}, noHeader(`this is not UTF-8 text, nor UTF-16 with a byte-order mark: save it as "CSV UTF-8"`)
 		}
-		for _, separator := range separators {
+		for i, separator := range separators {
+			if i > 0 && !bytes.ContainsRune(lines.Bytes(), separator) {
+				continue
+			}
 			mended := trimAfterQuotes(lines.line(), separator)
 			cells, _ := newCSVReader(bytes.NewReader(mended), separator).Read() // A line that fails is no header.
 			empty = empty && !hasText(cells)
@@ -106,39 +107,24 @@ func findHeader(lines *lines, columns []Column) (layout, error) {
 	return best, nil
 }
 
-func newCSVReader(text io.Reader, separator rune) *csv.Reader {
-	reader := csv.NewReader(text)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
-	reader.LazyQuotes = true                    // 5" needle
-	reader.TrimLeadingSpace = separator != '\t' // It would take a tab for a space.
-	return reader
-}
-
 func (p *pass) readRows(body io.Reader, layout layout, counted *countingReader) error {
-	// The allowance is renewed for each row, so an open quote cannot fill the memory.
-	allowance := &io.LimitedReader{R: bufio.NewReaderSize(body, chunkBytes)}
-	reader := newCSVReader(allowance, layout.separator)
-	row := make([]string, len(p.columns))
+	records, row := newRecords(body, layout.separator), make([]string, len(p.columns))
 	for count := 0; ; count++ {
 		if count%watchEvery == 0 {
 			if err := p.watch(counted.count.Load()); err != nil {
 				return err
 			}
 		}
-		allowance.N = MaxRowBytes + 1
-		record, err := reader.Read()
+		record, err := records.next()
 		switch {
-		case errors.Is(err, io.EOF) && allowance.N > 0:
-			return nil
 		case errors.Is(err, io.EOF):
-			continue // Only blank lines so far.
+			return nil
+		case errors.Is(err, errLongRow) && record != nil:
 		case err != nil:
 			return err
-		case allowance.N == 0:
-			err = errLongRow
 		case !hasText(record) || slices.Equal(record, layout.cells): // Joined files repeat their header.
 			continue
-		case spansLines(reader, record) && slices.ContainsFunc(record, layout.holdsRow):
+		case records.spansLines && slices.ContainsFunc(record, layout.holdsRow):
 			err = errors.New("a quote opens here and takes in the rows below: close it or remove it")
 		default:
 			if err = layout.pick(record, p.columns, row); err == nil {
@@ -146,8 +132,7 @@ func (p *pass) readRows(body io.Reader, layout layout, counted *countingReader) 
 			}
 		}
 		if err != nil {
-			line, _ := reader.FieldPos(0)
-			return atLine(layout.line+line, err)
+			return atLine(layout.line+records.line, err)
 		}
 	}
 }
@@ -168,12 +153,6 @@ func (l *layout) pick(record []string, columns []Column, row []string) error {
 		}
 	}
 	return nil
-}
-
-func spansLines(reader *csv.Reader, record []string) bool {
-	first, _ := reader.FieldPos(0)
-	last, _ := reader.FieldPos(len(record) - 1)
-	return first != last || strings.Contains(record[len(record)-1], "\n")
 }
 
 // holdsRow reports whether a cell's later lines look like rows that an open quote has swallowed.

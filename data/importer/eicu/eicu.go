@@ -4,7 +4,7 @@ package eicu
 import (
 	"cmp"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"causalmed/data"
@@ -27,7 +27,7 @@ func Import(in *intake.Intake) error {
 		return err
 	}
 	in.StepRead("Drop uncoded diagnoses and cancelled orders")
-	in.Recode(data.Procedure, procedure)
+	in.Recode(data.Procedure, procedures{}.label)
 	in.Step("Drop treatments that may name a drug")
 	in.MapDrugs(in.OwnTable(),
 		intake.Way{Name: "by name", Offer: func(l intake.Label) []string { return in.Drugs.EICUNames.Get(l.Name) }},
@@ -40,13 +40,20 @@ func Import(in *intake.Intake) error {
 	return nil
 }
 
+var affirmatives = []string{"yes", "true", "t", "1"}
+
 func readEvents(in *intake.Intake) error {
 	// As published, these tables name no patient.
 	columns := func(names ...string) []table.Column {
 		return append([]table.Column{table.Optional("uniquepid"), table.OneOf("patientunitstayid")}, table.Required(names...)...)
 	}
-	err := in.Scan("diagnosis", columns("icd9code", "diagnosisstring"), func(row []string) error {
-		labels, err := codes(row[2], row[3])
+	known := map[[2]string][2][]intake.Label{} // A few thousand problems fill millions of rows.
+	err := in.Scan("diagnosis", columns("icd9code", "diagnosisstring"), func(row []string) (err error) {
+		labels, seen := known[[2]string(row[2:])]
+		if !seen {
+			labels, err = codes(row[2], row[3])
+			known[[2]string(row[2:])] = labels
+		}
 		if err == nil && labels[data.Procedure] != nil {
 			err = in.Record(row[0], row[1], data.Procedure, labels[data.Procedure]...)
 		}
@@ -62,7 +69,7 @@ func readEvents(in *intake.Intake) error {
 		return err
 	}
 	return in.Scan("medication", append(columns("drughiclseqno", "drugname", "drugordercancelled"), table.Optional("routeadmin")), func(row []string) error {
-		if cancelled, _ := strconv.ParseBool(row[4]); cancelled || strings.EqualFold(row[4], "yes") {
+		if slices.ContainsFunc(affirmatives, func(yes string) bool { return strings.EqualFold(row[4], yes) }) {
 			return in.Record(row[0], row[1], data.Medication)
 		}
 		return in.Record(row[0], row[1], data.Medication, intake.Label{Code: row[2], Name: row[3], Route: row[5]})

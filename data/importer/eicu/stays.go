@@ -82,7 +82,7 @@ func (s stays) rank(in *intake.Intake) {
 			ident.Compare(g.id, h.id), cmp.Compare(x.minutes, y.minutes), cmp.Compare(x.died, y.died),
 			ident.Compare(x.number, y.number), ident.Compare(first.ID, second.ID))
 	})
-	in.Note("eICU has no dates: where year, death and age do not order a patient's hospital stays, their ids do, which may not be the true order")
+	in.Caveat("eICU has no dates: where year, death and age do not order a patient's hospital stays, their ids do, which may not be the true order")
 	previous, contradicted := map[string]*hospitalStay{}, map[string]bool{}
 	for _, visit := range in.Visits() {
 		before, now := previous[visit.Patient], s[visit].hospital
@@ -92,6 +92,6 @@ func (s stays) rank(in *intake.Intake) {
 		previous[visit.Patient] = now
 	}
 	if len(contradicted) > 0 {
-		in.Note("some patients' years, ages and deaths contradict each other, so they get younger or have a stay after their death (%d of them)", len(contradicted))
+		in.Caveat("some patients' years, ages and deaths contradict each other, so they get younger or have a stay after their death (%d of them)", len(contradicted))
 	}
 }

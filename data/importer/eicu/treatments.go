@@ -32,16 +32,22 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
 }
 
-// procedure cuts a path such as "renal|dialysis|hemodialysis|emergent" to its
+// procedures remembers whether each third level is kept.
+type procedures map[string]bool
+
+// label cuts a path such as "renal|dialysis|hemodialysis|emergent" to its
 // first three levels, since deeper ones name products, or drops it.
-func procedure(treatment intake.Label) intake.Label {
+func (p procedures) label(treatment intake.Label) intake.Label {
 	if strings.HasPrefix(treatment.Code, "ICD9:") { // It came with the diagnoses.
 		return treatment
 	}
 	levels := strings.Split(treatment.Code, "|")
 	levels = levels[:min(3, len(levels))]
 	what := levels[len(levels)-1]
-	if !procedureWords.MatchString(what) || drugWords.MatchString(what) {
+	if _, seen := p[what]; !seen {
+		p[what] = procedureWords.MatchString(what) && !drugWords.MatchString(what)
+	}
+	if !p[what] {
 		return intake.Label{}
 	}
 	return intake.Label{Code: strings.Join(levels, "|"), Name: what + " (" + levels[0] + ")"}

@@ -107,7 +107,7 @@ func (x *export) admit(in *intake.Intake) (map[string][]string, error) {
 		byPatient[ident.Key(visit.Patient)] = append(byPatient[ident.Key(visit.Patient)], id)
 	}
 	if unplaced > 0 {
-		in.Note("encounters with no id, no patient or no start are left out (%d of them)", unplaced)
+		in.Caveat("encounters with no id, no patient or no start are left out (%d of them)", unplaced)
 	}
 	return byPatient, nil
 }
@@ -187,7 +187,7 @@ func (x *export) recordActs(in *intake.Intake) error {
 		}
 	}
 	if lost > 0 {
-		in.Note("references to a Medication or a Condition that is not there are left out (%d of them)", lost)
+		in.Caveat("references to a Medication or a Condition that is not there are left out (%d of them)", lost)
 	}
 	return nil
 }

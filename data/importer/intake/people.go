@@ -67,6 +67,6 @@ func (in *Intake) Describe(people People) {
 		}
 	}
 	if ageless > 0 {
-		in.Note("visits whose patient has no birth date, or an impossible one, have no age (%d of them)", ageless)
+		in.Caveat("visits whose patient has no birth date, or an impossible one, have no age (%d of them)", ageless)
 	}
 }

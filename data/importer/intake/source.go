@@ -68,7 +68,7 @@ func (in *Intake) ScanFile(path string, columns []table.Column, each func(row []
 // ScanIfThere is Scan for a table that the source may lack. The note says what that costs.
 func (in *Intake) ScanIfThere(name, cost string, columns []table.Column, each func(row []string) error) error {
 	if !in.Has(name) {
-		in.Note("there is no %s table, so %s", name, cost)
+		in.Caveat("there is no %s table, so %s", name, cost)
 		return nil
 	}
 	return in.Scan(name, columns, each)
@@ -86,6 +86,12 @@ func (in *Intake) Path(file string) string {
 // Note adds a remark to the funnel.
 func (in *Intake) Note(format string, args ...any) {
 	in.funnel.Notes = append(in.funnel.Notes, fmt.Sprintf(format, args...))
+}
+
+// Caveat is Note for a remark that bears on every result, so that it is also among the notices of the cohort's runs.
+func (in *Intake) Caveat(format string, args ...any) {
+	in.Note(format, args...)
+	in.About.Caveats = append(in.About.Caveats, fmt.Sprintf(format, args...))
 }
 
 // MissingDrugTables is the error for drug tables that cannot map this source.

@@ -91,6 +91,7 @@ func Import(in *intake.Intake) error {
 	}
 	in.StepRead("Drop doses not given, and rows in no admission")
 	in.MapCodedDrugs()
+	in.Caveat("MEDS has no routes, so a drug gets the class of its systemic use unless its name tells of a local one")
 	in.Step("Map medications to drug classes")
 	in.KeepTreated()
 	in.StratifyByVersion()
@@ -112,7 +113,7 @@ func (d dataSet) readDescriptions() error {
 			return nil
 		})
 	}
-	d.in.Note("there is no metadata/codes.parquet, so diagnoses and procedures have no names")
+	d.in.Caveat("there is no metadata/codes.parquet, so diagnoses and procedures have no names")
 	return nil
 }
 

@@ -36,6 +36,7 @@ func (r Release) readCodes(in *intake.Intake, admit bool) error {
 		if err != nil {
 			return err
 		}
+		in.Expand(kind, partList)
 		if err := r.readDictionary(in, kind); err != nil {
 			return err
 		}
@@ -58,30 +59,39 @@ func icdVersion(cells []string) (string, error) {
 	return version, nil
 }
 
+func partList(cell intake.Label) (labels []intake.Label) {
+	for _, code := range records.SplitCodes(cell.Code) {
+		labels = append(labels, intake.Label{Code: code, Name: cell.Name})
+	}
+	if labels == nil {
+		return cell.IfCoded()
+	}
+	return labels
+}
+
+// readDictionary keeps the titles that may be wanted: of the codes in the records' categories,
+// and of all numbers, one of which a code that has lost its zeros may have been.
 func (r Release) readDictionary(in *intake.Intake, kind data.Kind) error {
-	titles := map[string]string{}
+	category := func(code string) string { return code[:min(len(code), len("K92"))] }
+	titles, used := map[string]string{}, map[string]bool{}
+	for label := range in.Rows(kind) {
+		used[category(icd.Spell(kind, "", label.Code))] = true
+	}
 	in.Titles[kind] = titles
 	columns := table.Required(append([]string{"long_title"}, r.codeColumns...)...)
 	return in.ScanIfThere(icdTables[kind].dictionary, kind.String()+" codes have no names", columns, func(row []string) error {
 		version, err := icdVersion(row[1:])
-		code := icd.Spell(kind, version, row[1])
-		titles[code] = max(titles[code], row[0])
+		if bare := icd.Spell(kind, "", row[1]); used[category(bare)] || ident.IsDigits(bare) {
+			code := icd.Spell(kind, version, row[1])
+			titles[code] = max(titles[code], row[0])
+		}
 		return err
 	})
 }
 
-// spellCodes parts lists, and gives each code its title and one spelling. It refuses codes that have
+// spellCodes gives each code its title and one spelling. It refuses codes that have
 // lost their zeros, since some then spell another code: 0414 is E. coli, and 414 is heart disease.
 func spellCodes(in *intake.Intake, kind data.Kind) error {
-	in.Expand(kind, func(cell intake.Label) (labels []intake.Label) {
-		for _, code := range records.SplitCodes(cell.Code) {
-			labels = append(labels, intake.Label{Code: code, Name: cell.Name})
-		}
-		if labels == nil {
-			return cell.IfCoded()
-		}
-		return labels
-	})
 	// The dictionary is compared with first, since it can name both spellings.
 	labels := slices.SortedFunc(maps.Keys(in.Rows(kind)), func(x, y intake.Label) int { return cmp.Compare(x.Code, y.Code) })
 	for _, version := range []string{"", "9", "10"} {

@@ -60,6 +60,8 @@ func Holds(dir string) bool {
 	return slices.ContainsFunc(cycles, func(c cycle) bool { return found.of(c, "RXQ_RX") != "" })
 }
 
+var sexes = map[string]string{"1": "M", "2": "F"}
+
 // survey is an import under way.
 type survey struct {
 	in    *intake.Intake
@@ -96,9 +98,10 @@ func Import(in *intake.Intake) error {
 	in.Scatter()
 	in.BareICD, in.SiteColumn = "10", "cycle"
 	if len(s.reasons) > 0 {
-		in.About.Caveats = []string{"NHANES's diagnoses come partly from the reasons given for its drugs, so its Jaccard flatters every model"}
+		in.Caveat("NHANES's diagnoses come partly from the reasons given for its drugs, so its Jaccard flatters every model")
 	}
-	in.About.Caveats = append(in.About.Caveats, NCHSTerms, MultumTerms+". The import changed them on "+time.Now().Format(time.DateOnly))
+	in.Caveat(NCHSTerms)
+	in.Caveat("%s. The import changed them on %s", MultumTerms, time.Now().Format(time.DateOnly))
 	return nil
 }
 
@@ -121,7 +124,7 @@ func (s survey) readCycle(c cycle) error {
 	err := s.scan(people, []string{"SEQN", "RIDAGEYR", "RIAGENDR"}, func(row []string) error {
 		visit, err := s.in.Admit(row[0], row[0], "1")
 		if err == nil {
-			visit.Age, visit.Sex, visit.Site, visits = row[1], map[string]string{"1": "M", "2": "F"}[row[2]], c.years, append(visits, visit)
+			visit.Age, visit.Sex, visit.Site, visits = row[1], sexes[row[2]], c.years, append(visits, visit)
 		}
 		return err
 	})
@@ -130,7 +133,7 @@ func (s survey) readCycle(c cycle) error {
 	}
 	withReasons := len(s.reasons)
 	if err := s.readPrescriptions(prescriptions); errors.Is(err, errNoColumn) {
-		s.in.Note("%s names no drugs, so the people of %s are left out", filepath.Base(prescriptions), c.years)
+		s.in.Caveat("%s names no drugs, so the people of %s are left out", filepath.Base(prescriptions), c.years)
 	} else if err != nil {
 		return err
 	}
@@ -141,7 +144,7 @@ func (s survey) readCycle(c cycle) error {
 	}
 	for _, table := range slices.Sorted(maps.Keys(questions)) {
 		if path := s.files.of(c, table); path == "" {
-			s.in.Note("there is no "+c.pattern+".xpt, so its conditions are missing", table)
+			s.in.Caveat("there is no "+c.pattern+".xpt, so its conditions are missing", table)
 		} else if err := s.readAnswers(path, questions[table]); err != nil {
 			return err
 		}

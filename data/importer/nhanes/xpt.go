@@ -115,8 +115,13 @@ func readVariables(file io.Reader) (variables []variable, width int, err error) 
 func (v variable) text(row []byte) string {
 	cell := row[v.start : v.start+v.width]
 	if !v.numeric {
-		text, _ := charmap.Windows1252.NewDecoder().Bytes(bytes.Trim(cell, " \x00")) // Every byte is some character.
-		return string(text)
+		var text strings.Builder
+		cell = bytes.Trim(bytes.TrimRight(cell, " "), " \x00") // The first trim is the quicker, and does nearly all.
+		text.Grow(len(cell))
+		for _, b := range cell {
+			text.WriteRune(charmap.Windows1252.DecodeByte(b))
+		}
+		return text.String()
 	}
 	// An IBM float is a sign, a power of 16 biased by 64, and a 56-bit fraction. A missing value is a mark with no fraction.
 	var wide [8]byte
