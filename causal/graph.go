@@ -58,6 +58,16 @@ type Graph []Edge
 
 func compareEnds(a, b Edge) int { return cmp.Or(a.From.Compare(b.From), a.To.Compare(b.To)) }
 
+// joining returns the edge between two codes, whichever way it points.
+func (g Graph) joining(a, b data.Code) (Edge, bool) {
+	for _, ends := range [...]Edge{{From: a, To: b}, {From: b, To: a}} {
+		if i, found := slices.BinarySearchFunc(g, ends, compareEnds); found {
+			return g[i], true
+		}
+	}
+	return Edge{}, false
+}
+
 // Role is a code's place in the subgraph of its own kind (eq. 4, Figure 4).
 type Role uint8
 

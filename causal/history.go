@@ -1,6 +1,11 @@
 package causal
 
-import "causalmed/causal/family"
+import (
+	"cmp"
+	"slices"
+
+	"causalmed/causal/family"
+)
 
 // continues reports whether the visit after one is of the same patient.
 func (c *Counts) continues(v int32) bool {
@@ -40,6 +45,19 @@ func (c *Counts) history(rank int32) [][]int32 {
 		return [][]int32{after, c.firstVisits}
 	}
 	return [][]int32{after}
+}
+
+// onsets returns the columns that tell whether a drug's two strongest causes are there, and whether they are new.
+// A new disease starts all its drugs at once, which a drug's levels of risk do not show.
+func (c *Counts) onsets(drug int32) (columns [][]int32) {
+	links := slices.SortedStableFunc(slices.Values(c.causesOf(drug).links), func(a, b link) int { return cmp.Compare(b.Gain, a.Gain) })
+	for _, link := range links[:min(2, len(links))] {
+		columns = append(columns, c.columns[link.rank].visits)
+		if before := c.hadBefore(link.rank); len(before) > 0 {
+			columns = append(columns, before)
+		}
+	}
+	return columns
 }
 
 // measurePersistence also finds the first visits. It works over the ordered pairs of one patient's visits.

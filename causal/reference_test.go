@@ -105,6 +105,23 @@ func TestGraphsOfCohortsWithAKnownTruth(t *testing.T) {
 	}.requireAtLeast(t, accuracy{0.92, 0.75, 0.86, 0.4, 0.83})
 }
 
+func TestManyPatientsJoinNoDrugsThatOnlyShareADisease(t *testing.T) {
+	cohort, err := teaching.Generate(10*teaching.DefaultPatients, teaching.DefaultSeed)
+	require.NoError(t, err)
+	cohort, err = cohort.Split(data.DefaultSplitRule())
+	require.NoError(t, err)
+	truth := trueEdges(cohort)
+	var right, wrong float64
+	for _, e := range discover(t, cohort).Network().Edges {
+		if e.To.Kind == data.Medication {
+			isTrue := truth[[2]data.Code{e.From, e.To}] || truth[[2]data.Code{e.To, e.From}]
+			right, wrong = right+one(isTrue), wrong+one(!isTrue)
+		}
+	}
+	assert.GreaterOrEqual(t, right, 6.0)
+	assert.LessOrEqual(t, wrong, 1.0)
+}
+
 func TestHalvesOfRealCohortsAgreeOnArrows(t *testing.T) {
 	for _, name := range []string{"nhanes", "namcs-2006", "uci-diabetes"} {
 		t.Run(name, func(t *testing.T) {

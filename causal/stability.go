@@ -143,13 +143,3 @@ func (c *Counts) patientsSeenThrough(visit *data.Visit) []data.Patient {
 	}
 	return patients
 }
-
-// joining returns the edge between two codes, whichever way it points.
-func (g Graph) joining(a, b data.Code) (Edge, bool) {
-	for _, ends := range [...]Edge{{From: a, To: b}, {From: b, To: a}} {
-		if i, found := slices.BinarySearchFunc(g, ends, compareEnds); found {
-			return g[i], true
-		}
-	}
-	return Edge{}, false
-}

@@ -13,7 +13,7 @@ import (
 const tilt = 0.01
 
 // tier is the search for the causes of the codes of some kinds. Its variables are the
-// indicators of age and sex, then the codes, then the columns of their history. Codes of earlier kinds are given.
+// indicators of age and sex, then the codes, then their checks. Codes of earlier kinds are given.
 type tier struct {
 	*pricing
 	first, last data.Kind
@@ -42,7 +42,7 @@ func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]ass
 	}
 	for _, rank := range t.ranks {
 		if t.has(p.columns[rank].code) {
-			v := t.variable(rank, partners[rank], variableOf)
+			v := t.variable(rank, partners[rank], variableOf) // which may move the list
 			t.problem.Variables[variableOf[rank]] = v
 		}
 	}
@@ -53,15 +53,11 @@ func (p *pricing) newTier(first, last data.Kind, ranks []int32, partners [][]ass
 func (t *tier) variable(rank int32, partners []association, variableOf map[int32]int) boss.Variable {
 	v := boss.Variable{Rows: t.columns[rank].visits}
 	if t.first == data.Medication {
-		v.Levels = t.causesOf(rank).levels
+		v.Levels, v.Checks = t.causesOf(rank).levels, t.checks(rank, t.onsets(rank))
 	} else {
-		v.Levels = t.strataLevels(rank)
+		v.Levels, v.Checks = t.strataLevels(rank), t.checks(rank, t.history(rank))
 		for _, column := range t.indicatorsFor(rank) {
 			v.Candidates = append(v.Candidates, boss.Candidate{Variable: column.position, Cost: t.indicatorCost(rank), Required: column.required})
-		}
-		for _, visits := range t.history(rank) {
-			v.Checks = append(v.Checks, boss.Candidate{Variable: len(t.problem.Variables), Cost: t.indicatorCost(rank)})
-			t.problem.Variables = append(t.problem.Variables, boss.Variable{Rows: visits})
 		}
 	}
 	for _, a := range partners {
@@ -82,6 +78,15 @@ func (t *tier) variable(rank int32, partners []association, variableOf map[int32
 		}
 	}
 	return v
+}
+
+// checks makes variables of some columns that a code's edges must survive.
+func (t *tier) checks(rank int32, columns [][]int32) (checks []boss.Candidate) {
+	for _, visits := range columns {
+		checks = append(checks, boss.Candidate{Variable: len(t.problem.Variables), Cost: t.indicatorCost(rank)})
+		t.problem.Variables = append(t.problem.Variables, boss.Variable{Rows: visits})
+	}
+	return checks
 }
 
 // startingOrder puts earlier kinds and then commoner codes first, but each code after those that are required to cause it.

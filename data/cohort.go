@@ -133,8 +133,8 @@ func (c *Cohort) Vocabulary(kind Kind) *Vocabulary {
 	return &c.Vocab[kind]
 }
 
-// IsKnown reports whether training patients have the code. Age and sex count as known.
-func (c *Cohort) IsKnown(code Code) bool { return int(code.Index) < c.Vocabulary(code.Kind).Known }
+// isKnown reports whether training patients have the code. Age and sex count as known.
+func (c *Cohort) isKnown(code Code) bool { return int(code.Index) < c.Vocabulary(code.Kind).Known }
 
 // Text returns a code as the files spell it.
 func (c *Cohort) Text(code Code) string { return c.Vocabulary(code.Kind).Codes[code.Index] }

@@ -58,7 +58,7 @@ type Variable struct {
 	// Candidates may be its parents. Reserves may too, but are only tried against the parents of a
 	// settled graph. A variable that has neither is given: it comes before all others.
 	Candidates, Reserves []Candidate
-	// Checks are given variables that each of its edges must survive. They
+	// Checks are up to five given variables that each of its edges must survive. They
 	// become candidates only if they explain one away.
 	Checks []Candidate
 }

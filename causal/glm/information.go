@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// ErrNotIdentified says that the data and the prior do not settle the slopes.
-var ErrNotIdentified = errors.New("the logistic model has no unique finite fit: use a stronger prior")
+// errNotIdentified says that the data and the prior do not settle the slopes.
+var errNotIdentified = errors.New("the logistic model has no unique finite fit: use a stronger prior")
 
 // information is the negative Hessian of the log posterior, factorised. A row has
 // one intercept, so the intercepts' block is diagonal and is eliminated first:
@@ -54,7 +54,7 @@ func (m *Model) inform() error {
 	}
 	var factor mat.Cholesky
 	if !factor.Factorize(mat.NewSymDense(k, schur)) || factor.InverseTo(mat.NewSymDense(k, f.inverse)) != nil {
-		return ErrNotIdentified
+		return errNotIdentified
 	}
 	for a := range k {
 		for b := range a {

@@ -105,7 +105,7 @@ func (m *Model) maximise() error {
 			floats.Sub(m.coefficients, step)
 		}
 	}
-	return ErrNotIdentified
+	return errNotIdentified
 }
 
 // evaluate sets the odds and risks from the coefficients, and returns the log

@@ -160,5 +160,5 @@ func TestDuplicateColumnsNeedThePriorAndLookUncertain(t *testing.T) {
 
 	problem.Precision = 0
 	_, err = Fit(problem)
-	assert.ErrorIs(t, err, ErrNotIdentified)
+	assert.ErrorIs(t, err, errNotIdentified)
 }

@@ -5,11 +5,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"causalmed/data"
 	"causalmed/data/importer"
 	"causalmed/data/importer/internal/sample"
 	"causalmed/data/internal/fixture"
+	"causalmed/data/records"
 )
 
 func TestMEDSRowsFindTheirAdmission(t *testing.T) {
@@ -36,6 +38,12 @@ func TestMEDSRowsFindTheirAdmission(t *testing.T) {
 	first := cohort.Patients[0].Visits[0]
 	assert.Equal(t, []string{"69", "F", "ICD9"}, []string{first.Detail(0), first.Detail(1), first.Stratum})
 	assert.Contains(t, cohort.About.Funnel.Notes, "medication rows that match no visit are left out (1 of them)")
+
+	dir := filepath.Join(t.TempDir(), "cohort")
+	require.NoError(t, records.Save(t.Context(), dir, cohort))
+	saved, err := records.Load(dir)
+	require.NoError(t, err)
+	assert.Contains(t, saved.About.Notices, "medication rows that match no visit are left out (1 of them)")
 }
 
 func TestMEDSWithOtherConventions(t *testing.T) {

@@ -72,7 +72,7 @@ func records(root any, size int, vocab Vocabularies) ([][]Visit, error) {
 				return nil, fmt.Errorf("records[%d][%d]: %w", p, v, err)
 			}
 			// A pickle can refer to one list again and again, and so unfold without bound.
-			if values += 1 + len(visit[0]) + len(visit[1]) + len(visit[2]); values > max(size, MaxContainers) {
+			if values += 1 + len(visit[0]) + len(visit[1]) + len(visit[2]); values > max(size, maxContainers) {
 				return nil, errors.New("the records repeat the same lists until they have more values than the file has bytes, which is the limit")
 			}
 			all[p] = append(all[p], visit)

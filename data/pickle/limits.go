@@ -59,11 +59,11 @@ func checkLimits(raw []byte) error {
 		if isAmong(op, newContainer) {
 			containers++
 		}
-		if marks+wraps > MaxNesting {
-			return fmt.Errorf("the pickle nests more than %d deep, which is the limit: check that it is the right file", MaxNesting)
+		if marks+wraps > maxNesting {
+			return fmt.Errorf("the pickle nests more than %d deep, which is the limit: check that it is the right file", maxNesting)
 		}
-		if containers > MaxContainers {
-			return fmt.Errorf("the pickle has more than %d lists, which is the limit: write its records as an events.csv instead", MaxContainers)
+		if containers > maxContainers {
+			return fmt.Errorf("the pickle has more than %d lists, which is the limit: write its records as an events.csv instead", maxContainers)
 		}
 	}
 	if len(raw) == 0 {

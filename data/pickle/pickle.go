@@ -17,15 +17,15 @@ import (
 
 // The limits on a pickle. The paper's MIMIC-IV cohort has 0.7 million lists, four deep.
 const (
-	MaxBytes      = 128 << 20
-	MaxNesting    = 100
-	MaxContainers = 5_000_000
+	maxBytes      = 128 << 20
+	maxNesting    = 100
+	maxContainers = 5_000_000
 )
 
 // load reads a file and gives its value, with the file's size, to convert.
 func load[T any](path string, convert func(root any, size int) (T, error)) (value T, err error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxBytes {
-		return value, fmt.Errorf("%s is larger than %d MiB, which is the limit for a pickle: write its records as an events.csv instead", path, MaxBytes>>20)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
+		return value, fmt.Errorf("%s is larger than %d MiB, which is the limit for a pickle: write its records as an events.csv instead", path, maxBytes>>20)
 	}
 	raw, err := os.ReadFile(path)
 	if err != nil {

@@ -62,7 +62,7 @@ func TestBadPicklesAreRefused(t *testing.T) {
 		"deep marks":       {strings.Repeat("](", 200) + strings.Repeat("e", 200) + ".", "nests more than 100"},
 		"deep appends":     {strings.Repeat("]", 200) + strings.Repeat("a", 199) + ".", "nests more than 100"},
 		"protocol 0 bytes": {"c_codecs\nencode\n(V\\u0000\nVlatin1\ntR.", "protocol 0"},
-		"many lists":       {strings.Repeat("]", MaxContainers+1) + ".", "more than 5000000 lists"},
+		"many lists":       {strings.Repeat("]", maxContainers+1) + ".", "more than 5000000 lists"},
 		"holds itself":     {"]q\x00(h\x00h\x00h\x00e.", "expected a list of patients"},
 		"a function call":  {"cbuiltins\nprint\n(Vhello\ntR.", "expected a list of patients"},
 		"unfolds":          {"K\x00q\x00" + thousand("\x00") + "q\x01h\x01]]\x87q\x02" + thousand("\x02") + "q\x03" + thousand("\x03") + ".", "repeat the same lists"},
@@ -76,7 +76,7 @@ func TestBadPicklesAreRefused(t *testing.T) {
 
 func TestAPickleOverTheSizeLimitIsRefused(t *testing.T) {
 	path := fixture.File(t, RecordsFile, "")
-	require.NoError(t, os.Truncate(path, MaxBytes+1))
+	require.NoError(t, os.Truncate(path, maxBytes+1))
 	_, err := ReadRecords(path, sampleVocab)
 	assert.ErrorContains(t, err, "larger than 128 MiB")
 }

@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 var errLongRow = fmt.Errorf("the row is longer than %d MiB, which is the limit: look for a quote that is never closed", MaxRowBytes>>20)
@@ -25,7 +22,7 @@ type lines struct {
 }
 
 func newLines(raw io.Reader) *lines {
-	l := &lines{Scanner: bufio.NewScanner(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)))}
+	l := &lines{Scanner: bufio.NewScanner(AsUTF8(raw))}
 	l.Buffer(make([]byte, 1<<16), MaxRowBytes)
 	l.Split(l.split)
 	return l

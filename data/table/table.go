@@ -136,8 +136,6 @@ func (p *pass) readFrom(file source, size int64) (err error) {
 		err = p.readParquet(file, size)
 	case bytes.HasPrefix(magic, []byte("PK\x03\x04")), bytes.HasPrefix(magic, []byte("\xd0\xcf\x11\xe0")):
 		err = errors.New(`this is a workbook or a zip archive: unpack it, or save it as "CSV UTF-8"`)
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		err = p.readGzip(raw, counted)
 	default:
 		err = p.readText(raw, counted)
 	}

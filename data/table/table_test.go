@@ -3,9 +3,11 @@ package table_test
 import (
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -107,6 +109,20 @@ func TestErrorsNameTheFileLineAndCause(t *testing.T) {
 			assert.ErrorContains(t, err, want)
 		})
 	}
+}
+
+func TestQuotedAndPlainRowsMixAndKeepTheirLines(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	forms := [...][2]string{{"plain", "plain"}, {" padded", "padded"}, {`"a, b"`, "a, b"}, {"\"two\nlines\"", "two\nlines"}, {"gap\n", "gap"}}
+	text, want := []string{"drug_code,name"}, [][]string{}
+	for i := range 5000 {
+		form, code := forms[random.IntN(len(forms))], strconv.Itoa(i)
+		text, want = append(text, code+","+form[0]), append(want, []string{code, form[1], ""})
+	}
+	whole := strings.Join(text, "\n") + "\nshort"
+	rows, err := scanText(t, whole)
+	assert.Equal(t, want, rows)
+	assert.ErrorContains(t, err, "line "+strconv.Itoa(1+strings.Count(whole, "\n"))+": the row has 1")
 }
 
 func TestWatchSeesTheEndAndCanStop(t *testing.T) {

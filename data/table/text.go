@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -9,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/klauspost/compress/gzip"
 )
 
 // maxTitleLines is how far down a header is looked for.
@@ -18,31 +17,12 @@ const maxTitleLines = 100
 
 var separators = []rune{',', ';', '\t', '|'}
 
-func (p *pass) readGzip(raw io.Reader, counted *countingReader) error {
-	unpacked, err := gzip.NewReader(raw)
+func (p *pass) readText(raw *bufio.Reader, counted *countingReader) error {
+	text, err := Unpack(raw)
 	if err != nil {
-		return gzipError(err)
+		return err
 	}
-	return p.readText(gzipReader{unpacked}, counted)
-}
-
-// gzipReader explains its errors.
-type gzipReader struct{ io.Reader }
-
-func (g gzipReader) Read(buffer []byte) (int, error) {
-	n, err := g.Reader.Read(buffer)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = gzipError(err)
-	}
-	return n, err
-}
-
-func gzipError(err error) error {
-	return fmt.Errorf("the gzip file is cut off or damaged (%s): copy or download it again", err.Error())
-}
-
-func (p *pass) readText(raw io.Reader, counted *countingReader) error {
-	lines := newLines(raw)
+	lines := newLines(text)
 	lines.comments = p.comments
 	layout, err := findHeader(lines, p.columns)
 	if err != nil {

@@ -22,8 +22,8 @@ const (
 	DefaultSeed     = 1
 )
 
-// MaxPatients is over three times the paper's MIMIC-IV.
-const MaxPatients = 200_000
+// maxPatients is over three times the paper's MIMIC-IV.
+const maxPatients = 200_000
 
 const (
 	minPatients = 4 // the fewest that can be split
@@ -33,8 +33,8 @@ const (
 
 // CheckSize refuses a number of patients that cannot be generated.
 func CheckSize(patients int) error {
-	if patients < minPatients || patients > MaxPatients {
-		return fmt.Errorf("cannot generate %d patients: choose from %d to %d", patients, minPatients, MaxPatients)
+	if patients < minPatients || patients > maxPatients {
+		return fmt.Errorf("cannot generate %d patients: choose from %d to %d", patients, minPatients, maxPatients)
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ func TestSeedDecidesTheCohort(t *testing.T) {
 }
 
 func TestAbsurdSizesAreRefused(t *testing.T) {
-	for _, patients := range []int{-1, 0, 3, MaxPatients + 1} {
+	for _, patients := range []int{-1, 0, 3, maxPatients + 1} {
 		_, err := Generate(patients, 1)
 		assert.ErrorContains(t, err, "choose from 4 to 200000")
 	}
@@ -261,7 +261,7 @@ func TestCodesAreReal(t *testing.T) {
 }
 
 func BenchmarkGenerate(b *testing.B) {
-	for _, patients := range []int{DefaultPatients, MaxPatients} {
+	for _, patients := range []int{DefaultPatients, maxPatients} {
 		b.Run(fmt.Sprint(patients), func(b *testing.B) {
 			for b.Loop() {
 				_, err := Generate(patients, DefaultSeed)

@@ -14,6 +14,7 @@ import (
 	"causalmed/data"
 	"causalmed/data/ident"
 	"causalmed/data/importer/intake"
+	"causalmed/data/table"
 )
 
 // unread matches the files of a bulk export that are large and of no use here.
@@ -29,7 +30,7 @@ func Holds(path string) bool {
 	paths, _ := files(path)
 	return slices.ContainsFunc(paths[:min(len(paths), 20)], func(path string) (holds bool) {
 		_ = intake.Open(path, nil, func(file io.Reader) error {
-			start, _ := io.ReadAll(io.LimitReader(transcoded(file), 1<<20))
+			start, _ := io.ReadAll(io.LimitReader(table.AsUTF8(file), 1<<20))
 			holds = bytes.Contains(start, []byte(`"resourceType"`))
 			return nil
 		})

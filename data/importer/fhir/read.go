@@ -10,11 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"causalmed/data"
 	"causalmed/data/importer/intake"
+	"causalmed/data/table"
 )
 
 // export holds what matters of each resource until all are read, since any may refer to a later one.
@@ -68,13 +66,9 @@ type medication struct {
 	form     string
 }
 
-func transcoded(file io.Reader) io.Reader {
-	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-}
-
 // readFile reads a stream of resources: one on each line, or a bundle.
 func (x *export) readFile(file io.Reader) error {
-	decoder := json.NewDecoder(transcoded(file))
+	decoder := json.NewDecoder(table.AsUTF8(file))
 	for number := 1; ; number++ {
 		var r resource
 		err := decoder.Decode(&r)

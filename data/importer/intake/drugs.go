@@ -72,7 +72,7 @@ func (in *Intake) Relatives(from Way) Way {
 
 // poll files a way's offers under a key for each of their codes, and gives the commonest offer of a key.
 func (in *Intake) poll(from Way, key func(l Label, code string) string) func(key string) []string {
-	votes := Votes{}
+	votes := ballot{}
 	for label, rows := range in.Rows(data.Medication) {
 		offered := from.Offer(label)
 		keys := map[string]bool{}
@@ -80,11 +80,11 @@ func (in *Intake) poll(from Way, key func(l Label, code string) string) func(key
 			keys[key(label, code)] = true
 		}
 		for key := range keys {
-			votes.Add(key, strings.Join(offered, "\x00"), rows)
+			votes.add(key, strings.Join(offered, "\x00"), rows)
 		}
 	}
 	return func(key string) []string {
-		return strings.FieldsFunc(votes.Winner(key), func(r rune) bool { return r == 0 })
+		return strings.FieldsFunc(votes.winner(key), func(r rune) bool { return r == 0 })
 	}
 }
 

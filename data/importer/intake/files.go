@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
+	"causalmed/data/table"
 )
 
 // Files lists what has one of the endings, gzipped or not: the path itself, or
@@ -59,31 +59,14 @@ func Open(path string, watch func(read, size int64) error, read func(io.Reader) 
 		}
 		return n, err
 	}), 1<<18)
-	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
-		err = readGzip(raw, read)
-	} else {
-		err = read(raw)
+	content, err := table.Unpack(raw)
+	if err == nil {
+		err = read(content)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
-}
-
-// readGzip hides the cause of a torn file's error, which a reader could take for the end of its data.
-func readGzip(raw io.Reader, read func(io.Reader) error) error {
-	torn := errors.New("the gzip file is cut off or damaged: copy or download it again")
-	unpacked, err := gzip.NewReader(raw)
-	if err != nil {
-		return torn
-	}
-	return read(readerFunc(func(buffer []byte) (int, error) {
-		n, err := unpacked.Read(buffer)
-		if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) {
-			err = torn
-		}
-		return n, err
-	}))
 }
 
 type readerFunc func([]byte) (int, error)

@@ -12,13 +12,13 @@ import (
 
 // name gives each code the name that most of its rows have for it, and returns the names.
 func (in *Intake) name(b *records.Builder, kind data.Kind) map[string]string {
-	votes, names := Votes{}, map[string]string{}
+	votes, names := ballot{}, map[string]string{}
 	for label, rows := range in.Rows(kind) {
-		votes.Add(label.Code, label.Name, rows)
+		votes.add(label.Code, label.Name, rows)
 		names[label.Code] = ""
 	}
 	for code := range names {
-		if names[code] = votes.Winner(code); kind == data.Medication {
+		if names[code] = votes.winner(code); kind == data.Medication {
 			names[code] = className(votes[code], cmp.Or(in.Drugs.ClassNames.First(code), in.ClassNames[code]))
 		}
 		if names[code] != "" {

@@ -130,11 +130,11 @@ func MostCommon(counts map[string]int, n int) []string {
 	return keys[:min(n, len(keys))]
 }
 
-// Votes counts, for each key, how often it goes with each value.
-type Votes map[string]map[string]int
+// ballot counts, for each key, how often it goes with each value.
+type ballot map[string]map[string]int
 
-// Add counts a pair, unless either half is blank.
-func (v Votes) Add(key, value string, count int) {
+// add counts a pair, unless either half is blank.
+func (v ballot) add(key, value string, count int) {
 	if key == "" || value == "" {
 		return
 	}
@@ -144,5 +144,5 @@ func (v Votes) Add(key, value string, count int) {
 	v[key][value] += count
 }
 
-// Winner returns a key's most common value, or "".
-func (v Votes) Winner(key string) string { return cmp.Or(MostCommon(v[key], 1)...) }
+// winner returns a key's most common value, or "".
+func (v ballot) winner(key string) string { return cmp.Or(MostCommon(v[key], 1)...) }
