@@ -38,13 +38,17 @@ func findSparse(masks *[side]uint64, block Matrix[float32]) bool {
 	if block.colStride != 1 {
 		stored = block.T()
 	}
-	nonzeroAVX2(masks[:stored.rows], &stored.data[0], stored.cols, stored.rowStride)
+	// The first few rows dismiss most dense blocks.
+	const few = 8
 	count := 0
-	for _, mask := range masks[:stored.rows] {
-		count += bits.OnesCount64(mask)
-	}
-	if 4*count > 3*block.rows*block.cols {
-		return false
+	for first, end := 0, min(few, stored.rows); first < end; first, end = end, stored.rows {
+		nonzeroAVX2(masks[first:end], &stored.data[first*stored.rowStride], stored.cols, stored.rowStride)
+		for _, mask := range masks[first:end] {
+			count += bits.OnesCount64(mask)
+		}
+		if 4*count > 3*end*stored.cols {
+			return false
+		}
 	}
 	if block.colStride != 1 {
 		clear(masks[stored.rows:])

@@ -60,10 +60,20 @@ func tally[F kernel.Float](row []F, visit *train.Visit, by F) {
 func (p *peers[F]) lift(t *autograd.Tape[F], histories []train.History, own func(train.History) train.History) *autograd.Value[F] {
 	drugs := len(p.base)
 	lift, row := t.Zeros(train.CountVisits(histories), drugs), 0
-	for _, history := range histories {
+	for len(histories) > 0 {
+		// Versions of one patient's visits go together, so that the patient is taken out once.
+		left, count := own(histories[0]), 1
+		for count < len(histories) && len(left) > 0 && len(own(histories[count])) == len(left) && &own(histories[count])[0] == &left[0] {
+			count++
+		}
+		history := histories[0]
+		if count > 1 {
+			history = slices.Concat(histories[:count]...)
+		}
+		histories = histories[count:]
 		pooled := t.Zeros(len(history), drugs+1)
 		for _, kind := range causes {
-			p.pool(t, pooled, history, own(history), kind)
+			p.pool(t, pooled, history, left, kind)
 		}
 		for i := range history {
 			sums := pooled.Row(i)

@@ -21,11 +21,10 @@ type arithmetic struct {
 // Of implements train.Shares. Each source of the hazard takes its part of the
 // chance that the drug is called for, and each code against it its part of the cut.
 func (a *arithmetic) Of(drug int32) []train.Share {
-	shares := []train.Share{
-		{Background: true, Value: float64(a.background[drug])},
-		{Code: data.Code{Kind: data.Medication, Index: drug}, Value: float64(a.continuing[drug])},
-	}
-	objections := []float64{0, 0}
+	sources := 2 + len(a.inputs[data.Diagnosis]) + len(a.inputs[data.Procedure])
+	shares, objections := make([]train.Share, 2, sources), make([]float64, 2, sources)
+	shares[0] = train.Share{Background: true, Value: float64(a.background[drug])}
+	shares[1] = train.Share{Code: data.Code{Kind: data.Medication, Index: drug}, Value: float64(a.continuing[drug])}
 	hazard, against := shares[0].Value+shares[1].Value, 0.0
 	for _, kind := range causes {
 		for _, code := range a.inputs[kind] {
@@ -45,6 +44,11 @@ func (a *arithmetic) Of(drug int32) []train.Share {
 		}
 	}
 	shares = slices.DeleteFunc(shares, func(share train.Share) bool { return share.Value == 0 })
-	slices.SortStableFunc(shares, func(x, y train.Share) int { return cmp.Compare(y.Value, x.Value) })
+	slices.SortFunc(shares, func(x, y train.Share) int {
+		if x.Value != y.Value {
+			return cmp.Compare(y.Value, x.Value)
+		}
+		return cmp.Or(cmp.Compare(x.Code.Kind, y.Code.Kind), cmp.Compare(x.Code.Index, y.Code.Index))
+	})
 	return shares
 }

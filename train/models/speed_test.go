@@ -2,11 +2,7 @@ package models_test
 
 import (
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -61,30 +57,6 @@ func epochFlops(model train.Learner, task *train.Task) (total int) {
 		total += t.Flops()
 	}
 	return total
-}
-
-// BenchmarkEpochBesideRelease compares the CPU time of the default model's epochs on
-// planted-6k with that of the binary that $RELEASE_BINARY names. It takes a run
-// of one epoch from a longer one, which leaves out mining and testing.
-func BenchmarkEpochBesideRelease(b *testing.B) {
-	const epochs = 8
-	cohort, release, ours := reference.Path(b, "data/cohorts/planted-6k"), os.Getenv("RELEASE_BINARY"), filepath.Join(b.TempDir(), "causalmed")
-	if release == "" {
-		b.Skip("RELEASE_BINARY is not set")
-	}
-	require.NoError(b, exec.CommandContext(b.Context(), "go", "build", "-o", ours, "causalmed/cmd/causalmed").Run())
-	seconds := func(program string, epochs int) float64 {
-		command := exec.CommandContext(b.Context(), program, "train", "--data", cohort, "--run", filepath.Join(b.TempDir(), "run"),
-			"--epochs", strconv.Itoa(epochs), "--threads", "1")
-		require.NoError(b, command.Run())
-		return (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
-	}
-	for b.Loop() {
-		then, now := seconds(release, 1+epochs)-seconds(release, 1), seconds(ours, 1+epochs)-seconds(ours, 1)
-		b.ReportMetric(then/epochs, "release-s/epoch")
-		b.ReportMetric(now/epochs, "s/epoch")
-		b.ReportMetric(then/now, "speedup")
-	}
 }
 
 // BenchmarkEpochAtScale times the paper's model on two threads, on made-up
