@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -144,12 +145,15 @@ func (s *Session) UpdateCase() tea.Cmd {
 		return nil
 	case c.asked != r:
 		c.asked, c.askedAt, c.awaited, c.stuck = r, s.Beats, true, false
-		q, chosen, wanted := c.Query, c.chosen, c.wanted
+		q, chosen, wanted, recorded := c.Query, c.chosen, c.wanted, c.recorded(r)
 		return ui.Start(&c.job, func(context.Context) (*explain.Explanation, error) {
 			if !chosen {
 				q = locate(r, wanted)
 			}
-			return explain.Visit(r, q)
+			if recorded != nil && !q.IsWhatIf() {
+				return recorded, nil
+			}
+			return explain.WhatIf(r, q, recorded)
 		}, s.answered)
 	case c.job.Busy() || c.stuck:
 		return nil
@@ -159,6 +163,17 @@ func (s *Session) UpdateCase() tea.Cmd {
 		return s.deepen(explain.WithStability)
 	}
 	return nil
+}
+
+// recorded returns the answer to Query without its what-if, if E has that from the same snapshot.
+func (c *Case) recorded(r *query.Run) *explain.Explanation {
+	if c.E == nil || c.answeredBy != r {
+		return nil
+	}
+	if was, q := c.E.Query, c.Query; was.Patient != q.Patient || was.Visit != q.Visit || was.Budget != q.Budget {
+		return nil
+	}
+	return cmp.Or(c.E.Before, c.E)
 }
 
 // Lagging says that the open visit's answer has been awaited for long enough to notice.

@@ -109,7 +109,7 @@ func (s *story) relations() step {
 		},
 		text: say("The model also reads the drugs of the previous visit, and pairs each with each of today's diagnoses and procedures. Of those %s, adjustment leaves a direct link in %s. "+
 			"A graph network (the paper's RGCN) passes information between the two of a pair, according to the strength of their link.",
-			count(len(s.Relations.Cells), "pair"), ui.Bold.Text(render.Number(len(links)))),
+			count(s.Relations.Len(), "pair"), ui.Bold.Text(render.Number(len(links)))),
 	}}
 }
 

@@ -47,7 +47,7 @@ func newStory(ctx context.Context, r *query.Run, old *story) (s *story, err erro
 	if mainstay != nil {
 		q := s.Visit
 		q.Edits = []query.Edit{{Code: mainstay.ID, Remove: true}}
-		s.without, err = explain.Visit(r, q)
+		s.without, err = explain.WhatIf(r, q, s.Explanation)
 	}
 	return s, err
 }

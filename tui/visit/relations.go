@@ -50,9 +50,10 @@ var effects = measure{
 // measures lists what can be shown. Without a previous drug the RGCN read nothing, and only effects can.
 func measures(r *explain.Relations) []measure {
 	layers, loudest := 0, float32(0)
-	for _, cell := range r.Cells {
-		layers = len(cell.ToCode)
-		loudest = max(loudest, slices.Max(cell.ToCode))
+	for _, row := range r.Rows {
+		for _, cell := range row {
+			layers, loudest = len(cell.ToCode), max(loudest, slices.Max(cell.ToCode))
+		}
 	}
 	if layers == 0 {
 		return []measure{effects}
@@ -93,7 +94,7 @@ func (r *relations) grid() grid {
 		switch {
 		case e.Relations == nil:
 			return grid{}
-		case len(e.Relations.Cells) == 0:
+		case e.Relations.Len() == 0:
 			return grid{r.Case.Causes(), evidence.Drugs(e.Standing(explain.Chosen)), measures(e.Relations)}
 		}
 		return grid{r.Case.Causes(), evidence.Inputs(e.Nodes[data.Medication]), measures(e.Relations)}
@@ -166,7 +167,7 @@ func (r *relations) view(size ui.Size, focused bool) ui.Content {
 
 func (r *relations) tile(shown measure, code, drug query.Term) plot.Tile {
 	e := r.Case.E
-	cell, read := e.Relations.Cells[explain.Pair{Cause: code.ID, Drug: drug.ID}]
+	cell, read := e.Relations.At(explain.Pair{Cause: code.ID, Drug: drug.ID})
 	if !read && shown.title != effects.title {
 		return evidence.TooFew
 	}
@@ -188,13 +189,13 @@ func (r *relations) detail(width int) ui.Detail {
 	detail := evidence.Describe(e.Of(code, drug), render.Use(e, e.Of(code, drug)), r.Truth, width)
 	detail.Opens = true
 	pair := explain.Pair{Cause: code.ID, Drug: drug.ID}
-	cell, read := e.Relations.Cells[pair]
+	cell, read := e.Relations.At(pair)
 	if !read {
 		return detail
 	}
 	similarity := ui.Text("Similarity " + chain(cell.Similarity, " → "))
 	if e.Before != nil {
-		if was, read := e.Before.Relations.Cells[pair]; read {
+		if was, read := e.Before.Relations.At(pair); read {
 			similarity += ui.Effect.Textf(" (was %s)", render.Hundredths(was.Similarity[len(was.Similarity)-1]))
 		}
 	}
