@@ -72,6 +72,7 @@ var benchModels = []string{"causalmed", "causalmed-plus"}
 
 // BenchmarkCommands times each command as a process, and prints a Markdown table. A cell has the seconds for
 // causalmed and for causalmed-plus, the higher peak of memory, and the same for any $RELEASE_BINARY, on its own run.
+// With -v it also prints each process's CPU time.
 //
 //	go test ./cmd/causalmed -run - -bench Commands -benchtime 1x -timeout 20m
 func BenchmarkCommands(b *testing.B) {
@@ -280,5 +281,10 @@ func (d *desk) run(binary, line string, output io.Writer) cost {
 	process.Dir, process.Env, process.Stdout, process.Stderr = dir, []string{"XDG_DATA_HOME=" + filepath.Join(dir, "home")}, output, &said
 	began := time.Now()
 	require.NoError(d, process.Run(), "%s: %s", process, &said)
-	return cost{time.Since(began).Seconds(), int(process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss / 1024)}
+	state := process.ProcessState
+	took := cost{time.Since(began).Seconds(), int(state.SysUsage().(*syscall.Rusage).Maxrss / 1024)}
+	if testing.Verbose() {
+		fmt.Printf("%6.2f s %6.2f CPU s %5d MiB  %s %s\n", took.seconds, (state.UserTime() + state.SystemTime()).Seconds(), took.mebibytes, filepath.Base(binary), strings.Join(process.Args[1:], " "))
+	}
+	return took
 }

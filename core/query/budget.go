@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"causalmed/core/settings"
@@ -22,7 +23,7 @@ type budgets struct {
 	tuned      func() train.Policy
 
 	mu     sync.Mutex
-	priced map[budgeted]train.Policy
+	priced map[budgeted]func() train.Policy
 }
 
 type budgeted struct {
@@ -31,7 +32,7 @@ type budgeted struct {
 }
 
 func (r *Run) newBudgets() *budgets {
-	b := &budgets{priced: map[budgeted]train.Policy{}}
+	b := &budgets{priced: map[budgeted]func() train.Policy{}}
 	b.validation = sync.OnceValues(func() ([]train.History, []train.Prediction) {
 		histories := r.Histories(r.Patients(data.Validation))
 		predictions, _ := train.PredictAll(context.Background(), r.Model, histories, settings.Threads(0)) // only a cancellation fails it
@@ -91,18 +92,26 @@ func (r *Run) PolicyFor(budget *float64) (train.Policy, error) {
 	if r.Cohort.DDI == nil {
 		return train.Policy{}, ErrNoDDI
 	}
-	b, key := r.budgets, budgeted{r.Policy(), *budget}
+	return r.priced(*budget), nil
+}
+
+// priced needs a ready run with a DDI table.
+func (r *Run) priced(budget float64) train.Policy {
+	b, key := r.budgets, budgeted{r.Policy(), budget}
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	if _, found := b.priced[key]; !found {
-		histories, predictions := b.validation()
-		var labelled []train.Prediction
-		for i := range train.Labelled(histories...) {
-			labelled = append(labelled, predictions[i])
-		}
-		b.priced[key] = key.policy.WithBudget(*budget, labelled, r.Cohort.DDI)
+	if b.priced[key] == nil {
+		b.priced[key] = sync.OnceValue(func() train.Policy {
+			histories, predictions := b.validation()
+			var labelled []train.Prediction
+			for i := range train.Labelled(histories...) {
+				labelled = append(labelled, predictions[i])
+			}
+			return key.policy.WithBudget(budget, labelled, r.Cohort.DDI)
+		})
 	}
-	return b.priced[key], nil
+	fit := b.priced[key]
+	b.mu.Unlock()
+	return fit()
 }
 
 // TradeOff is what each DDI budget costs in accuracy.
@@ -133,22 +142,28 @@ func (r *Run) TradeOff(ctx context.Context, splits ...data.Split) (TradeOff, err
 	if err != nil {
 		return TradeOff{}, err
 	}
-	var curve TradeOff
-	measure := func(budget float64, policy train.Policy) TradeOffPoint {
-		summary := metrics.Summarize(train.Evaluate(histories, predictions, policy, r.Cohort.DDI))
-		curve.TrueDDIRate = summary.TrueDDIRate
-		return TradeOffPoint{budget, summary.DDIRate, summary.Jaccard, summary.AvgMeds, summary.DDICoverage}
+	type outcome struct {
+		point              TradeOffPoint
+		price, trueDDIRate float64
 	}
-	curve.Unbudgeted = measure(1, r.Policy())
+	measure := func(budget float64) outcome {
+		policy := r.priced(budget)
+		s := metrics.Summarize(train.Evaluate(histories, predictions, policy, r.Cohort.DDI))
+		return outcome{TradeOffPoint{budget, s.DDIRate, s.Jaccard, s.AvgMeds, s.DDICoverage}, policy.Price, s.TrueDDIRate}
+	}
 	// Budgets are whole hundredths, spaced so that there are at most about twenty.
-	stride := max(1, int(math.Ceil(r.Manifest.Best.Validation.DDIRate*5)))
-	for hundredths := 0; hundredths < 100 && ctx.Err() == nil; hundredths += stride {
-		budget := float64(hundredths) / 100
-		policy, err := r.PolicyFor(&budget)
-		if err != nil || policy.Price == 0 {
-			return curve, err
+	var budgets []float64
+	for hundredths := 0; hundredths < 100; hundredths += max(1, int(math.Ceil(r.Manifest.Best.Validation.DDIRate*5))) {
+		budgets = append(budgets, float64(hundredths)/100)
+	}
+	var curve TradeOff
+	for found := range Parallel(ctx, slices.Values(append(budgets, 1)), measure) {
+		if found.price == 0 { // the first budget that changes nothing
+			curve.Unbudgeted, curve.TrueDDIRate = found.point, found.trueDDIRate
+			curve.Unbudgeted.Budget = 1
+			break
 		}
-		curve.Points = append(curve.Points, measure(budget, policy))
+		curve.Points = append(curve.Points, found.point)
 	}
 	return curve, ctx.Err()
 }

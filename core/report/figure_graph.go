@@ -27,8 +27,9 @@ const (
 
 // component is a connected part of the visit's graph, laid out on its own.
 type component struct {
-	nodes  []explain.Node
-	edges  []explain.Edge
+	nodes []explain.Node
+	edges []explain.Edge
+	// layers is nil if there are more than fit, and the component is drawn as stairs.
 	layers layering
 	// routes runs parallel to edges.
 	routes [][]*vertex
@@ -74,8 +75,12 @@ func layOut(e *explain.Explanation, nodes []explain.Node, edges []explain.Edge) 
 			c.edges, pairs = append(c.edges, edge), append(pairs, [2]int{from, positions[edge.To]})
 		}
 	}
+	layers := assignLayers(len(nodes), pairs)
+	if slices.Max(layers) >= mostLayers {
+		return c
+	}
 	var vertices []*vertex
-	for i, layer := range assignLayers(len(nodes), pairs) {
+	for i, layer := range layers {
 		vertices = append(vertices, c.layers.add(i, layer, faceOf(e, nodes[i], nodeWidth).height()))
 	}
 	c.routes = explain.Each(pairs, func(pair [2]int) []*vertex { return c.layers.connect(vertices[pair[0]], vertices[pair[1]]) })
@@ -125,7 +130,7 @@ func (f *figure) drawGraph() {
 	floors := slices.Repeat([]length{f.y}, mostLayers)
 	for _, part := range components(f.e) {
 		span, best := len(part.layers), 0
-		if span > mostLayers {
+		if part.layers == nil {
 			floors = slices.Repeat([]length{f.drawStairs(part, slices.Max(floors))}, mostLayers)
 			continue
 		}
