@@ -30,7 +30,7 @@ func newMainJobCommand(use, short string, tour bool) *cobra.Command {
 	if tour {
 		command.Args = cobra.NoArgs
 	} else {
-		command.Flags().BoolVar(detach, "detach", false, "train in the background and return at once")
+		detachFlag(command, detach)
 	}
 	addTrainingFlags(command)
 	addConfigFlags(command)

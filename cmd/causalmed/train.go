@@ -100,9 +100,13 @@ func prepareRun(cohortDir, dir string, config settings.Config, scores string) (s
 
 type trainerFlags struct{ detach, quiet bool }
 
+func detachFlag(command *cobra.Command, detach *bool) {
+	command.Flags().BoolVar(detach, "detach", false, "train in the background and return at once")
+}
+
 func addTrainerFlags(command *cobra.Command) *trainerFlags {
 	how := &trainerFlags{}
-	command.Flags().BoolVar(&how.detach, "detach", false, "train in the background and return at once")
+	detachFlag(command, &how.detach)
 	command.Flags().BoolVar(&how.quiet, "quiet", false, "write only errors")
 	addConfigFlags(command)
 	command.PreRun = func(*cobra.Command, []string) { outliveTerminal() }

@@ -47,7 +47,7 @@ func (c *Comparison) figures() *render.Table {
 	if slices.ContainsFunc(c.Runs, func(e Entry) bool { return e.evaluation.PartlyCovered() }) {
 		columns = append(columns, metrics.Select("ddi_coverage")...)
 	}
-	t := render.NewTable(fmt.Sprintf("Split: %s. Patients: %d. Visits: %d", c.Split, c.Patients, c.Visits), render.Word(""), render.Word("Model"), render.Word("Rule"))
+	t := render.NewTable(render.Measured(c.Split, c.Patients, c.Visits), render.Word(""), render.Word("Model"), render.Word("Rule"))
 	if c.Budget != nil {
 		t.Caption += fmt.Sprintf(". DDI budget %g, held on validation patients", *c.Budget)
 	}

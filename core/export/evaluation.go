@@ -112,7 +112,7 @@ func (s Scorecard) metrics(section *render.Section) {
 		section.Say(render.Join("; ", fmt.Sprintf("DDI budget %g, held on validation patients by a price of %.4f per pair", *s.Budget, e.Policy.Price),
 			render.When(e.PartlyCovered(), render.Coverage(e.DDICoverage))))
 	}
-	t := render.NewTable(fmt.Sprintf("Split: %s. Patients: %d. Visits: %d", SplitName(s.Splits), e.Patients, e.Visits)+
+	t := render.NewTable(render.Measured(SplitName(s.Splits), e.Patients, e.Visits)+
 		render.When(e.VisitsWithoutDrugs > 0, fmt.Sprintf(", and %d with no drug rows, which are history only", e.VisitsWithoutDrugs)),
 		render.Word(""), render.Digits("Value"), render.Digits("Bootstrap"))
 	columns := metrics.Select("jaccard", "f1", "prauc", "avg_meds", "ddi_rate", "true_ddi_rate")

@@ -73,6 +73,11 @@ func Percent(share float64) string {
 	}
 }
 
+// Measured heads a table of metrics.
+func Measured(split string, patients, visits int) string {
+	return fmt.Sprintf("Split: %s. Patients: %d. Visits: %d", split, patients, visits)
+}
+
 // Bin names a bin of scores by its ends.
 func Bin(bin metrics.Bin) string { return fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High) }
 

@@ -9,6 +9,7 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/render"
+	"causalmed/data"
 )
 
 // The paper's Figure 6(a, b), from left to right: the drugs' names, and two maps under upright names.
@@ -71,13 +72,13 @@ func (f *figure) drawComparison() {
 
 // mostTelling keeps, in their order, as many codes as fit: those with the most links, and then the largest associations.
 func mostTelling(codes []explain.Node, pairs explain.Pairs) (kept, leftOut []explain.Node) {
-	weights := map[string]float64{}
+	weights := map[data.Code]float64{}
 	for _, x := range pairs.With(explain.LinkFor, explain.LinkAgainst, explain.Removed) {
-		if weights[x.Cause.Code] += max(math.Abs(x.Effect), x.Crude); x.Linked {
-			weights[x.Cause.Code] += float64(len(pairs))
+		if weights[x.Cause.ID] += max(math.Abs(x.Effect), x.Crude); x.Linked {
+			weights[x.Cause.ID] += float64(len(pairs))
 		}
 	}
-	ranked := slices.SortedStableFunc(slices.Values(codes), func(a, b explain.Node) int { return cmp.Compare(weights[b.Code], weights[a.Code]) })
+	ranked := slices.SortedStableFunc(slices.Values(codes), func(a, b explain.Node) int { return cmp.Compare(weights[b.ID], weights[a.ID]) })
 	leftOut = ranked[min(len(ranked), mostColumns):]
 	return explain.Keep(codes, func(n explain.Node) bool {
 		return !slices.ContainsFunc(leftOut, func(other explain.Node) bool { return other.ID == n.ID })
