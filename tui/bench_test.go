@@ -113,7 +113,7 @@ func trainedOn(load func(*testing.B) (*data.Cohort, error)) func(*testing.B) str
 		cohort, err := load(b)
 		require.NoError(b, err)
 		s := settings.Default()
-		s.Epochs = 2
+		s.Epochs = 1
 		return runtest.Trained(b, cohort, s).Dir
 	}
 }

@@ -146,6 +146,9 @@ func (m *maps) summary() ui.Line {
 	parts := []ui.Line{ui.Good.Textf("* %s direct", render.Number(s.links))}
 	for _, route := range render.Routes {
 		n, word := s.byRoute[route], [...]string{explain.BackdoorPath: "confounded", explain.IndirectPath: "indirect", explain.Alongside: "either"}[route]
+		if route == explain.Alongside && (s.byRoute[explain.BackdoorPath] == 0 || s.byRoute[explain.IndirectPath] == 0) {
+			word = "confounded or indirect" // "either" needs both before it
+		}
 		parts = append(parts, ui.If(n > 0, evidence.RouteStyles[route].Textf("%s %s %s", render.RemovalMark[route], render.Number(n), word)))
 	}
 	return ui.Between(ui.Gap(2), append(parts, ui.If(s.few > 0 && !m.Case.E.Crowded, ui.Muted.Textf("· %s too few visits", render.Number(s.few))))...)

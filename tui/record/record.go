@@ -14,6 +14,7 @@ import (
 	"causalmed/core/render"
 	"causalmed/core/report"
 	"causalmed/data"
+	"causalmed/tui/evidence"
 	"causalmed/tui/session"
 	"causalmed/tui/ui"
 	"causalmed/tui/why"
@@ -125,6 +126,9 @@ func timeline(s *session.Session, width int) ui.Line {
 	const leastExtra = 20
 	if spare := width - who.Width() - 4*min(len(e.Timeline), 3) - len(render.Day(e.Stay())) - 4; spare >= leastExtra {
 		who += "  " + extra.Cut(min(spare, width/2))
+	}
+	if len(e.Timeline) == 1 && !evidence.IsDate(e.Stay()) {
+		return who
 	}
 	room := width - who.Width() - 2
 

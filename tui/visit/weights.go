@@ -133,8 +133,8 @@ func (w *weights) course(width, visits int) ui.Detail {
 	from, to := ui.Window(len(all), here, visits)
 	appearances := all[from:to]
 	when := ui.Column{Width: min(ui.Widest(appearances, func(at explain.Appearance) string { return render.Day(e.Timeline[at.Visit]) }), 12)}
-	if when.Width < 4 {
-		when.Width = 0 // a rank says no more than the visit's number
+	if !evidence.IsDate(e.Stay()) {
+		when.Width = 0
 	}
 	table := ui.NewTable(width, ui.Column{Width: 1}, ui.Column{Width: max(9, len(fmt.Sprint("visit ", len(e.Timeline))))}, when, ui.Column{Width: 11}, ui.Column{Width: 10, Grow: 15})
 	var body ui.Block
