@@ -91,6 +91,9 @@ func BenchmarkCommands(b *testing.B) {
 		const simulate = "simulate --world planted --seed 48271"
 		d.time(timed{simulate + " --patients 63500 --out cohort", false})
 		d.run(program, simulate+" --patients 6350 --out new", nil)
+		for _, cohort := range []string{"cohort", "new"} {
+			require.NoError(d, os.Remove(filepath.Join(d.dir, cohort, "cohort.json"))) // its format is too new for the release
+		}
 		d.timeEveryCommand(filepath.Join(d.dir, "cohort"), filepath.Join(d.dir, "new"))
 	})
 	timings.print()

@@ -13,10 +13,8 @@ import (
 	"causalmed/core/export"
 	"causalmed/core/folder"
 	"causalmed/core/pipeline"
-	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/core/settings"
-	"causalmed/data"
 	"causalmed/data/safetext"
 )
 
@@ -141,11 +139,11 @@ func (how *trainerFlags) train(ctx context.Context, dir string, threads int) err
 	if how.quiet {
 		return nil
 	}
-	r, err := query.Open(dir)
+	manifest, err := folder.ReadManifest(dir)
 	if err != nil {
 		return err
 	}
-	return export.Scorecard{Run: r, Splits: []data.Split{data.Test}, Evaluation: r.Manifest.Test}.WriteBrief(os.Stdout)
+	return export.WriteResult(os.Stdout, manifest)
 }
 
 func (how *trainerFlags) say(message string) {

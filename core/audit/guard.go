@@ -1,6 +1,9 @@
 package audit
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+)
 
 // leastPatients is the fewest patients, but for none, of whom a page may tell.
 const leastPatients = 11
@@ -9,17 +12,30 @@ const leastPatients = 11
 type guard struct{}
 
 // counts reports whether a figure may be given for some visits.
-func (g *guard) counts(some visits) bool {
-	return g == nil || len(some) == 0 || some.patients() >= leastPatients
-}
+func (g *guard) counts(some visits) bool { return g.crosses(some) }
 
 // crosses reports whether figures may be given for some traits. They tell by subtraction
 // of every cell of the traits' cross table, so each cell must be empty or large.
 func (g *guard) crosses(all visits, traits ...trait) bool {
-	if g == nil || len(traits) == 0 {
-		return g.counts(all)
+	if g == nil {
+		return true
 	}
-	return g.crosses(all.with(traits[0]), traits[1:]...) && g.crosses(all.with(traits[0].not()), traits[1:]...)
+	type cell struct{ patients, last int }
+	cells, large := make([]cell, 1<<len(traits)), 0
+	for i := 0; i < len(all) && large < len(cells); i++ {
+		at := 0
+		for bit, has := range traits {
+			if has(all[i]) {
+				at |= 1 << bit
+			}
+		}
+		if c, patient := &cells[at], all[i].Query.Patient; c.patients == 0 || c.last != patient {
+			if *c = (cell{c.patients + 1, patient}); c.patients == leastPatients {
+				large++
+			}
+		}
+	}
+	return !slices.ContainsFunc(cells, func(c cell) bool { return c.patients > 0 && c.patients < leastPatients })
 }
 
 // names reports whether a value from visits.csv may be spelled out.

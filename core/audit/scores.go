@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"causalmed/causal"
+	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/data"
 	"causalmed/train"
@@ -125,7 +126,7 @@ func (t trait) or(other trait) trait  { return func(v *visit) bool { return t(v)
 func (t trait) not() trait            { return func(v *visit) bool { return !t(v) } }
 
 func (all visits) with(t trait) visits {
-	return slices.DeleteFunc(slices.Clone(all), t.not())
+	return explain.Keep(all, t)
 }
 
 // byPatient yields each patient's visits.

@@ -178,8 +178,6 @@ type Relations struct {
 	// Columns says where in a row each drug is, so it is empty at a first visit.
 	Rows    map[data.Code][]Relation
 	Columns map[data.Code]int
-	// Cells is Rows by pair, until the explorer has moved to At and Len.
-	Cells map[Pair]Relation
 }
 
 // Relation is one edge of the bipartite graph.

@@ -52,11 +52,11 @@ func WhatIf(r *query.Run, q query.Question, before *Explanation) (*Explanation, 
 	e.addGraph(rec, history[q.Visit], j.known)
 	e.addDetours(rec)
 	e.addWeights(history, pass.RoleWeights)
+	e.addRelations(history[q.Visit], pass.Relations)
 	e.addDrugs(rec, pass.Prediction, policy)
 	e.addEvidence(rec, j)
 	e.addWhy(rec, pass.Shares)
 	e.addEvidenceOfShares()
-	e.addRelations(history[q.Visit], pass.Relations)
 	return e, nil
 }
 
@@ -180,9 +180,5 @@ func (e *Explanation) addRelations(seen train.Visit, traced *train.Relations) {
 		for i, row := range rows {
 			e.Relations.Rows[data.Code{Kind: data.Kind(kind), Index: seen.Inputs[kind][i]}] = row
 		}
-	}
-	e.Relations.Cells = map[Pair]Relation{}
-	for x, edge := range e.Related() {
-		e.Relations.Cells[Pair{x.Cause.ID, x.Drug.ID}] = edge
 	}
 }

@@ -91,14 +91,19 @@ func (s Scorecard) WriteJSON(w io.Writer) error {
 
 // WriteText writes the whole scorecard for people.
 func (s Scorecard) WriteText(w io.Writer) error {
-	return s.write(w, s.metrics, s.calibration, s.tradeOff)
+	return s.write(w, s.Run.Notices(), s.calibration, s.tradeOff)
 }
 
-// WriteBrief writes only the metrics.
-func (s Scorecard) WriteBrief(w io.Writer) error { return s.write(w, s.metrics) }
+// WriteResult writes the metrics that a finished run stored, from its manifest alone.
+func WriteResult(w io.Writer, m folder.Manifest) error {
+	s := Scorecard{Run: &query.Run{Manifest: m, Epoch: m.Best.Number}, Splits: []data.Split{data.Test}, Evaluation: m.Test}
+	return s.write(w, m.Notices)
+}
 
-func (s Scorecard) write(w io.Writer, parts ...func(*render.Section)) error {
-	d := render.NewDocument("", s.Run.Cohort.About.Synthetic)
+func (s Scorecard) write(w io.Writer, notices []string, parts ...func(*render.Section)) error {
+	d := render.NewDocument("", s.Run.Manifest.Cohort.Synthetic)
+	s.metrics(d.Section(""))
+	d.Section("").Add(render.List(notices))
 	for _, part := range parts {
 		part(d.Section(""))
 	}
@@ -107,7 +112,7 @@ func (s Scorecard) write(w io.Writer, parts ...func(*render.Section)) error {
 
 func (s Scorecard) metrics(section *render.Section) {
 	r, e := s.Run, s.Evaluation
-	section.Say(fmt.Sprintf("%s on %s, epoch %d, %s", r.Manifest.Settings.Model, r.Cohort.About.Title, r.Epoch, s.rule()))
+	section.Say(fmt.Sprintf("%s on %s, epoch %d, %s", r.Manifest.Settings.Model, r.Manifest.Cohort.Title, r.Epoch, s.rule()))
 	if s.Budget != nil {
 		section.Say(render.Join("; ", fmt.Sprintf("DDI budget %g, held on validation patients by a price of %.4f per pair", *s.Budget, e.Policy.Price),
 			render.When(e.PartlyCovered(), render.Coverage(e.DDICoverage))))
@@ -134,14 +139,13 @@ func (s Scorecard) metrics(section *render.Section) {
 	if a := s.Reasons; a != nil {
 		section.Say(fmt.Sprintf("The top diagnosis is a stated reason for %.1f%% of %s, at visits with two or more diagnoses.", 100*a.Share, render.Count(a.Drugs, "prescribed drug")))
 	}
-	section.Add(render.List(r.Notices()))
 }
 
 func (s Scorecard) rule() string {
 	switch policy, tuned := s.Evaluation.Policy, render.When(s.Run.Decision() == train.Tuned, "tuned "); {
 	case policy.Rule == train.BySize:
 		return "tuned: the set size of highest expected Jaccard"
-	case policy.Rule == train.ByModel && s.Run.ChoosesItsOwnSet():
+	case s.Evaluation.OwnSets:
 		return "its own sets"
 	default:
 		return fmt.Sprintf("%sthreshold %.2f", tuned, policy.Threshold)

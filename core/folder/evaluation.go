@@ -16,6 +16,8 @@ type Evaluation struct {
 	Pairs int `json:"pairs"`
 	// HasDDI is false for a cohort without a table, whose DDI rates mean nothing.
 	HasDDI bool `json:"has_ddi"`
+	// OwnSets says that the model names its drugs, as a decoder does, so that no threshold applies.
+	OwnSets bool `json:"own_sets,omitzero"`
 	metrics.Summary
 	Bootstrap   Bootstrap           `json:"bootstrap"`
 	Calibration metrics.Calibration `json:"calibration"`

@@ -28,8 +28,9 @@ type Manifest struct {
 	// Best and Last are the epochs that have a checkpoint. A finished run keeps only Best.
 	Best *Epoch `json:"best,omitempty"`
 	Last *Epoch `json:"last,omitempty"`
-	// Test is set once training has ended.
-	Test *Evaluation `json:"test,omitempty"`
+	// Test is set once training has ended, and Notices say what its reader should know. Format 1 had none.
+	Test    *Evaluation `json:"test,omitempty"`
+	Notices []string    `json:"notices,omitempty"`
 }
 
 // CohortInfo describes a run's cohort without loading it.

@@ -86,8 +86,8 @@ func (w *Writer) Checkpoint(epoch Epoch, state []byte) error {
 }
 
 // Finish ends training with its result, and keeps only the best checkpoint.
-func (w *Writer) Finish(test *Evaluation) error {
-	w.Manifest.Test, w.Manifest.Last = test, nil
+func (w *Writer) Finish(test *Evaluation, notices []string) error {
+	w.Manifest.Test, w.Manifest.Notices, w.Manifest.Last = test, notices, nil
 	return w.Manifest.commitCheckpoints(w.Dir)
 }
 

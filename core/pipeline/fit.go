@@ -105,5 +105,5 @@ func (p *pipeline) finish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.Finish(test)
+	return p.Finish(test, p.run.Notices())
 }

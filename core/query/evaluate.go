@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"causalmed/core/folder"
 	"causalmed/core/settings"
@@ -31,6 +32,7 @@ func (r *Run) Measure(ctx context.Context, splits []data.Split, policy train.Pol
 		Patients: len(patients), Visits: train.CountLabelled(histories...), HasDDI: r.Cohort.DDI != nil, Policy: policy,
 		Summary: metrics.Summarize(patients), Calibration: train.Calibrate(histories, predictions), PerPatient: patients,
 	}
+	result.OwnSets = policy.Rule == train.ByModel && slices.ContainsFunc(predictions, func(p train.Prediction) bool { return p.Set != nil })
 	result.VisitsWithoutDrugs = len(predictions) - result.Visits
 	for _, patient := range patients {
 		result.Pairs += patient.Predicted.Pairs

@@ -156,9 +156,3 @@ func (r *Run) loadGiven() (err error) {
 	}
 	return err
 }
-
-// ChoosesItsOwnSet reports whether a ready run's model names its drugs, as a decoder does, and needs no threshold.
-func (r *Run) ChoosesItsOwnSet() bool {
-	predictions := r.Model.Predict(r.Histories(r.Patients(data.Test, data.New)[:1]))
-	return slices.ContainsFunc(predictions, func(p train.Prediction) bool { return p.Set != nil })
-}
