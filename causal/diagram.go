@@ -112,8 +112,8 @@ func (d Diagram) reach(from []data.Code, ways ...Way) *region {
 		r.add(variable)
 		follow(variable)
 	}
-	for i := 0; i < len(r.variables); i++ {
-		follow(r.variables[i])
+	for followed := 0; followed != len(r.variables); followed++ { // The list grows meanwhile.
+		follow(r.variables[followed])
 	}
 	return r
 }

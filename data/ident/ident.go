@@ -30,7 +30,7 @@ func Plain(id string) string {
 // expand writes out a whole number in scientific notation, and says whether its printer kept every digit.
 func expand(text string) (digits string, exact bool) {
 	// The second character rules out nearly every id.
-	if len(text) < 2 || !strings.Contains(".,eE", text[1:2]) || !strings.ContainsAny(text, "+.") { // 1E5 is a good id as it stands.
+	if len(text) < 2 || strings.IndexByte(".,eE", text[1]) < 0 || !strings.ContainsAny(text, "+.") { // 1E5 is a good id as it stands.
 		return "", false
 	}
 	parts := scientific.FindStringSubmatch(text)

@@ -76,5 +76,6 @@ func (r *records) cut(line string) {
 			start++
 		}
 	}
-	r.cells = append(cells, line[start:])
+	cells = append(cells, line[start:])
+	r.cells = cells
 }

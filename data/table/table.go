@@ -166,12 +166,11 @@ func isPadding(r rune) bool {
 
 // isClean is the quick way past nearly every cell: ASCII with no padding.
 func isClean(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
+	var bits byte
+	for _, b := range []byte(s) {
+		bits |= b
 	}
-	return s == "" || s[0] > ' ' && s[len(s)-1] > ' '
+	return s == "" || bits < utf8.RuneSelf && s[0] > ' ' && s[len(s)-1] > ' '
 }
 
 func hasText(cells []string) bool {

@@ -185,11 +185,12 @@ func (g *Groups) Table(kind data.Kind, uses map[string]int, least int, dictionar
 	}
 	takeIn := func(code string) {
 		narrowest := ""
-		for group := code; group != "" && reached[code] == 0; group = k.parent(kind, group, bareVersion) {
-			if narrowest == "" && reached[group] > 0 {
+		for group := code; group != "" && narrowest != code; group = k.parent(kind, group, bareVersion) {
+			count := reached[group]
+			if narrowest == "" && count > 0 {
 				narrowest = group
 			}
-			if reached[group] >= max(least, 1) {
+			if narrowest != code && count >= max(least, 1) {
 				rows[code] = narrowest
 				return
 			}

@@ -79,9 +79,14 @@ func (r Release) readDictionary(in *intake.Intake, kind data.Kind) error {
 	}
 	in.Titles[kind] = titles
 	columns := table.Required(append([]string{"long_title"}, r.codeColumns...)...)
+	last, isUsed := "", false // A dictionary is mostly sorted.
 	return in.ScanIfThere(icdTables[kind].dictionary, kind.String()+" codes have no names", columns, func(row []string) error {
 		version, err := icdVersion(row[1:])
-		if bare := icd.Spell(kind, "", row[1]); used[category(bare)] || ident.IsDigits(bare) {
+		bare := icd.Spell(kind, "", row[1])
+		if category(bare) != last {
+			last, isUsed = category(bare), used[category(bare)]
+		}
+		if isUsed || ident.IsDigits(bare) {
 			code := icd.Spell(kind, version, row[1])
 			titles[code] = max(titles[code], row[0])
 		}
