@@ -76,19 +76,20 @@ func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds i
 	tiers = slices.DeleteFunc(tiers, func(t *tier) bool {
 		return !slices.ContainsFunc(graph, func(edge Edge) bool { return t.has(edge.To) })
 	})
-	for _, t := range tiers {
-		t.hasten(s.network)
+	rowOf := make([][]int32, len(tiers))
+	for i, t := range tiers {
+		rowOf[i] = t.hasten(s.network)
 	}
 	return c.stabilityOf(ctx, graph, rounds, seed, func(ctx context.Context, drawn []int32) (graph Graph) {
 		times := make([]int32, len(c.cohort.Patients))
 		for _, patient := range drawn {
 			times[patient]++
 		}
-		for _, shared := range tiers {
+		for i, shared := range tiers {
 			t := *shared
-			t.problem.Weights = make([]int32, len(t.patient))
+			t.problem.Weights = make([]int32, t.problem.Rows)
 			for v, patient := range t.patient {
-				t.problem.Weights[v] = times[patient]
+				t.problem.Weights[rowOf[i][v]] += times[patient]
 			}
 			edges, _ := t.search(ctx)
 			graph = append(graph, edges...)
@@ -97,8 +98,9 @@ func (s cohortSearch) Stability(ctx context.Context, visit *data.Visit, rounds i
 	})
 }
 
-// hasten fits a tier to be searched many times. Reserves take long to try and seldom gain, so it keeps only those that have.
-func (t *tier) hasten(found *Network) {
+// hasten fits a tier to be searched many times, and returns the row that each visit now counts in.
+// Reserves take long to try and seldom gain, so it keeps only those that have.
+func (t *tier) hasten(found *Network) (rowOf []int32) {
 	t.problem.Quick = true
 	for i := range t.problem.Variables {
 		v := &t.problem.Variables[i]
@@ -107,6 +109,8 @@ func (t *tier) hasten(found *Network) {
 			return !joined
 		})
 	}
+	t.problem, rowOf = t.problem.Merged()
+	return rowOf
 }
 
 func (s visitSearch) Stability(ctx context.Context, visit *data.Visit, rounds int, seed uint64) ([]EdgeStability, error) {

@@ -36,7 +36,8 @@ type Builder struct {
 	verbatim  bool
 	patients  []patientDraft
 	patientAt map[string]int32
-	visitAt   map[visitKey]*visitDraft
+	// visitAt lacks each patient's first visit, which for most is the only one.
+	visitAt map[visitKey]*visitDraft
 	// Events mostly come visit by visit, so the last visit is remembered.
 	lastID data.VisitID
 	last   *visitDraft
@@ -62,6 +63,8 @@ type Builder struct {
 type patientDraft struct {
 	id     string
 	visits []*visitDraft
+	// first is the plain id of its first visit.
+	first string
 }
 
 type visitDraft struct {
@@ -183,20 +186,26 @@ func (b *Builder) visit(id data.VisitID) (*visitDraft, error) {
 	p, seen := b.patientAt[plain.Patient]
 	if !seen {
 		p = int32(len(b.patients))
-		b.patients = append(b.patients, patientDraft{id: strings.Clone(id.Patient)})
+		b.patients = append(b.patients, patientDraft{id: strings.Clone(id.Patient), first: strings.Clone(plain.Visit)})
 		b.patientAt[strings.Clone(plain.Patient)] = p
 	}
 	patient := &b.patients[p]
-	visit, seen := b.visitAt[visitKey{p, plain.Visit}]
-	if !seen {
+	var visit *visitDraft
+	if plain.Visit != patient.first {
+		visit = b.visitAt[visitKey{p, plain.Visit}]
+	} else if seen {
+		visit = patient.visits[0]
+	}
+	if visit == nil {
 		if len(patient.visits) == data.MaxVisitsPerPatient {
 			return nil, fmt.Errorf("patient %q has more than %d visits, which is the limit: check that the patient and visit columns are not swapped",
 				id.Patient, data.MaxVisitsPerPatient)
 		}
 		b.last.trim()
 		visit = &visitDraft{Visit: data.Visit{ID: strings.Clone(id.Visit)}}
-		patient.visits = append(patient.visits, visit)
-		b.visitAt[visitKey{p, strings.Clone(plain.Visit)}] = visit
+		if patient.visits = append(patient.visits, visit); seen {
+			b.visitAt[visitKey{p, strings.Clone(plain.Visit)}] = visit
+		}
 	}
 	// An id keeps the file's spelling, unless the file has two.
 	if patient.id != id.Patient {

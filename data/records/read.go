@@ -44,6 +44,9 @@ func (b *Builder) readEvents(path string) error {
 }
 
 func (b *Builder) readSplit(path string) error {
+	if len(b.splits) == 0 {
+		b.splits = make(map[string]data.Split, len(b.patients))
+	}
 	err := scan(path, []table.Column{table.OneOf("patient", "subject_id"), table.OneOf("split")}, func(row []string) error {
 		return cmp.Or(ident.CheckIntact("patient", row[0]), b.assignCell(row[0], row[1]))
 	})

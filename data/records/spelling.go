@@ -75,7 +75,7 @@ func (b *Builder) checkIDs() error {
 		visit   *visitDraft
 	}
 	var twins []string
-	patients, visits := map[string]string{}, map[data.VisitID]sighting{}
+	patients, visits := make(map[string]string, len(b.patients)), make(map[data.VisitID]sighting, len(b.patients)+len(b.visitAt))
 	for _, patient := range b.patients {
 		patientKey := key(patient.id)
 		if twin, found := patients[patientKey]; !found {

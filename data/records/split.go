@@ -35,8 +35,15 @@ func (b *Builder) attachSplit(cohort *data.Cohort) error {
 	if cohort.HasSplit = len(b.splits) > 0; !cohort.HasSplit {
 		return nil
 	}
-	for i := range cohort.Patients {
+	exact := 0
+	for i, patient := range cohort.Patients {
 		cohort.Patients[i].Split = data.New
+		if split, given := b.splits[patient.ID]; given {
+			cohort.Patients[i].Split, exact = split, exact+1
+		}
+	}
+	if exact == len(b.splits) {
+		return nil
 	}
 	index := patientIndex(cohort)
 	for _, id := range slices.Sorted(maps.Keys(b.splits)) {

@@ -159,6 +159,7 @@ func (b *Builder) readVisits(path string) error {
 	if len(names) > data.MaxColumns {
 		return fmt.Errorf("%s: %w", path, errManyColumns)
 	}
+	b.details = make(map[data.VisitID][]string, b.cohort.Visits())
 	return scan(path, columns, func(row []string) error {
 		visit, err := visitID(row)
 		for i := 0; i < len(names) && err == nil; i++ {
@@ -176,10 +177,23 @@ func visitID(row []string) (data.VisitID, error) {
 	return data.VisitID{Patient: row[0], Visit: row[1]}, cmp.Or(ident.CheckIntact("patient", row[0]), ident.CheckIntact("visit", row[1]))
 }
 
-// eachVisit calls attach for each entry of a table that is about a visit of the cohort, and counts those visits.
+// eachVisit calls attach for each entry of a table that is about a visit of the cohort, and counts those visits. It uses the entries up.
 func eachVisit[T any](cohort *data.Cohort, entries map[data.VisitID]T, attach func(data.VisitID, *data.Visit, T) error) (matched int, err error) {
+	// Most ids are spelled as in the events.
+	for _, patient := range cohort.Patients {
+		for v := 0; v < len(patient.Visits) && len(entries) > 0; v++ {
+			id := data.VisitID{Patient: patient.ID, Visit: patient.Visits[v].ID}
+			if entry, found := entries[id]; found {
+				if err := attach(id, &patient.Visits[v], entry); err != nil {
+					return 0, err
+				}
+				delete(entries, id)
+				matched++
+			}
+		}
+	}
 	if len(entries) == 0 {
-		return 0, nil
+		return matched, nil
 	}
 	patients := patientIndex(cohort)
 	var visits *ident.Index
