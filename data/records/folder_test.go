@@ -82,7 +82,7 @@ func TestAGivenSplitWins(t *testing.T) {
 func TestSplitsThatCannotBeUsed(t *testing.T) {
 	for want, text := range map[string]string{
 		`line 9: patient "3" is in two splits`:          givenSplit + "3,test\n",
-		`also spells the id "3"`:                        givenSplit + "03,test\n",
+		`also spells the id "03"`:                       givenSplit + "03,test\n",
 		`line 9: unknown split "2"`:                     givenSplit + "7,2\n",
 		`leaves out 1 of its 6 patients, such as "4"`:   strings.Replace(givenSplit, "4,train", "4,", 1),
 		"in the cohort's split: none of the 6 is in te": strings.Replace(givenSplit, "held_out", "train", 1),
