@@ -144,7 +144,8 @@ func (s *story) collider() step {
 	}, {
 		title: "A collider", pair: x, picture: explained(x, estimate{"Not adjusted", x.Unadjusted}, estimate{"Adjusted for the collider", x.By.Alone}),
 		text: say("From a common effect, called a collider. Among patients who have it, those without %s more often have its other cause, %s, and so get the drug. "+
-			"Adjusting for a collider makes a false gap (smaller here, as it is averaged over all visits). Only the arrows say what to adjust for.", name(x.Cause), name(other)) + s.proviso(),
+			"So their gap of %s is false. Adjusting averages it over all visits, to %s. Only the arrows say what to adjust for.",
+			name(x.Cause), name(other), gapIn(x.By.Levels[1]), points(x.By.Alone.Effect)) + s.proviso(),
 	}}
 }
 
