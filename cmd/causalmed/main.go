@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -23,12 +24,8 @@ const (
 	exitWrongCall = 2
 )
 
-// heapFloor is never touched, so it takes no memory. It spares a short command a dozen collections of a tiny heap.
-var heapFloor []byte
-
 func main() {
 	noquery.Restore()
-	heapFloor = make([]byte, 16<<20)
 	os.Exit(execute(interruptible()))
 }
 
@@ -53,6 +50,8 @@ func interruptible() context.Context {
 }
 
 func execute(ctx context.Context) int {
+	// A floor under the heap spares a short command a dozen collections. It is never touched, so it takes no memory.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	root, called := newRootCommand()
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
