@@ -125,6 +125,7 @@ func TestAgeAndSexAreCauses(t *testing.T) {
 	var found []string
 	for _, edge := range slices.Concat(network.Covariates, effects.Covariates) {
 		found = append(found, edge.From.String()+map[bool]string{true: " lowers ", false: " raises "}[edge.Negative]+cohort.Text(edge.To))
+		assert.False(t, edge.Mixed)
 	}
 	assert.ElementsMatch(t, []string{"age raises d1", "age raises d2", "sex lowers d-women", "age raises m"}, found)
 
@@ -133,6 +134,21 @@ func TestAgeAndSexAreCauses(t *testing.T) {
 	}
 	assert.Len(t, cohort.edges(t), 1)
 	assert.Len(t, estimate(t, cohort.Cohort).Links(), 2)
+}
+
+func TestADiseaseOfMiddleAgeHasNoOneDirection(t *testing.T) {
+	r := newRecords()
+	for i := range 3000 {
+		r.patient("", codes{"d-midlife": r.given(i%90 >= 30 && i%90 < 60, 0.4, 0.03), "d-infant": r.given(i%90 < 12, 0.4, 0.03), "m": true})
+	}
+	cohort := r.build(t)
+	for i := range cohort.Patients {
+		cohort.Patients[i].Visits[0].Age, cohort.Patients[i].Visits[0].HasAge = float32(i%90), i%7 > 0
+	}
+	network := discover(t, cohort.Cohort).Network()
+	assert.True(t, network.CovariatesOf(cohort.code("d-midlife"))[0].Mixed)
+	infant := network.CovariatesOf(cohort.code("d-infant"))[0]
+	assert.True(t, infant.Negative && !infant.Mixed)
 }
 
 func TestAPatientsRepeatedStaysMakeNoEdge(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"causalmed/causal/family"
 	"causalmed/data"
 )
 
@@ -28,8 +29,10 @@ func (c Covariate) Code() data.Code { return data.Code{Kind: data.Context, Index
 type CovariateEdge struct {
 	From Covariate
 	To   data.Code
-	// Negative says that the code mostly falls with age, or is rarer in men.
+	// Negative says that the code falls with age, or is rarer in men, at its strongest step.
 	Negative bool
+	// Mixed says that this sign is not the whole story: another step has the opposite one, or the plain records do.
+	Mixed bool
 	// Required marks an edge that the user gave.
 	Required bool
 	// Gain is as an Edge's. At 0 or less the covariate is only adjusted for, and its sign means nothing.
@@ -61,8 +64,27 @@ func (c *Counts) covariateEdges(to data.Code, terms []term) (edges []CovariateEd
 			}
 		}
 		if found {
+			edge.Mixed = slices.ContainsFunc(terms, func(t term) bool { return t.covariate == covariate && !t.unknown && t.negative != edge.Negative }) ||
+				covariate != TakenBefore && (c.trend(covariate, to) < 0) != edge.Negative
 			edges = append(edges, edge)
 		}
 	}
 	return edges
+}
+
+// trend is positive if a code's visits are on the whole older, or more often men's, than the others that record it.
+func (c *Counts) trend(covariate Covariate, code data.Code) (trend float64) {
+	visits := c.columns[c.rank(code)].visits
+	recorded, above := family.Count{Rows: int32(len(c.visits)), Outcomes: int32(len(visits))}, []family.Count{}
+	for _, column := range c.indicators() {
+		if column.covariate == covariate && column.unknown {
+			recorded = recorded.Minus(column.count(visits))
+		} else if column.covariate == covariate {
+			above = append(above, column.count(visits))
+		}
+	}
+	for _, count := range above {
+		trend += float64(count.Outcomes)*float64(recorded.Rows) - float64(count.Rows)*float64(recorded.Outcomes)
+	}
+	return trend
 }

@@ -53,7 +53,7 @@ func TestICDPrefixesAreGroups(t *testing.T) {
 	assert.Equal(t, "[{ICD10:K92 Digestive}]", above(cohort, data.Diagnosis, "ICD10:K922"))
 	assert.Equal(t, "[{ICD10:K92 Digestive}]", above(cohort, data.Diagnosis, "ICD10:K921"), "a new patient may have it")
 	assert.Equal(t, "[]", above(cohort, data.Diagnosis, "ICD10:Z210"))
-	assert.Equal(t, "[{ICD9:578 Bleed, and related codes}]", above(cohort, data.Diagnosis, "ICD9:5789"))
+	assert.Equal(t, "[{ICD9:578 Group 578, such as Bleed}]", above(cohort, data.Diagnosis, "ICD9:5789"))
 	assert.Equal(t, "[{ICD9:E934 }]", above(cohort, data.Diagnosis, "ICD9:E9342"))
 	assert.Equal(t, "[{ICD9:451 } {ICD9:45 }]", above(cohort, data.Procedure, "ICD9:4513"))
 	assert.Equal(t, "[{ICD10:0DJ08Z } {ICD10:0DJ08 } {ICD10:0DJ0 } {ICD10:0DJ }]", above(cohort, data.Procedure, "ICD10:0DJ08ZZ"))

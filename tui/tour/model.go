@@ -146,7 +146,8 @@ func (s *story) drugs() step {
 	}
 	return append(pages, page{
 		title: "What if", picture: s.whatIf,
-		text: say("%s The model was run again without %s. This is how the model answers a changed record, and not how a patient would answer treatment.", verdict, name(changes.Removed[0])),
+		text: say("%s The model was run again without %s. It reads the record as a whole, so unrelated drugs may move too. That is the model's answer, not a patient's response to treatment.",
+			verdict, name(changes.Removed[0])),
 	})
 }
 

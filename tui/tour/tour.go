@@ -28,7 +28,7 @@ var (
 	KeyMap = ui.KeyMap{Title: "Tour", Keys: []ui.Key{nextKey, previousKey, jumpKey, leaveKey, resumeKey}}
 )
 
-const inTour = "the tour, to which backspace goes back, and a run that has a model"
+const inTour = "the tour: press backspace to go back to it"
 
 // Model is the tour, which is a screen while it is Showing.
 type Model struct {

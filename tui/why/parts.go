@@ -27,9 +27,10 @@ func Bars(q *explain.Inquiry, title ui.Line, table explain.Table, width int) ui.
 	const figures = len(" 100.0% of 10,000")
 	gap, known := table.Gap()
 	block := ui.Block{ui.Spread(title, ui.If(known, "gap "+ui.Bold.Text(render.Points(gap)).FitRight(3)), width)}
-	labelWidth := min(len("  without  ")+Name(q.Cause).Width(), max((width-figures)*3/5, 20))
+	labelWidth := min(len("  with  ")+Name(q.Cause).Width(), max((width-figures)*3/5, 20))
+	labelWidth = max(labelWidth, len("  without it "))
 	for with, cell := range slices.Backward(table[:]) {
-		label := ([...]ui.Line{"  without ", "  with "}[with] + Name(q.Cause)).Fit(labelWidth-1) + " "
+		label := [...]ui.Line{"  without it", "  with " + Name(q.Cause)}[with].Fit(labelWidth-1) + " "
 		if !cell.Enough {
 			block = append(block, label+ui.Muted.Text("too few patients to show"))
 			continue

@@ -34,7 +34,7 @@ func (in *Intake) addGroups(b *records.Builder, kind data.Kind, names map[string
 			}
 			named[group] = cmp.Or(in.Groups.Name(kind, group), in.Titles[kind][group])
 			if named[group] == "" && names[code] != "" && !in.Groups.IsPlain(kind) {
-				named[group] = names[code] + ", and related codes"
+				named[group] = fmt.Sprintf("Group %s, such as %s", group[strings.LastIndex(group, ":")+1:], names[code])
 			}
 			if named[group] != "" {
 				b.Name(kind, group, named[group])
