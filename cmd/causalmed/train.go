@@ -197,7 +197,9 @@ func (r *trainingReporter) show(status folder.Status) {
 		r.println(fmt.Sprintf("epoch %d/%d  loss %.4f  Jaccard %.4f training, %.4f validation  %.2fs",
 			e.Number, status.PlannedEpochs, e.Loss, e.TrainJaccard, e.Validation.Jaccard, e.Seconds))
 	}
-	r.epochs = len(status.Epochs)
+	if r.epochs = len(status.Epochs); status.State == folder.Finished && r.epochs < status.PlannedEpochs {
+		r.println("ended early, since the validation Jaccard has levelled off: see the setting plus.patience")
+	}
 	if status.State == folder.Running && status.Stage != folder.Testing {
 		r.update(status.Stage.String(), status.Share(), render.TimeLeft(status.Remaining))
 	}

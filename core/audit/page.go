@@ -36,7 +36,7 @@ func (a *Audit) Page() (*render.Document, error) {
 	}
 	v := t.view()
 	d := render.NewDocument(render.Join(" on ", "Audit of "+a.run.Manifest.Settings.Model, t.guard.scrub(about.Title)), about.Synthetic)
-	d.Section("").Say(v.Headline)
+	d.Section("").Add(render.Paragraph(v.Headline), render.Note(t.guard.scrub(render.Caveats(about.Caveats))))
 	d.Section("Findings").Add(render.List(v.sentences()), render.Note(fmt.Sprintf(
 		"To protect patients, a row is left out, pooled or marked %s if it would tell of fewer than %d, directly or by subtraction. So a rare fault may be missing here.", withheld, leastPatients)))
 	t.addMetrics(d.Section("Metrics"))

@@ -28,6 +28,7 @@ type Comparison struct {
 	Budget   *float64 `json:"ddi_budget"`
 	Runs     []Entry  `json:"runs"`
 	Notice   string   `json:"notice"`
+	Notices  []string `json:"notices"`
 
 	synthetic bool
 }
@@ -90,6 +91,10 @@ func Runs(ctx context.Context, runs []*query.Run, splits []data.Split, budget *f
 		}
 		entry.OtherTables = fingerprint(r) != fingerprint(runs[0])
 		c.Runs = append(c.Runs, entry)
+	}
+	c.Notices = append([]string{}, runs[0].Cohort.About.Caveats...)
+	if few := query.FewPatients(c.Split, c.Patients); few != "" {
+		c.Notices = append(c.Notices, few)
 	}
 	return c, nil
 }

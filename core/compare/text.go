@@ -22,7 +22,7 @@ func (c *Comparison) WriteJSON(w io.Writer) error { return render.JSON(w, c) }
 func (c *Comparison) WriteText(w io.Writer) error {
 	d := render.NewDocument("", c.synthetic)
 	s := d.Section("")
-	s.Add(c.settings(), c.figures(), c.gaps())
+	s.Add(c.settings(), c.figures(), c.gaps(), render.List(c.Notices))
 	if slices.ContainsFunc(c.Runs, func(e Entry) bool { return e.Decision != c.Runs[0].Decision }) {
 		s.Add(render.Alert("Only some of these runs have a tuned decision rule, which favours them. For a fair comparison, add --decision tuned."))
 	}

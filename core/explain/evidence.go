@@ -44,6 +44,9 @@ type Evidence struct {
 // Indicates reports whether the pair is a positive link.
 func (e Evidence) Indicates() bool { return e.Linked && e.Effect > 0 }
 
+// Lingers reports whether adjustment removed only most of an association: a small effect is left, with an interval above 0.
+func (e Evidence) Lingers() bool { return e.Removed && e.Low > 0 }
+
 // Finding is what the evidence amounts to.
 type Finding uint8
 

@@ -80,7 +80,9 @@ const MostInputs = 200
 type Source struct {
 	Cohort    string
 	Synthetic bool
-	Model     string
+	// Caveats are what the makers of the records say of them, their credit among it.
+	Caveats []string
+	Model   string
 	// Given says that the scores are another program's, so there are no reasons and no what-ifs.
 	Given bool
 	// Parts are those of the model that a what-if can switch off.

@@ -14,7 +14,7 @@ import (
 const (
 	// An association counts as removed when the crude risk difference is at least
 	// minCrude and minCrudeZ standard errors, the pair is not linked, and
-	// adjustment leaves less than maxLeft of it.
+	// adjustment leaves less than maxLeft of it: not minCrude itself with an interval above 0.
 	minCrude  = 0.05
 	minCrudeZ = 3
 	maxLeft   = 0.5
@@ -87,6 +87,9 @@ func (j judge) evidence(cause, drug data.Code) Evidence {
 
 func (j judge) isRemoved(estimate causal.Estimate) bool {
 	if estimate.Linked || estimate.Crude < minCrude || estimate.Effect >= maxLeft*estimate.Crude {
+		return false
+	}
+	if low, _ := interval(estimate.Effect, estimate.SE); low > 0 && estimate.Effect >= minCrude {
 		return false
 	}
 	// The two-proportion z test, with the pooled rate.

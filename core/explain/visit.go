@@ -75,8 +75,11 @@ func PartsIn(parts train.Parts) []ModelPart {
 }
 
 func sourceOf(r *query.Run) Source {
+	// New patients may have caveats of their own.
+	trained := r.Manifest.Cohort.Caveats
+	caveats := slices.Concat(trained, Keep(r.Cohort.About.Caveats, func(caveat string) bool { return !slices.Contains(trained, caveat) }))
 	return Source{
-		Cohort: r.Cohort.About.Title, Synthetic: r.Cohort.About.Synthetic,
+		Cohort: r.Cohort.About.Title, Synthetic: r.Cohort.About.Synthetic, Caveats: caveats,
 		Model: r.Manifest.Settings.Model, Epoch: r.Epoch, Final: r.Final,
 		Parts: r.Traits().Parts, Decision: r.Decision(), Given: r.Given != nil,
 		HasDDI: r.Cohort.DDI != nil, HasTruth: len(r.Cohort.Truth) > 0,
@@ -111,13 +114,13 @@ func (e *Explanation) addGraph(rec record, seen train.Visit, known truth) {
 	e.Missed = slices.Concat(known.missed(e.Edges, rec.causes()), known.missed(e.Edges, rec.inputs(data.Medication)))
 }
 
-// addDetours keeps the strongest detour of each pair.
+// addDetours keeps the strongest detour of each pair. One along a negative edge does not show why the two meet.
 func (e *Explanation) addDetours(rec record) {
 	inputs := rec.withoutDrugs()
 	inputs.Codes[data.Medication] = rec.previous.Codes[data.Medication]
 	met := map[ends]bool{}
 	for _, d := range rec.search.Network().Detours(inputs) {
-		if pair := endsOf(d.A, d.B); !met[pair] {
+		if pair := endsOf(d.A, d.B); !met[pair] && !d.First.Negative && !d.Second.Negative {
 			met[pair] = true
 			e.Detours = append(e.Detours, Detour{
 				A: rec.term(d.A), Via: query.TermOf(rec.run.Cohort, d.Via), B: rec.term(d.B),

@@ -114,7 +114,8 @@ func (s Scorecard) metrics(section *render.Section) {
 	r, e := s.Run, s.Evaluation
 	section.Say(fmt.Sprintf("%s on %s, epoch %d, %s", r.Manifest.Settings.Model, r.Manifest.Cohort.Title, r.Epoch, s.rule()))
 	if s.Budget != nil {
-		section.Say(render.Join("; ", fmt.Sprintf("DDI budget %g, held on validation patients by a price of %.4f per pair", *s.Budget, e.Policy.Price),
+		held := render.Either(e.Policy.Price == 0, "without dropping a drug", fmt.Sprintf("by a price of %.4f per pair", e.Policy.Price))
+		section.Say(render.Join("; ", fmt.Sprintf("DDI budget %g, held on validation patients %s", *s.Budget, held),
 			render.When(e.PartlyCovered(), render.Coverage(e.DDICoverage))))
 	}
 	t := render.NewTable(render.Measured(SplitName(s.Splits), e.Patients, e.Visits)+

@@ -41,7 +41,14 @@ func (r *Run) Familiarity(splits ...data.Split) (f Familiarity) {
 	return f
 }
 
-const fewPatients = 20
+// FewPatients warns of figures that rest on too few patients of a split. It is empty if there are enough, or none.
+func FewPatients(split string, count int) string {
+	const enough = 20
+	if count == 0 || count >= enough {
+		return ""
+	}
+	return fmt.Sprintf("with %s patients as few as %d, figures on them are largely chance, and their intervals are too narrow", split, count)
+}
 
 // Notices says what a reader of the run's figures should know of its records. It takes a pass over the cohort.
 func (r *Run) Notices() []string {
@@ -50,13 +57,8 @@ func (r *Run) Notices() []string {
 		notices = append(notices, fmt.Sprintf("of the held-out patients' diagnoses and procedures, %.0f%% are unseen in training and %.0f%% more are too rare to judge",
 			100*f.UnseenShare(), 100*f.TooRareShare()))
 	}
-	if test := len(r.Patients(data.Test)); test > 0 && test < fewPatients {
-		notices = append(notices, fmt.Sprintf("with test patients as few as %d, figures on them are largely chance, and their intervals are too narrow", test))
-	}
-	if notice := r.MoleculeNotice(); notice != "" {
-		notices = append(notices, notice)
-	}
-	return notices
+	notices = append(notices, FewPatients(data.Test.String(), len(r.Patients(data.Test))), r.MoleculeNotice())
+	return slices.DeleteFunc(notices, func(notice string) bool { return notice == "" })
 }
 
 // MoleculeNotice counts the drugs whose structure a model wants and lacks. It is empty for a model that reads none.

@@ -20,9 +20,20 @@ type Term struct {
 // Label is the name, or the code where there is none. A group's follows what was recorded.
 func (t Term) Label() string {
 	if t.Recorded != "" {
-		return t.Recorded + " (as " + cmp.Or(t.Name, t.Code) + ")"
+		return t.Recorded + " (as " + t.Group() + ")"
 	}
 	return cmp.Or(t.Name, t.Code)
+}
+
+// Group names the group beside what was Recorded: without its example, and by its code if its name would say the same again.
+func (t Term) Group() string {
+	name, _, _ := strings.Cut(cmp.Or(t.Name, t.Code), " (such as ")
+	for recorded := range strings.SplitSeq(t.Recorded, " + ") {
+		if strings.HasPrefix(t.Name, recorded) {
+			return "group " + t.Code
+		}
+	}
+	return name
 }
 
 // TermOf spells and names a code.

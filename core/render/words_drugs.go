@@ -150,6 +150,8 @@ func Use(e *explain.Explanation, x explain.Evidence) string {
 	}
 	value, relied := drug.Influence(x.Cause.ID)
 	switch figure := " (" + Signed(value, 2) + ")"; {
+	case value == 0:
+		return "the model does not use it"
 	case !relied:
 		return "the model barely uses it" + figure
 	case (value > 0) != x.Indicates():

@@ -33,7 +33,7 @@ var (
 // Headline is a pair's Finding or, with its mark, its Removal.
 func Headline(x explain.Evidence) string {
 	if x.Removed {
-		return RemovalMark[x.Route] + " " + Removal[x.Route]
+		return RemovalMark[x.Route] + " " + Either(x.Lingers(), "Mostly "+strings.ToLower(Removal[x.Route]), Removal[x.Route])
 	}
 	return Finding(x.Finding())
 }
@@ -133,6 +133,6 @@ func Total(q *explain.Inquiry) string {
 
 // RemovalKey explains each Removal.
 var RemovalKey = [explain.NumRoutes]string{
-	explain.BackdoorPath: "confounded: a common cause", explain.IndirectPath: "indirect: leads to it through a mediator",
+	explain.BackdoorPath: "all or mostly confounded: a common cause", explain.IndirectPath: "all or mostly indirect: through a mediator",
 	explain.Alongside: "confounded or indirect: no arrow says which",
 }

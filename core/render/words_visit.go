@@ -25,6 +25,11 @@ const (
 // Notice is what every export has to say about itself.
 func Notice(synthetic bool) string { return When(synthetic, SyntheticBadge+". ") + Disclaimer }
 
+// Caveats is a paragraph of what the makers of some records say of them, and is empty if they say nothing.
+func Caveats(caveats []string) string {
+	return When(len(caveats) > 0, "Of these records: "+strings.Join(caveats, ". ")+".")
+}
+
 // InputKinds names the kinds as the model reads them, and KindTitles heads a list of each.
 var (
 	InputKinds = [data.NumKinds]string{"diagnosis", "procedure", "previous drug"}

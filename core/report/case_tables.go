@@ -27,7 +27,7 @@ func caseTables(e *explain.Explanation) *render.Document {
 	s := d.Section("")
 	s.Add(render.Note(provenance(e)+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)), render.Note(render.Crowded(e)), record, drugs)
 	s.Say(interactionNotes(e)...)
-	s.Add(render.List(stabilityNotes(e)))
+	s.Add(render.List(stabilityNotes(e)), render.Note(render.Caveats(e.Source.Caveats)))
 	return d
 }
 

@@ -20,7 +20,8 @@ func document(e *explain.Explanation, figure *render.Drawing) *render.Document {
 	d := render.NewDocument(title(e), e.Source.Synthetic)
 	d.Width = textWidth
 	preface := d.Section("")
-	preface.Add(render.Note(provenance(e)+". "+render.Disclaimer+"."), render.Alert(whatIf(e)), render.Alert(render.Despite(e)), render.Note(render.Crowded(e)))
+	preface.Add(render.Note(provenance(e)+". "+render.Disclaimer+"."), render.Note(render.Caveats(e.Source.Caveats)),
+		render.Alert(whatIf(e)), render.Alert(render.Despite(e)), render.Note(render.Crowded(e)))
 	if figure != nil {
 		preface.Add(render.Figure{Drawing: figure})
 	}

@@ -42,7 +42,7 @@ func addComparison(s *render.Section, e *explain.Explanation, withMaps bool) {
 func removalsTable(route explain.Route, removed explain.Pairs) *render.Table {
 	const most = 8
 	caption := [...]string{
-		explain.BackdoorPath: "Confounded associations, which a common cause accounts for",
+		explain.BackdoorPath: "Confounded associations, which a common cause accounts for wholly or mostly",
 		explain.IndirectPath: "Indirect effects, where the code leads to the drug through a mediator",
 		explain.Alongside:    "Associations that are confounded or indirect, where no arrow says which",
 	}[route]

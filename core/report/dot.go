@@ -53,7 +53,7 @@ func dotCaption(e *explain.Explanation) string {
 		when(!e.Source.Given, "An arrow into a drug is what the model relies on, with its part of the score. A line without a head is only in the records, in points."),
 		when(e.Source.Given, "A line into a drug is a link in the records, in points."), when(e.HasShares, render.SharesCaveat),
 		when(e.Source.HasDDI, "Dots at both ends: the drugs interact."),
-	}, detourNotes(e), interactionNotes(e), []string{render.Notice(e.Source.Synthetic) + "."}) {
+	}, detourNotes(e), interactionNotes(e), []string{render.Caveats(e.Source.Caveats), render.Notice(e.Source.Synthetic) + "."}) {
 		if text != "" {
 			lines = append(lines, render.Wrap(text, textWidth, render.Columns)...)
 		}

@@ -66,7 +66,7 @@ func drawFigure(e *explain.Explanation, format Format) *render.Drawing {
 	if format == CompareFigure {
 		f.drawComparison()
 	}
-	f.note(when(format != HTML, when(format != GraphFigure, render.EffectsCaveat+" ")+render.Disclaimer+"."))
+	f.note(when(format != HTML, render.Caveats(e.Source.Caveats)), when(format != HTML, when(format != GraphFigure, render.EffectsCaveat+" ")+render.Disclaimer+"."))
 	f.Width, f.Height = figureWidth+2*figureMargin, f.y+figureMargin
 	return &f.Drawing
 }

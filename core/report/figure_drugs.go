@@ -82,6 +82,7 @@ func (f *figure) drawDrugs() {
 	}
 	for _, node := range nodes {
 		radius, style := nodeStyle(node)
+		f.addBoxKey("role: "+node.Role.String(), 0, style)
 		corner := xy(causeLeft, placed[node.ID].y-placed[node.ID].height/2)
 		f.Box(corner, causeWidth, placed[node.ID].height, radius, style)
 		f.writeLines(corner.Add(xy(nodePadding, 4)), nameSize, render.Ink, causeName(node))
@@ -97,7 +98,7 @@ func (f *figure) drawDrugs() {
 	if removed := len(explain.Keep(shown, func(s strand) bool { return s.removed })); removed > 0 {
 		f.note("Associations that adjustment removes are labelled crude → direct effect" + largest(removed, len(f.e.Pairs(f.e.InPlay()).Removed())) + ".")
 	}
-	f.note(when(f.e.HasShares, render.SharesCaveat), when(f.e.Source.HasIndications, "✓ marks a reason that the record states, and ✗ one that it does not."), verdictOnDrugs(f.e), listing("Missed, with no link or reason in this visit", leftOut))
+	f.note(when(f.e.HasShares, render.SharesCaveat), when(f.e.Source.HasIndications, "✓ marks a reason that the record states, and ≠ one that it does not."), verdictOnDrugs(f.e), listing("Missed, with no link or reason in this visit", leftOut))
 	f.note(slices.Concat(droppedNotes(f.e), interactionNotes(f.e))...)
 	for _, drug := range drugs {
 		own := explain.Keep(f.e.Recommended.Interactions, func(pair explain.Interaction) bool { return pair.A.ID == drug.ID })

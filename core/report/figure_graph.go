@@ -116,7 +116,7 @@ func (f face) height() length {
 // nodeDetails are the lines for its group, and for age and sex, which would join too many nodes to be drawn as two more.
 func nodeDetails(node explain.Node, room length) (lines []string) {
 	for _, text := range []string{
-		when(node.Recorded != "", "as "+cmp.Or(node.Name, node.Code)), when(len(node.Covariates) > 0, "← "+render.Covariates(node.Covariates)),
+		when(node.Recorded != "", "as "+node.Group()), when(len(node.Covariates) > 0, "← "+render.Covariates(node.Covariates)),
 	} {
 		if text != "" {
 			lines = append(lines, render.Clip(text, room, 2, measure(detailSize))...)

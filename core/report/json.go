@@ -14,7 +14,7 @@ func toJSON(e *explain.Explanation) jsonVisit {
 		Split: e.Split, Cohort: e.Source.Cohort, Synthetic: e.Source.Synthetic, Notice: render.Disclaimer,
 		Model: e.Source.Model, Epoch: e.Source.Epoch, Final: e.Source.Final,
 		Threshold: e.Threshold, Decision: e.Source.Decision, Budget: e.Query.Budget, Price: e.Price, Jaccard: known(e.Compared(), e.Jaccard), Scored: !e.Unscored,
-		Abridged: e.Crowded, Unmeasured: e.Unmeasured,
+		Notices: append([]string{}, e.Source.Caveats...), Abridged: e.Crowded, Unmeasured: e.Unmeasured,
 		WhatIf:        whatIfToJSON(e),
 		Graph:         graphToJSON(e, e.Causes(), false),
 		PreviousDrugs: graphToJSON(e, e.Nodes[data.Medication], true),

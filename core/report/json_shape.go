@@ -18,6 +18,7 @@ type jsonVisit struct {
 	Cohort    string         `json:"cohort"`
 	Synthetic bool           `json:"synthetic"`
 	Notice    string         `json:"notice"`
+	Notices   []string       `json:"notices"`
 	Model     string         `json:"model"`
 	Epoch     int            `json:"epoch"`
 	Final     bool           `json:"final"`

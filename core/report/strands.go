@@ -33,7 +33,7 @@ func strands(e *explain.Explanation, drugs []explain.Drug) []strand {
 		switch reliance := e.Reliance(x); {
 		case reliance != explain.NotRelied:
 			s.headed, s.colour, s.width = true, render.Blue, length(1.1+2.2*math.Abs(value))
-			s.label = render.Signed(value, 2) + when(x.Linked, " ("+s.label+")") + [...]string{explain.IsStated: " ✓", explain.NotStated: " ✗"}[drug.Stated(x.Cause.ID)]
+			s.label = render.Signed(value, 2) + when(x.Linked, " ("+s.label+")") + [...]string{explain.IsStated: " ✓", explain.NotStated: " ≠"}[drug.Stated(x.Cause.ID)]
 			s.meaning = "the model relies on it: " + either(e.HasShares, "its share of the score", "what it adds to the score") + " (link in the records)"
 			if reliance == explain.ReliedAgainst {
 				s.dashes, s.meaning = dashed, "the model counts it against the drug"
