@@ -62,6 +62,9 @@ func (e *Explanation) Members(kind data.Kind, role causal.Role) []Node {
 	return Keep(e.Seen(kind), func(n Node) bool { return n.Role == role })
 }
 
+// HasSign reports whether age or sex can be said to make a code more or less likely.
+func HasSign(edge causal.CovariateEdge) bool { return !edge.Mixed && edge.Gain > 0 }
+
 // Side is what the other end of an edge is to a code.
 type Side uint8
 

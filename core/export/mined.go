@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"causalmed/causal"
+	"causalmed/core/explain"
 	"causalmed/core/query"
 	"causalmed/core/render"
 	"causalmed/data"
@@ -97,8 +98,8 @@ func Edges(w io.Writer, r *query.Run) error {
 		"settled_by", "required", "source_name", "target_name")
 	for _, edge := range slices.Concat(network.Covariates, r.Effects.Covariates) {
 		if edge.From != causal.TakenBefore {
-			_ = s.Row(data.Context.String(), edge.From.String(), edge.To.Kind.String(), r.Cohort.Text(edge.To), "true", strconv.FormatBool(edge.Negative),
-				number(edge.Gain), causal.ByTiers.String(), "false", "", r.Cohort.Name(edge.To))
+			_ = s.Row(data.Context.String(), edge.From.String(), edge.To.Kind.String(), r.Cohort.Text(edge.To), "true",
+				render.When(explain.HasSign(edge), strconv.FormatBool(edge.Negative)), number(edge.Gain), causal.ByTiers.String(), strconv.FormatBool(edge.Required), "", r.Cohort.Name(edge.To))
 		}
 	}
 	for _, edge := range slices.Concat(network.Edges, r.Effects.Links()) {

@@ -27,7 +27,7 @@ func (t Term) Label() string {
 
 // Group names the group beside what was Recorded: without its example, and by its code if its name would say the same again.
 func (t Term) Group() string {
-	name, _, _ := strings.Cut(cmp.Or(t.Name, t.Code), " (such as ")
+	name, _, _ := strings.Cut(cmp.Or(t.Name, t.Code), ", such as ")
 	for recorded := range strings.SplitSeq(t.Recorded, " + ") {
 		if strings.HasPrefix(t.Name, recorded) {
 			return "group " + t.Code

@@ -20,7 +20,7 @@ func TestAClassComesBeforeItsExamples(t *testing.T) {
 
 func TestAGroupDoesNotRepeatWhatWasRecorded(t *testing.T) {
 	for name, want := range map[string]string{
-		"Asthma, and related codes": "Asthma (as group J45)", "Group J45 (such as Asthma)": "Asthma (as Group J45)",
+		"Asthma, and related codes": "Asthma (as group J45)", "Group J45, such as Asthma": "Asthma (as Group J45)",
 		"Lung disease": "Asthma (as Lung disease)", "": "Asthma (as J45)",
 	} {
 		assert.Equal(t, want, Term{Code: "J45", Name: name, Recorded: "Asthma"}.Label())

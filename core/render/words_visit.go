@@ -126,12 +126,12 @@ func Via(d explain.Detour) string {
 	return d.Via.Label() + When(d.Directed && d.CommonCause, " (a common cause)") + When(d.Directed && !d.CommonCause, " (a step between)")
 }
 
-// Covariates names age and sex as causes, each with its direction.
+// Covariates names age and sex as causes, each with its direction if it has one.
 func Covariates(edges []causal.CovariateEdge) string {
 	return strings.Join(explain.Each(edges, func(edge causal.CovariateEdge) string {
 		ways := [...][2]string{causal.Age: {"older age", "younger age"}, causal.Sex: {"male sex", "female sex"}}
-		if edge.Required {
-			return edge.From.String() + " (given)" // its sign may be noise
+		if edge.Required || !explain.HasSign(edge) {
+			return edge.From.String() + When(edge.Required, " (given)")
 		}
 		return Either(edge.Negative, ways[edge.From][1], ways[edge.From][0])
 	}), ", ")
@@ -144,6 +144,10 @@ func EntryNotes(entry *explain.Entry) []string {
 		notes = append(notes, "A group, which stands for "+Members(entry.Members)+".")
 	}
 	for _, edge := range entry.Covariates {
+		if !explain.HasSign(edge) {
+			notes = append(notes, "Depends on "+inSentence(explain.ContextTerm(edge.From.Code())).Name+", in no one direction.")
+			continue
+		}
 		notes = append(notes, Either(edge.Negative, "Less", "More")+" likely "+
 			[...]string{causal.Age: "with age.", causal.Sex: "in men.", causal.TakenBefore: "if the patient had it last time."}[edge.From])
 	}

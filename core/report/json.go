@@ -62,7 +62,9 @@ func graphToJSON(e *explain.Explanation, nodes []explain.Node, amongDrugs bool) 
 	nodeToJSON := func(n explain.Node) jsonNode {
 		return jsonNode{termToJSON(n.Term), n.Role, n.Weight, known(!n.TooRare, n.Visits), n.Unseen, n.TooRare,
 			explain.Each(n.Members, func(m data.Member) jsonTerm { return jsonTerm{n.ID.Kind, m.Code, m.Name} }),
-			explain.Each(n.Covariates, func(c causal.CovariateEdge) jsonCovariate { return jsonCovariate{c.From.String(), c.Negative} }),
+			explain.Each(n.Covariates, func(c causal.CovariateEdge) jsonCovariate {
+				return jsonCovariate{c.From.String(), known(explain.HasSign(c), c.Negative)}
+			}),
 			explain.Each(n.Appearances, func(a explain.Appearance) jsonAppearance {
 				return jsonAppearance{e.Timeline[a.Visit].ID, a.Role, a.Weight}
 			})}

@@ -82,7 +82,7 @@ type jsonDetour struct {
 
 type jsonCovariate struct {
 	Name     string `json:"name"`
-	Negative bool   `json:"negative"`
+	Negative *bool  `json:"negative"`
 }
 
 type jsonGraph struct {

@@ -78,6 +78,7 @@ func putCovariates(w *writer, edges []causal.CovariateEdge) {
 	putColumn(w, "covariate.from", edges, func(e causal.CovariateEdge) uint8 { return uint8(e.From) })
 	putCodes(w, "covariate.to", edges, func(e causal.CovariateEdge) data.Code { return e.To })
 	putColumn(w, "covariate.negative", edges, func(e causal.CovariateEdge) bool { return e.Negative })
+	putSparse(w, "covariate.mixed", edges, func(e causal.CovariateEdge) bool { return e.Mixed })
 	putColumn(w, "covariate.required", edges, func(e causal.CovariateEdge) bool { return e.Required })
 	putColumn(w, "covariate.gain", edges, func(e causal.CovariateEdge) float64 { return e.Gain })
 }
@@ -89,6 +90,7 @@ func getCovariates(r *reader) []causal.CovariateEdge {
 	edges := rowsOf(get[uint8](r, "covariate.from"), func(from uint8) causal.CovariateEdge { return causal.CovariateEdge{From: causal.Covariate(from)} })
 	getCodes(r, "covariate.to", edges, func(e *causal.CovariateEdge) *data.Code { return &e.To })
 	getColumn(r, "covariate.negative", edges, func(e *causal.CovariateEdge, negative bool) { e.Negative = negative })
+	getSparse(r, "covariate.mixed", edges, func(e *causal.CovariateEdge, mixed bool) { e.Mixed = mixed })
 	getColumn(r, "covariate.required", edges, func(e *causal.CovariateEdge, required bool) { e.Required = required })
 	getColumn(r, "covariate.gain", edges, func(e *causal.CovariateEdge, gain float64) { e.Gain = gain })
 	return edges

@@ -54,7 +54,7 @@ func TestCohortComesBackWhole(t *testing.T) {
 func TestGraphsAndEffectsComeBackWhole(t *testing.T) {
 	a, b := data.Code{Kind: data.Diagnosis, Index: 3}, data.Code{Kind: data.Procedure, Index: 70000}
 	visits := [][]causal.Graph{{nil, {{From: a, To: b, Directed: true}, {From: b, To: a, Negative: true}}}, {nil}}
-	covariates := []causal.CovariateEdge{{From: causal.Sex, To: a, Negative: true, Gain: 2}, {From: causal.Age, To: b, Required: true}}
+	covariates := []causal.CovariateEdge{{From: causal.Sex, To: a, Negative: true, Gain: 2}, {From: causal.Age, To: b, Required: true, Mixed: true}}
 	for _, graphs := range []store.Graphs{
 		{Visits: visits},
 		{Network: causal.NewNetwork(nil, nil)},
