@@ -12,10 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"causalmed/core/folder"
+	"causalmed/core/noise"
 	"causalmed/core/query"
 	"causalmed/core/settings"
 	"causalmed/core/study/findings"
-	"causalmed/core/study/noise"
 	"causalmed/core/study/similarity"
 	"causalmed/data"
 	"causalmed/data/disk"

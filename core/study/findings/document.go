@@ -11,8 +11,9 @@ import (
 	"golang.org/x/text/message"
 
 	"causalmed/core/explain"
+	"causalmed/core/noise"
+	"causalmed/core/query"
 	"causalmed/core/render"
-	"causalmed/core/study/noise"
 )
 
 // english groups the digits of large counts.
@@ -138,6 +139,11 @@ func (r *Report) text(c Comparison) []string {
 	for _, row := range c.Rows {
 		if note := row.Runs[0].Note; note != "" {
 			text = append(text, row.Label+": "+note+".")
+		}
+	}
+	if test, found := c.anyTest(); found {
+		if few := query.FewPatients("test", test.Patients); few != "" {
+			text = append(text, "Take care: "+few+".")
 		}
 	}
 	if c.Seeds.Count == 1 {

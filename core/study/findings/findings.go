@@ -10,8 +10,8 @@ import (
 
 	"causalmed/core/explain"
 	"causalmed/core/folder"
+	"causalmed/core/noise"
 	"causalmed/core/settings"
-	"causalmed/core/study/noise"
 	"causalmed/core/study/published"
 	"causalmed/core/study/similarity"
 	"causalmed/train/metrics"

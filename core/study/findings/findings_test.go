@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"causalmed/core/folder"
+	"causalmed/core/noise"
 	"causalmed/core/settings"
 	"causalmed/core/study/findings"
-	"causalmed/core/study/noise"
 	"causalmed/core/study/similarity"
 	"causalmed/data"
 	"causalmed/data/safetext"
@@ -121,6 +121,13 @@ func TestOneSeedCallsNoWinner(t *testing.T) {
 	files := render(t, example(1))
 	assert.Regexp(t, `(?m)^causalmed-plus +\+0\.\d+±\.\d+ +needs seeds`, files["text"])
 	assert.NotRegexp(t, `better|worse`, files["report.csv"])
+}
+
+func TestFewTestPatientsAreWarnedOf(t *testing.T) {
+	r := example(2)
+	assert.NotContains(t, render(t, r)["report.md"], "largely chance")
+	r.Comparisons[0].Rows[0].Runs[0].Test.Patients = 17
+	assert.Contains(t, render(t, r)["report.md"], "as few as 17, figures on them are largely chance")
 }
 
 func TestAMissingRunIsNeverAveragedOver(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"causalmed/core/explain"
+	"causalmed/core/noise"
 	"causalmed/core/render"
-	"causalmed/core/study/noise"
 	"causalmed/core/study/published"
 	"causalmed/core/study/similarity"
 )

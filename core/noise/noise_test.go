@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"causalmed/core/study/noise"
+	"causalmed/core/noise"
 	"causalmed/train/metrics"
 )
 
