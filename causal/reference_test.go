@@ -99,6 +99,7 @@ func TestGraphsOfCohortsWithAKnownTruth(t *testing.T) {
 
 	measure(referenceCohort(t, "planted-6k")).requireAtLeast(t, accuracy{0.98, 0.95, 0.96, 0.75, 0.95})
 	a, b := measure(referenceCohort(t, "hepar2")), measure(referenceCohort(t, "win95pts"))
+	t.Logf("hepar2 %+.3v, win95pts %+.3v", a, b)
 	accuracy{
 		(a.precision + b.precision) / 2, (a.recall + b.recall) / 2, (a.arrowPrecision + b.arrowPrecision) / 2,
 		(a.arrowRecall + b.arrowRecall) / 2, (a.roles + b.roles) / 2,
