@@ -24,9 +24,10 @@ type descent struct {
 
 	order  []patient
 	shards []shard
-	tapes  []*autograd.Tape[float32] // one for each thread
-	shared *autograd.Tape[float32]   // for Recipe.Derive
-	step   int                       // counted from 1, over all epochs
+	tapes  []*autograd.Tape[float32]      // one for each thread
+	sums   []*autograd.Gradients[float32] // likewise
+	shared *autograd.Tape[float32]        // for Recipe.Derive
+	step   int                            // counted from 1, over all epochs
 }
 
 type patient struct {
@@ -54,7 +55,7 @@ func newDescent(model Learner, training []History, settings Settings, threads in
 		d.shards[i].gradients = autograd.NewGradients(params)
 	}
 	for range min(threads, len(d.shards)) {
-		d.tapes = append(d.tapes, autograd.NewTape[float32]())
+		d.tapes, d.sums = append(d.tapes, autograd.NewTape[float32]()), append(d.sums, autograd.NewSum(params))
 	}
 	return d
 }
@@ -174,9 +175,9 @@ func (d *descent) differentiate(worker, s int) {
 	})
 }
 
-func (d *descent) update(_, i int) {
-	sum := d.shards[0].gradients
-	for s := 1; s < len(d.shards); s++ {
+func (d *descent) update(worker, i int) {
+	sum := d.sums[worker]
+	for s := range d.shards {
 		sum.Absorb(d.params[i], d.shards[s].gradients)
 	}
 	d.adam.Update(i, sum)

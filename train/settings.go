@@ -5,6 +5,7 @@ import (
 
 	"causalmed/causal"
 	"causalmed/data/valid"
+	"causalmed/train/nn"
 )
 
 // Settings choose a model and how it is trained.
@@ -96,7 +97,7 @@ func (s Settings) Check() error {
 		valid.That(s.Threshold > 0 && s.Threshold < 1, "threshold", s.Threshold, "above 0 and below 1"),
 		valid.Between("network.dimensions", n.Dimensions, 1, 512),
 		valid.Between("network.layers", n.Layers, 1, 8),
-		valid.Between("network.edge_types", n.EdgeTypes, 2, 16),
+		valid.Between("network.edge_types", n.EdgeTypes, 2, nn.MaxRelations),
 		valid.That(n.Dropout >= 0 && n.Dropout < 1, "network.dropout", n.Dropout, "at least 0 and below 1"),
 		valid.That(n.PlainWeight > 0 && n.PlainWeight <= 1, "network.plain_weight", n.PlainWeight, "above 0 and at most 1"),
 		valid.OneOf("loss.cross_entropy", l.CrossEntropy, "mean", "sum"),

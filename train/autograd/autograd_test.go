@@ -31,10 +31,11 @@ func TestEveryOperationMatchesFiniteDifferences(t *testing.T) {
 	var params autograd.Params[float64]
 	first, second := params.New("x", 3, 4, 1), params.New("y", 3, 4, 1)
 	weight, bias, column := params.New("weight", 4, 2, 1), params.New("bias", 1, 2, 1), params.New("column", 3, 1, 1)
-	table := params.NewTable("table", 5, 4, 1)
+	table, square := params.NewTable("table", 5, 4, 1), params.New("square", 4, 4, 1)
 	for name, operation := range map[string]func(t *tape, x, y *value) *value{
 		"Affine":         func(t *tape, x, _ *value) *value { return t.Affine(x, weight, bias) },
 		"Affine no bias": func(t *tape, x, _ *value) *value { return t.Affine(x, weight, nil) },
+		"Residual":       func(t *tape, x, _ *value) *value { return t.Residual(x, square) },
 		"Embed":          func(t *tape, _, _ *value) *value { return t.Embed(table, mixing(t)) },
 		"Gather":         func(t *tape, x, _ *value) *value { return t.Gather(x, mixing(t)) },
 		"Scatter":        func(t *tape, x, y *value) *value { return t.Scatter(t.Add(x, y), y, mixing(t)) },

@@ -11,6 +11,8 @@ import (
 type Gradients[F kernel.Float] struct {
 	kernel *kernel.Set[F]
 	params []gradient[F]
+	// shared, unless nil, serves each parameter in turn that is no table.
+	shared *gradient[F]
 }
 
 // gradient holds a table row by row, and any other parameter as one block. Only the
@@ -37,6 +39,14 @@ func NewGradients[F kernel.Float](params *Params[F]) *Gradients[F] {
 	return g
 }
 
+// NewSum returns gradients for one goroutine, which must drain each parameter before
+// it absorbs the next. They share their storage, which so stays in the cache.
+func NewSum[F kernel.Float](params *Params[F]) *Gradients[F] {
+	g := NewGradients(params)
+	g.shared = &gradient[F]{places: make([]int32, 1)}
+	return g
+}
+
 // touch returns a block, which must be overwritten unless it is started. It is
 // valid until another block is touched.
 func (g *gradient[F]) touch(block int32) (data []F, started bool) {
@@ -56,7 +66,13 @@ func (g *gradient[F]) zeroed(block int32) []F {
 	return data
 }
 
-func (g *Gradients[F]) of(p *Param[F]) *gradient[F] { return &g.params[p.index] }
+func (g *Gradients[F]) of(p *Param[F]) *gradient[F] {
+	if g.shared == nil || p.Table {
+		return &g.params[p.index]
+	}
+	g.shared.width = len(p.Data)
+	return g.shared
+}
 
 // addProduct adds xᵀ·upstream to p's gradient. A few rows are smaller than their
 // product, so they are kept as they are until the gradient is needed.
@@ -75,18 +91,11 @@ func (g *Gradients[F]) multiply(p *Param[F], x, upstream []F) {
 	g.kernel.MatMul(p.matrix(sum), kernel.NewMatrix(x, rows, p.Rows).T(), kernel.NewMatrix(upstream, rows, p.Cols), started)
 }
 
-// settle adds the product of the rows that from has kept.
-func (g *Gradients[F]) settle(p *Param[F], from *gradient[F]) {
-	if len(from.inputs) > 0 {
-		g.multiply(p, from.inputs, from.upstream)
-		from.inputs, from.upstream = from.inputs[:0], from.upstream[:0]
-	}
-}
-
 // Absorb moves another collection's gradient of p into this one.
 func (g *Gradients[F]) Absorb(p *Param[F], other *Gradients[F]) {
-	into := g.of(p)
-	g.settle(p, other.of(p))
+	into, from := g.of(p), other.of(p)
+	into.inputs, into.upstream = append(into.inputs, from.inputs...), append(into.upstream, from.upstream...)
+	from.inputs, from.upstream = from.inputs[:0], from.upstream[:0]
 	other.Drain(p, false, func(offset int, grad []F) {
 		if sum, started := into.touch(int32(offset / into.width)); started {
 			g.kernel.AddScaled(sum, sum, grad, 1)
@@ -100,7 +109,10 @@ func (g *Gradients[F]) Absorb(p *Param[F], other *Gradients[F]) {
 // touched, with its offset in p.Data. With all set, it shows the zeros too.
 func (g *Gradients[F]) Drain(p *Param[F], all bool, use func(offset int, grad []F)) {
 	grad := g.of(p)
-	g.settle(p, grad)
+	if len(grad.inputs) > 0 {
+		g.multiply(p, grad.inputs, grad.upstream)
+		grad.inputs, grad.upstream = grad.inputs[:0], grad.upstream[:0]
+	}
 	if all {
 		for block := range grad.places {
 			grad.zeroed(int32(block))

@@ -28,12 +28,32 @@ func (affineOp[F]) Backward(t *Tape[F], v *Value[F]) {
 	}
 }
 
+// Residual returns x + x·weight.
+func (t *Tape[F]) Residual(x *Value[F], weight *Param[F]) *Value[F] {
+	v := t.record(residualOp[F]{}, x.Rows, x.Cols, x, nil)
+	v.weight = weight
+	copy(v.Data, x.Data)
+	t.Kernel.MatMul(v.matrix(v.Data), x.matrix(x.Data), weight.matrix(weight.Data), true)
+	return v
+}
+
+type residualOp[F kernel.Float] struct{}
+
+func (residualOp[F]) Backward(t *Tape[F], v *Value[F]) {
+	grad := t.floats.take(len(v.grad))
+	copy(grad, v.grad)
+	t.give(v.x, grad)
+	affineOp[F]{}.Backward(t, v)
+}
+
 // Flops counts the arithmetic in the pass's matrix products, those of Backward
 // included if it is a training pass.
 func (t *Tape[F]) Flops() int {
 	total := 0
 	for _, v := range t.values.items[:t.values.used] {
-		if _, isAffine := v.op.(affineOp[F]); !isAffine {
+		switch v.op.(type) {
+		case affineOp[F], residualOp[F]:
+		default:
 			continue
 		}
 		products := 1

@@ -3673,7 +3673,7 @@ done243:
 	RET
 
 // func adamAVX2(weights []float32, m []float32, v []float32, grad []float32, step *float32)
-// Requires: AVX, AVX2, CMOV, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·adamAVX2(SB), NOSPLIT, $0-104
 	MOVQ         step+96(FP), AX
 	VBROADCASTSS (AX), Y0
@@ -3708,6 +3708,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-104
 panel244:
 	CMPQ         AX, $0x08
 	JL           done245
+	PREFETCHT0   768(CX)(DI*4)
+	PREFETCHT0   768(DX)(DI*4)
+	PREFETCHT0   768(BX)(DI*4)
 	VMOVUPS      (SI)(DI*4), Y11
 	VMULPS       Y11, Y0, Y11
 	VMOVUPS      (CX)(DI*4), Y12
@@ -3751,6 +3754,9 @@ panel246:
 	CMOVQGT      R9, R8
 	LEAQ         tailMasks<>+0(SB), R9
 	VMOVUPS      (R9)(R8*4), Y11
+	PREFETCHT0   768(CX)(DI*4)
+	PREFETCHT0   768(DX)(DI*4)
+	PREFETCHT0   768(BX)(DI*4)
 	VMASKMOVPS   (SI)(DI*4), Y11, Y12
 	VMULPS       Y12, Y0, Y12
 	VMASKMOVPS   (CX)(DI*4), Y11, Y13

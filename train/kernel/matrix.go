@@ -27,6 +27,9 @@ func (s *Set[F]) MatMul(c, a, b Matrix[F], add bool) {
 		panic("kernel: the shapes of a product do not match")
 	case b.colStride != 1 || c.colStride != 1:
 		panic("kernel: only the left factor may be transposed")
+	case c.cols == 1 && a.colStride != 1 && a.cols > 0 && c.rows > 0:
+		// As a row, the same column fills whole vectors.
+		s.matMul(NewMatrix(c.data, 1, c.rows), NewMatrix(b.data, 1, b.rows), a.T(), add)
 	case a.cols > 0 && len(c.data) > 0:
 		s.matMul(c, a, b, add)
 	case !add:

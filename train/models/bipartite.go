@@ -14,7 +14,7 @@ import (
 // bipartite joins, within each visit of a batch, every code of one kind with
 // every previous drug, both ways. Its nodes are all the codes, then all the drugs.
 type bipartite[F kernel.Float] struct {
-	relations [maxEdgeTypes]nn.Relation[F]
+	relations [nn.MaxRelations]nn.Relation[F]
 	// drugSets has a row for each visit, which sums the nodes of its drugs.
 	drugSets *kernel.Pattern[F]
 }
@@ -108,7 +108,7 @@ func (e *edgeTypes) messagesOf(types []uint8, senders int) messages {
 				receivers, types[other] = append(receivers, uint16(other/senders)), served
 			}
 		}
-		var counts [maxEdgeTypes]uint16
+		var counts [nn.MaxRelations]uint16
 		for _, r := range row {
 			counts[r]++
 		}

@@ -9,9 +9,6 @@ import (
 	"causalmed/train"
 )
 
-// maxEdgeTypes is the most that the settings allow.
-const maxEdgeTypes = 16
-
 // strengths says what measures the tie between a code and a drug.
 type strengths uint8
 

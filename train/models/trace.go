@@ -9,6 +9,7 @@ import (
 	"causalmed/train"
 	"causalmed/train/autograd"
 	"causalmed/train/kernel"
+	"causalmed/train/nn"
 )
 
 // record keeps the values of a forward pass that a trace shows. A nil record
@@ -126,7 +127,7 @@ func cellsOf(n *causalMed[float32], t *autograd.Tape[float32], history train.His
 	}
 
 	cells, depths := make([][]train.Relation, len(codes)), len(layers)
-	neighbours := make([][maxEdgeTypes]float32, own.Rows()) // c in eq. 7
+	neighbours := make([][nn.MaxRelations]float32, own.Rows()) // c in eq. 7
 	for i, code := range codes {
 		cells[i] = make([]train.Relation, len(drugs))
 		room := make([]float32, 3*depths*len(drugs))

@@ -7,6 +7,9 @@ import (
 	"causalmed/train/kernel"
 )
 
+// MaxRelations is the most edge types that a graph may have.
+const MaxRelations = 16
+
 // RGCN is one layer of the relational graph convolution of eq. 7-8
 // (Schlichtkrull et al., 2018).
 type RGCN[F kernel.Float] struct {
@@ -30,10 +33,16 @@ type Relation[F kernel.Float] struct{ Senders, Receivers *kernel.Pattern[F] }
 
 // Forward updates every node, [nodes × width].
 func (l RGCN[F]) Forward(t *autograd.Tape[F], h *autograd.Value[F], relations []Relation[F]) *autograd.Value[F] {
-	sum := t.Affine(h, l.Self, nil)
+	var messages [MaxRelations]*autograd.Value[F]
 	for r, relation := range relations {
 		if relation.Senders.Rows() > 0 {
-			sum = t.Scatter(sum, l.Message(t, t.Gather(h, relation.Senders), r), relation.Receivers)
+			messages[r] = l.Message(t, t.Gather(h, relation.Senders), r)
+		}
+	}
+	sum := t.Affine(h, l.Self, nil)
+	for r, relation := range relations {
+		if messages[r] != nil {
+			sum = t.Scatter(sum, messages[r], relation.Receivers)
 		}
 	}
 	return t.ReLU(sum) // eq. 7
@@ -41,5 +50,5 @@ func (l RGCN[F]) Forward(t *autograd.Tape[F], h *autograd.Value[F], relations []
 
 // Message applies relation r's weight, I + Θ, to each row (eq. 8).
 func (l RGCN[F]) Message(t *autograd.Tape[F], x *autograd.Value[F], r int) *autograd.Value[F] {
-	return t.Add(x, t.Affine(x, l.Theta[r], nil))
+	return t.Residual(x, l.Theta[r])
 }

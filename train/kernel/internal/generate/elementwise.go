@@ -207,6 +207,9 @@ func adam() {
 			e.set(name, sum)
 			return sum
 		}
+		for _, name := range []string{"weights", "m", "v"} {
+			PREFETCHT0(at(e.slices[name], e.column, 24)) // the processor's own prefetching stops at each page
+		}
 		g := apply(VMULPS, gradScale, e.get("grad"))
 		VFMADD231PS(e.get("weights"), l2, g)
 		v := mix("v", beta2, rest2, apply(VMULPS, g, g), VFMADD231PS)
