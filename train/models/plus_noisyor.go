@@ -50,8 +50,9 @@ type noisyOr struct {
 
 type drugFit struct {
 	given []prescription
-	// messages are sorted by code, the commonest first.
+	// messages are sorted by code, the commonest first, and runs counts each code's.
 	messages []message
+	runs     []messageRun
 	beliefs  []belief // by code
 	prior    perLevel
 	// taken counts the visits after one with the drug.
@@ -69,9 +70,11 @@ type prescription struct {
 
 // message is a code's mean level, by all its visits but one prescription.
 type message struct {
-	code, prescription int32
-	chance             float32
+	prescription int32
+	chance       float32
 }
+
+type messageRun struct{ code, messages int32 }
 
 // belief is a pair's mean level, and that by all visits but one that lacks the drug.
 type belief struct{ chance, ifWithheld float32 }
@@ -81,7 +84,7 @@ func newNoisyOr(task *train.Task) *noisyOr {
 	f := &noisyOr{first: [...]int{0, task.Sizes[data.Diagnosis]}, exposures: make([]int, codes), drugs: make([]drugFit, task.Sizes[data.Medication])}
 	// where lists, for each code, its visits. A visit lists its place among each of its drugs' prescriptions.
 	type place struct{ drug, prescription int32 }
-	where := make([][][]place, codes)
+	where, messages := make([][][]place, codes), make([]int, len(f.drugs))
 	for _, visit := range train.Labelled(task.Train...) {
 		f.visits++
 		for _, drug := range visit.PreviousDrugs() {
@@ -91,6 +94,7 @@ func newNoisyOr(task *train.Task) *noisyOr {
 		for i, drug := range visit.Prescribed {
 			d := &f.drugs[drug]
 			places[i] = place{drug, int32(len(d.given))}
+			messages[drug] += len(visit.Inputs[data.Diagnosis]) + len(visit.Inputs[data.Procedure])
 			d.given = append(d.given, prescription{visit, slices.Contains(visit.PreviousDrugs(), drug), 1})
 		}
 		for _, kind := range causes {
@@ -110,10 +114,18 @@ func newNoisyOr(task *train.Task) *noisyOr {
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(f.exposures[b], f.exposures[a]) })
+	for drug, count := range messages { // most of a large cohort's memory, so it must not grow by copying
+		f.drugs[drug].messages = make([]message, 0, count)
+	}
 	for _, code := range order {
 		for _, places := range where[code] {
 			for _, at := range places {
-				f.drugs[at.drug].messages = append(f.drugs[at.drug].messages, message{code: code, prescription: at.prescription})
+				d := &f.drugs[at.drug]
+				if len(d.runs) == 0 || d.runs[len(d.runs)-1].code != code {
+					d.runs = append(d.runs, messageRun{code: code})
+				}
+				d.runs[len(d.runs)-1].messages++
+				d.messages = append(d.messages, message{prescription: at.prescription})
 			}
 		}
 	}
@@ -165,21 +177,21 @@ func (f *noisyOr) sweep(d *drugFit) (counts perLevel) {
 		d.beliefs[code] = belief{float32(mean), posterior.without(1, -1)}
 	}
 	met := make([]bool, len(f.exposures))
-	for rest := d.messages; len(rest) > 0; {
-		code, end := rest[0].code, 0
-		for ; end < len(rest) && rest[end].code == code; end++ {
-			d.given[rest[end].prescription].miss /= 1 - float64(rest[end].chance)
+	rest := d.messages
+	for _, run := range d.runs {
+		own := rest[:run.messages]
+		for _, m := range own {
+			d.given[m.prescription].miss /= 1 - float64(m.chance)
 		}
-		own := rest[:end]
-		posterior := f.likelihood(d, own)
-		believe(int(code), &posterior)
+		posterior := f.likelihood(d, run.code, own)
+		believe(int(run.code), &posterior)
 		for i := range own {
 			given := &d.given[own[i].prescription]
 			miss := d.unexplained(given)
 			own[i].chance = posterior.without(1-miss, miss)
 			given.miss *= 1 - float64(own[i].chance)
 		}
-		rest, met[code] = rest[end:], true
+		rest, met[run.code] = rest[len(own):], true
 	}
 	for code, exposure := range f.exposures {
 		if posterior := f.withheld[exposure]; !met[code] {
@@ -190,9 +202,9 @@ func (f *noisyOr) sweep(d *drugFit) (counts perLevel) {
 }
 
 // likelihood weighs the levels of one code, given its messages, which must be out of the misses.
-func (f *noisyOr) likelihood(d *drugFit, own []message) perLevel {
+func (f *noisyOr) likelihood(d *drugFit, code int32, own []message) perLevel {
 	const safe = 16 // so many factors cannot overflow
-	exposure := f.exposures[own[0].code]
+	exposure := f.exposures[code]
 	product := func(some []message) (p perLevel) {
 		for k := range p {
 			p[k] = 1
