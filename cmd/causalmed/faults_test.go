@@ -181,7 +181,7 @@ func TestAnExportThatIsCutOffLeavesNoPatientRows(t *testing.T) {
 	}
 	cutOff := func(signal syscall.Signal) {
 		// The export may win the race, so it is tried until the signal does.
-		for {
+		for range 200 {
 			export := u.command("export", "predictions", "--run", "run", "--split", "all", "--out", "out.csv")
 			require.NoError(t, export.Start())
 			for _, err := os.Stat(filepath.Join(u.home, "out.csv")); err != nil && len(drafts()) == 0; {
@@ -192,6 +192,7 @@ func TestAnExportThatIsCutOffLeavesNoPatientRows(t *testing.T) {
 				return
 			}
 		}
+		require.FailNow(t, "the export never ends on this signal", signal.String())
 	}
 	cutOff(syscall.SIGHUP)
 	assert.Empty(t, drafts())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -18,6 +19,10 @@ import (
 var program string
 
 func TestMain(m *testing.M) {
+	// Under nohup the programs that the tests start would ignore a hang-up too, unless it is caught here.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	dir, err := os.MkdirTemp("", "causalmed-bin")
 	must(err)
 	defer os.RemoveAll(dir)
